@@ -1,0 +1,1 @@
+"""SCaLe-QA: search and question Sri Lankan case law."""

@@ -1,0 +1,1 @@
+"""Case records, cases and the hybrid test set."""

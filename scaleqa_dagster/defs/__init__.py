@@ -1,0 +1,1 @@
+"""Thin Dagster wiring around the pipeline's plain functions."""

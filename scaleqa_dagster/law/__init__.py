@@ -1,0 +1,1 @@
+"""What a judgment's words mean to a lawyer: captions, statutes, citations and outcomes."""

@@ -1,0 +1,1 @@
+"""What each asset reads and writes in a home, and when it is out of date."""

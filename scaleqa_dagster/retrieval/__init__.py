@@ -1,0 +1,1 @@
+"""Encoders, the index and search."""

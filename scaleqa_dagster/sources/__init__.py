@@ -1,0 +1,1 @@
+"""Where judgments come from: listing rows and their bytes."""

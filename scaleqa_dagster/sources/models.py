@@ -1,0 +1,31 @@
+"""What a source says it holds, and what fetching one of its rows gives."""
+
+from datetime import date
+
+from pydantic import BaseModel
+
+
+class Details(BaseModel, frozen=True):
+    """What a listing, or a folder's judgments.csv, knows of a judgment without reading it."""
+
+    case_number: str | None = None
+    decided: date | None = None
+    title: str | None = None
+
+
+class Entry(BaseModel, frozen=True):
+    """One judgment as a source lists it."""
+
+    identity: str  # The same on every scrape, and for the mirror and the court alike.
+    file: str
+    locations: list[str]  # One path, or the addresses to try in order.
+    stamp: str = ""  # Changes when the source hints that the bytes have.
+    details: Details = Details()
+
+
+class Provenance(BaseModel, frozen=True):
+    """Where a file's bytes came from, and what a server needs to say whether they have changed."""
+
+    location: str
+    etag: str | None = None
+    last_modified: str | None = None

@@ -1,0 +1,1 @@
+"""From a judgment's bytes to clean text, chunks and sentences."""

@@ -1,0 +1,52 @@
+"""A judgment's clean text, and the passages cut from it. Every offset points into that text."""
+
+from bisect import bisect_right
+from typing import Literal
+
+from pydantic import BaseModel
+
+Part = Literal["caption", "body", "footnote"]
+
+
+class Span(BaseModel, frozen=True):
+    start: int
+    end: int
+
+
+class Footnote(Span, frozen=True):
+    mark: str
+    page: int | None
+    anchor: int | None  # Where in the body its mark stood.
+
+
+class JudgmentText(BaseModel, frozen=True):
+    """The caption line by line, then the body's paragraphs, then the footnotes."""
+
+    text: str
+    body: Span
+    page_starts: list[int] = []  # One offset a page; none for text without pages.
+    footnotes: list[Footnote] = []
+    gibberish: list[Span] = []  # Sinhala or Tamil in a legacy font, which reads as Latin noise.
+    ocr_pages: list[int] = []
+
+    def page_at(self, offset: int) -> int | None:
+        if offset >= self.body.end and self.footnotes:
+            note = bisect_right(self.footnotes, offset, key=lambda footnote: footnote.start)
+            return self.footnotes[max(note - 1, 0)].page
+        return bisect_right(self.page_starts, offset) or None
+
+
+class Passage(Span, frozen=True):
+    number: int  # Its place in the judgment, from 0.
+    page: int | None
+    part: Part
+    text: str
+
+
+class Chunk(Passage, frozen=True):
+    tokens: int
+
+
+class Sentence(Passage, frozen=True):
+    chunk: int  # The chunk in which it starts.
+    prose: bool  # Legible running text of the body: fit for training, questions and summaries.

@@ -1,0 +1,1 @@
+"""Training examples, the training loop and model cards."""
