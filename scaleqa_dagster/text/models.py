@@ -29,6 +29,13 @@ class JudgmentText(BaseModel, frozen=True):
     gibberish: list[Span] = []  # Sinhala or Tamil in a legacy font, which reads as Latin noise.
     ocr_pages: list[int] = []
 
+    def parts(self) -> list[tuple[Part, Span]]:
+        return [
+            ("caption", Span(start=0, end=self.body.start)),
+            ("body", self.body),
+            ("footnote", Span(start=self.body.end, end=len(self.text))),
+        ]
+
     def page_at(self, offset: int) -> int | None:
         if offset >= self.body.end and self.footnotes:
             note = bisect_right(self.footnotes, offset, key=lambda footnote: footnote.start)

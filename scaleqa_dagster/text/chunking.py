@@ -1,0 +1,68 @@
+"""Chunks of whole sentences, each within a budget of tokens."""
+
+from collections.abc import Callable, Iterator
+
+import semchunk
+
+from scaleqa_dagster.text.boundaries import sentence_spans
+from scaleqa_dagster.text.models import Chunk, JudgmentText
+from scaleqa_dagster.text.tokens import token_counter
+
+__all__ = ["chunk_judgment", "token_counter"]
+
+Counter = Callable[[str], int]
+
+
+def chunk_judgment(text: JudgmentText, tokenizer: str, size: int) -> list[Chunk]:
+    """The caption, the body and the footnotes are chunked apart."""
+    count = token_counter(tokenizer)
+    chunks: list[Chunk] = []
+    for part, span in text.parts():
+        passage = text.text[span.start : span.end]
+        for start, end, tokens in _packed(passage, _pieces(passage, count, size), count, size):
+            chunks.append(
+                Chunk(
+                    number=len(chunks),
+                    start=span.start + start,
+                    end=span.start + end,
+                    page=text.page_at(span.start + start),
+                    part=part,
+                    text=passage[start:end],
+                    tokens=tokens,
+                )
+            )
+    return chunks
+
+
+def _pieces(passage: str, count: Counter, size: int) -> Iterator[tuple[int, int]]:
+    """semchunk's pieces, cut at paragraphs first, then at sentences, and only then inside one."""
+    # semchunk would cut after any stop, "v." included. It prefers a tab, so a tab marks each true end.
+    marked = []
+    done = 0
+    for _, end in sentence_spans(passage):
+        if passage[end : end + 1] == " ":
+            marked.append(passage[done:end])
+            done = end + 1
+    guide = "\t".join([*marked, passage[done:]])
+    _, offsets = semchunk.chunk(
+        guide, size, lambda piece: count(piece.replace("\t", " ")), memoize=False, offsets=True
+    )
+    for start, end in offsets:
+        piece = passage[start:end]
+        yield end - len(piece.lstrip()), start + len(piece.rstrip())
+
+
+def _packed(
+    passage: str, pieces: Iterator[tuple[int, int]], count: Counter, size: int
+) -> list[tuple[int, int, int]]:
+    """Joins neighbours that fit together: semchunk leaves a heading before a long paragraph alone."""
+    packed: list[tuple[int, int, int]] = []
+    for start, end in pieces:
+        tokens = count(passage[start:end])
+        if packed and packed[-1][2] + tokens <= size:
+            first = packed[-1][0]
+            if (together := count(passage[first:end])) <= size:
+                packed[-1] = (first, end, together)
+                continue
+        packed.append((start, end, tokens))
+    return packed

@@ -1,0 +1,45 @@
+"""Counting tokens as an encoder does, without loading the encoder."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+
+import tiktoken
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from tokenizers import Tokenizer
+from tokenizers.pre_tokenizers import BertPreTokenizer
+
+from scaleqa_dagster.errors import UserError
+
+TIKTOKEN = "cl100k_base"
+
+
+@cache
+def token_counter(tokenizer: str) -> Callable[[str], int]:
+    """Counts by tiktoken, a hub model or a model folder. Special tokens such as [CLS] are left out."""
+    try:
+        if tokenizer == TIKTOKEN:
+            encoding = tiktoken.get_encoding(TIKTOKEN)
+            return lambda text: len(encoding.encode_ordinary(text))
+        model = Tokenizer.from_file(_tokenizer_file(tokenizer))
+    except Exception as error:  # `tokenizers` raises bare Exceptions.
+        reason = str(error).strip().partition("\n")[0]
+        raise UserError(f"Cannot load the tokenizer {tokenizer!r}: {reason}") from error
+    model.no_truncation()
+    model.no_padding()
+
+    def count(text: str) -> int:
+        return len(model.encode(text, add_special_tokens=False))
+
+    if not isinstance(model.pre_tokenizer, BertPreTokenizer):
+        return count
+    # WordPiece never looks across a space, so the count is a sum over words, and words repeat.
+    count_word = lru_cache(maxsize=100_000)(count)
+    return lambda text: sum(map(count_word, text.replace("\n", " ").split(" ")))
+
+
+def _tokenizer_file(model: str) -> str:
+    if Path(model).is_dir():
+        return str(Path(model) / "tokenizer.json")
+    cached = try_to_load_from_cache(model, "tokenizer.json")
+    return cached if isinstance(cached, str) else hf_hub_download(model, "tokenizer.json")
