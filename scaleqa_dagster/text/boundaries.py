@@ -6,14 +6,48 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from scaleqa_dagster.text.abbreviations import ends_sentence
+from scaleqa_dagster.text.lines import SUPERSCRIPTS
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-STOP = r"[.?!…][\"'”’)\]]{0,3}"
-# A bounded block keeps spaCy's memory flat, however long the paragraph.
-BLOCK = re.compile(rf"(?s).{{20000,40000}}?{STOP}(?= )|.{{1,50000}}(?!\S)|.{{1,50000}}")
 LINE = re.compile(r"\S(?:[^\n]*\S)?")
+# A stop with whatever closes after it. A bracket counts, for "It failed. (Vide page 3) The next".
+ENDING = rf"[.?!…)][\"'”’)\]]{{0,3}}[{SUPERSCRIPTS}]{{0,3}}"
+INNER_ENDING = re.compile(rf"{ENDING} [^a-z]")
+STOP = "."
+BLOCK = 50_000  # Characters given to spaCy at once, which keeps its memory flat.
+OVERLAP = 100
+CONTEXT = 120  # Characters that the rules see on each side.
+
+
+@lru_cache(maxsize=3)  # Chunks and then sentences ask for the same three parts.
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of every sentence. None crosses a line break."""
+    spans = []
+    for line in LINE.finditer(text):
+        start = line.start()
+        for following in _proposed_starts(text, *line.span()):
+            end = following - 1
+            if end <= start or text[end] != " " or text[end - 1].isspace() or text[following].isspace():
+                continue
+            after = text[following : min(following + CONTEXT, line.end())]
+            if ends_sentence(text[max(start, end - CONTEXT) : end], after):
+                spans.append((start, end))
+                start = following
+        spans.append((start, line.end()))
+    return spans
+
+
+def _proposed_starts(text: str, start: int, end: int) -> Iterator[int]:
+    if not INNER_ENDING.search(text, start, end):
+        return
+    for offset in range(start, end, BLOCK):
+        block = text[offset : min(offset + BLOCK + OVERLAP, end)]
+        # spaCy knows a fixed set of stops, so each ending is shown to it as plain ones.
+        block = re.sub(rf"{ENDING}(?= )", lambda ending: "x" * (len(ending[0]) - 1) + STOP, block)
+        for sentence in _pipeline()(block).sents:
+            yield offset + sentence.start_char
 
 
 @cache
@@ -21,33 +55,11 @@ def _pipeline() -> "Language":
     # Imported here because it takes seconds, and most commands split nothing.
     import spacy
     from spacy.tokenizer import Tokenizer
+    from spacy.vocab import Vocab
 
-    nlp = spacy.blank("en")
-    # The stock tokenizer keeps the stop on "A." and "Ltd.", so no sentence could ever end on one.
-    nlp.tokenizer = Tokenizer(
-        nlp.vocab, suffix_search=re.compile(r"(?<=\w)[.?!…](?:[.\"'”’)\]]{0,3})$").search
-    )
+    # A bare vocabulary computes no word features, which the sentencizer does not need.
+    nlp = spacy.blank("en", vocab=Vocab())
+    # The stock tokenizer keeps the stop on "J." and "Ltd.", so no sentence could ever end on one.
+    nlp.tokenizer = Tokenizer(nlp.vocab, suffix_search=re.compile(r"(?<=.)\.$").search)
+    nlp.add_pipe("sentencizer", config={"punct_chars": [STOP]})
     return nlp
-
-
-def _proposals(line: str) -> Iterator[int]:
-    """The offset after each token that closes with a stop."""
-    nlp = _pipeline()
-    for block in BLOCK.finditer(line):
-        for token in nlp(block[0]):
-            if token.whitespace_ and re.search(STOP + "$", token.text[-4:]):
-                yield block.start() + token.idx + len(token)
-
-
-@lru_cache(maxsize=2)  # Chunks and sentences ask for the same text in turn.
-def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The start and end of every sentence. None crosses a line break."""
-    spans = []
-    for line in LINE.finditer(text):
-        start = 0
-        for end in _proposals(line[0]):
-            if ends_sentence(line[0][max(start, end - 60) : end], line[0][end + 1 : end + 40]):
-                spans.append((line.start() + start, line.start() + end))
-                start = end + 1
-        spans.append((line.start() + start, line.end()))
-    return spans

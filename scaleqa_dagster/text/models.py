@@ -28,6 +28,7 @@ class JudgmentText(BaseModel, frozen=True):
     footnotes: list[Footnote] = []
     gibberish: list[Span] = []  # Sinhala or Tamil in a legacy font, which reads as Latin noise.
     ocr_pages: list[int] = []
+    running_heads: list[str] = []  # Headers and footers that were dropped; often the case number.
 
     def parts(self) -> list[tuple[Part, Span]]:
         return [

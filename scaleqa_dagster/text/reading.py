@@ -1,41 +1,53 @@
-"""A judgment's file becomes clean text, and clean text becomes a file that a person can correct."""
+"""A judgment's file becomes clean text."""
 
-import re
 from collections.abc import Callable
-from itertools import accumulate
 from pathlib import Path
-
-import pypdfium2
-from charset_normalizer import from_bytes
 
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.settings import Limits
-from scaleqa_dagster.text.models import JudgmentText, Span
+from scaleqa_dagster.text.cleaning import clean
+from scaleqa_dagster.text.editing import OPINION, editable, read_editable
+from scaleqa_dagster.text.models import JudgmentText
+from scaleqa_dagster.text.pdf import check_page_count, pdf_pages
+from scaleqa_dagster.text.plain_text import decode, text_pages
+
+__all__ = ["editable", "read_judgment"]
 
 
 def read_judgment(path: Path, limits: Limits, on_page: Callable[[], None] = lambda: None) -> JudgmentText:
-    pages = []
-    if path.suffix == ".pdf":
-        try:
-            for page in pypdfium2.PdfDocument(path):
-                on_page()
-                pages.append(page.get_textpage().get_text_range().replace("\r", "") + "\n")
-        except pypdfium2.PdfiumError as error:
-            raise DocumentError(f"the PDF cannot be opened: {error}") from error
-    else:
-        pages = str(from_bytes(path.read_bytes()).best() or "").split("\f")
-    text = "".join(pages)
-    if not text.strip():
+    """Reads a .pdf or a .txt. `on_page` is called before each page's extraction, and before its OCR."""
+    if not path.stat().st_size:
+        raise DocumentError("the file is empty")
+    text = (_read_pdf if path.suffix == ".pdf" else _read_text)(path, limits, on_page)
+    if not any(map(str.isalnum, text.text)):
         raise DocumentError("the file has no text")
-    if len(pages) > limits.pages or len(text) > limits.characters:
-        raise DocumentError("the file is over the limit on pages or characters")
-    decided = re.search(r"(?i)(decided|delivered) on.*\n", text)
-    starts = [0, *accumulate(map(len, pages[:-1]))] if path.suffix == ".pdf" or len(pages) > 1 else []
-    return JudgmentText(
-        text=text, body=Span(start=decided.end() if decided else 0, end=len(text)), page_starts=starts
-    )
+    return text
 
 
-def editable(text: JudgmentText) -> str:
-    edges = [0, *text.page_starts[1:], len(text.text)]
-    return "\f".join(text.text[start:end] for start, end in zip(edges, edges[1:], strict=False))
+def _read_pdf(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+    pages, ocr_pages = [], []
+    characters = 0
+    for page, by_ocr in pdf_pages(path, limits.pages, on_page):
+        pages.append(page)
+        if by_ocr:
+            ocr_pages.append(len(pages))
+        characters += sum(len(line.text) for line in page)
+        _check_length(characters, limits)
+    return clean(pages, paged=True).model_copy(update={"ocr_pages": ocr_pages})
+
+
+def _read_text(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+    on_page()
+    written = decode(path)
+    _check_length(len(written), limits)
+    check_page_count(written.rstrip().count("\f") + 1, limits.pages)
+    if OPINION in written:
+        return read_editable(written)
+    return clean(text_pages(written), paged="\f" in written)
+
+
+def _check_length(characters: int, limits: Limits) -> None:
+    if characters > limits.characters:
+        raise DocumentError(
+            f"its text is over the limit of {limits.characters:,} characters (limits.characters)"
+        )

@@ -1,9 +1,16 @@
 """A judgment's sentences, each marked as prose or not."""
 
+import re
 from bisect import bisect_right
 
 from scaleqa_dagster.text.boundaries import sentence_spans
+from scaleqa_dagster.text.landmarks import LIST_ITEM, TESTIMONY
 from scaleqa_dagster.text.models import Chunk, JudgmentText, Sentence
+from scaleqa_dagster.text.scripts import native_share
+
+FEWEST_WORDS = 4
+FINISHED = re.compile(r"(?:[.?!:;—”\"]|[.?!][’')\]]{1,2}|[:;,] ?[-–]|; ?(?:and|or),?|\))\W{0,3}$")
+LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]{2,}\b")
 
 
 def split_sentences(text: JudgmentText, chunks: list[Chunk]) -> list[Sentence]:
@@ -22,7 +29,27 @@ def split_sentences(text: JudgmentText, chunks: list[Chunk]) -> list[Sentence]:
                     part=part,
                     text=words,
                     chunk=max(bisect_right(chunk_starts, start) - 1, 0),
-                    prose=part == "body" and len(words.split()) > 4,
+                    prose=part == "body" and _is_prose(words) and not _has_gibberish(text, start, end),
                 )
             )
     return sentences
+
+
+def _is_prose(sentence: str) -> bool:
+    """Headings, addresses and signatures are short, unfinished or nearly all capitalised."""
+    if TESTIMONY.match(sentence) or native_share(sentence) > 0.5:
+        return False
+    item = LIST_ITEM.match(sentence)
+    sentence = sentence[item.end() :] if item else sentence
+    words = sentence.count(" ") + 1
+    if words < FEWEST_WORDS or len(LOWER_CASE_WORD.findall(sentence)) < max(2, 0.3 * words):
+        return False
+    if sentence.lstrip("“\"‘'([.… ")[:1].islower() and not (item and words > 8):
+        return False
+    # A long sentence may lack its stop, or lead into a quotation with a comma.
+    return bool(FINISHED.search(sentence[-12:])) or words > 20
+
+
+def _has_gibberish(text: JudgmentText, start: int, end: int) -> bool:
+    index = bisect_right(text.gibberish, start, key=lambda span: span.end)
+    return index < len(text.gibberish) and text.gibberish[index].start < end

@@ -1,0 +1,113 @@
+"""Where the caption ends, and the order in which its two columns are read."""
+
+import re
+from dataclasses import replace
+from itertools import groupby
+
+from scaleqa_dagster.text.landmarks import is_judge, is_title
+from scaleqa_dagster.text.lines import Line
+
+COURT = re.compile(r"(?i)in ?the (?:supreme|court of|high court)|socialist republic")
+BENCH = re.compile(r"(?:Before|BEFORE|Coram|CORAM)(?: ?[:;–-]|$| Hon| Justice|.{3,50}\bJ\b)")
+COUNSEL = re.compile(r"(?:Counsel|COUNSEL)[sS]?(?: ?[:;–-]|$)")
+DECISION = (
+    r"(?:decided|delivered|judge?ment|order|date of (?:the )?(?:judge?ment|order))(?: delivered| pronounced)?"
+)
+DECIDED = re.compile(
+    rf"(?i)(?:argued (?:and|&) )?(?:{DECISION}(?: on\b| ?:)|decided\b)[ :;.–-]*(?:$|\d|.{{0,12}}\d)"
+)
+HEARING = re.compile(r"(?i)(?:argued|supported|inquiry|written|submissions?|tendered|filed)\b|:")
+DATE = re.compile(r"\d{1,2} ?[./-] ?\d{1,2} ?[./-] ?\d{2,4}|\b(?:19|20)\d\d\b")
+APPEARANCE = re.compile(
+    r"(?i)instructed by|\bfor (?:the )?(?:\d|accused|appell|respond|petition|plaint|defend|state)"
+)
+CASE_NUMBER = re.compile(r"\d ?[/-] ?\d{2,4}\b")
+PARTY_LABEL = re.compile(r"(?i)between|^\W*(?:vs?|and)\W*$|petitioner|respondent|appellant|accused|plaintiff")
+LONGEST_BENCH = 150  # Lines from "Before" to the date of the decision.
+
+
+def body_start(lines: list[Line]) -> int:
+    """The index of the author's name or the heading that opens the opinion."""
+    texts = [line.text for line in lines]
+    has_court = any(COURT.search(text) for text in texts[:8] if len(text) < 120)
+    label = _last_label(texts, has_court)
+    if label is None:
+        return _start_without_labels(lines, has_court)
+    prose = next((i for i in range(label + 1, len(texts)) if _opens_prose(texts[i])), len(texts))
+    dated = [i for i in range(label, prose) if DATE.search(texts[i]) and not is_judge(texts[i])]
+    openers = [i for i in range(label + 1, prose) if is_judge(texts[i]) or is_title(texts[i])]
+    if dated and (after_date := [i for i in openers if i > dated[0]]):
+        # Where the labels came first and their values after, the bench follows the label too.
+        return next((i for i in after_date if i > dated[-1]), after_date[-1])
+    if dated:
+        return dated[-1] + 1
+    return openers[-1] if openers else prose
+
+
+def untangled(caption: list[Line]) -> list[Line]:
+    """Puts the margin's case numbers together, ahead of the parties that are printed beside them."""
+    bench = next((i for i, line in enumerate(caption) if BENCH.match(line.text)), len(caption))
+    pages = groupby(caption[:bench], key=lambda line: line.page)
+    return [line for _, page in pages for line in _by_column(list(page))] + caption[bench:]
+
+
+def _by_column(lines: list[Line]) -> list[Line]:
+    cells = [replace(cell, page=line.page) for line in lines for cell in line.cells or [line] if cell.text]
+    left = min(line.left for line in lines)
+    width = max(cell.right for cell in cells) - left
+    parties = [
+        i for i, cell in enumerate(cells) if cell.left > left + 0.33 * width and not cell.text.isupper()
+    ]
+    margin = {
+        i
+        for i, cell in enumerate(cells)
+        if cell.left < left + 0.12 * width
+        and cell.right < left + 0.55 * width
+        and not PARTY_LABEL.search(cell.text)
+    }
+    if len(parties) < max(3, len(margin)) or not any(CASE_NUMBER.search(cells[i].text) for i in margin):
+        return lines
+    order = sorted(range(len(cells)), key=lambda i: 0 if i < parties[0] else 1 if i in margin else 2)
+    return [cells[i] for i in order]
+
+
+def _last_label(texts: list[str], has_court: bool) -> int | None:
+    """The "Decided on" line, or failing that the last label of the bench's table."""
+    for first, text in enumerate(texts if has_court else texts[:LONGEST_BENCH]):
+        if len(text) < 200 and (BENCH.match(text) or COUNSEL.match(text) or _is_decided(text)):
+            if not has_court and ":" not in text:
+                continue
+            table = range(first, min(first + LONGEST_BENCH, len(texts)))
+            counsel = next((i for i in table if COUNSEL.match(texts[i])), first)
+            return next((i for i in table if _is_decided(texts[i])), counsel)
+    return None
+
+
+def _is_decided(text: str) -> bool:
+    return len(text) < 70 and text[0].isupper() and bool(DECIDED.match(text)) and not is_title(text)
+
+
+def _opens_prose(text: str) -> bool:
+    words = text.split()
+    lower = sum(word.islower() and word.isalpha() for word in words)
+    if len(words) > 25:
+        return lower > 8
+    listing = APPEARANCE.search(text) or (
+        DATE.search(text) and re.search(r"(?i)on behalf|by the|by \d", text)
+    )
+    opening = text.startswith(("Th", "In ", "An ", "A ", "On ", "When "))
+    return lower >= (3 if opening else 5) and not HEARING.match(text) and (opening or not listing)
+
+
+def _start_without_labels(lines: list[Line], has_court: bool) -> int:
+    if has_court:
+        opener = next((i for i, line in enumerate(lines) if is_judge(line.text) or is_title(line.text)), None)
+        # A name near the end signs the opinion, and does not open it.
+        if opener is not None and sum(_opens_prose(line.text) for line in lines[:opener]) < 10:
+            return opener
+    # A law report opens with the case's name.
+    name = lines[0].text if len(lines) > 1 and lines[1].gap else ""
+    words = name.split()
+    return int(
+        0 < len(words) < 60 and sum(map(str.islower, words)) <= len(words) * 0.6 and not is_judge(name)
+    )

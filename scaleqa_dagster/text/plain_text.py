@@ -1,0 +1,48 @@
+"""A text file's pages as lines."""
+
+import re
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from scaleqa_dagster.errors import DocumentError
+from scaleqa_dagster.text.lines import Line, Page, plain
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+CONTROL = re.compile("[\x00-\x08\x0e-\x19\x7f]")
+CELL = re.compile(r"\S+(?: {1,3}\S+)*")
+
+
+def decode(path: Path) -> str:
+    # The threshold is off because Sinhala in a legacy font is what the library would reject as a mess.
+    match = from_bytes(
+        path.read_bytes(), cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False
+    ).best()
+    text = str(match)
+    if match is None or len(CONTROL.findall(text)) > 0.05 * len(text):
+        raise DocumentError("the file is not text in UTF-8, UTF-16 or Windows-1252")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def text_pages(text: str) -> list[Page]:
+    """Form feeds part the pages. pdftotext also puts one after the last."""
+    pages = text.split("\f")
+    if len(pages) > 1 and not pages[-1].strip():
+        pages.pop()
+    return [_lines(page) for page in pages]
+
+
+def _lines(page: str) -> Page:
+    lines = []
+    blanks = 0
+    for row in page.expandtabs().splitlines():
+        if not (text := plain(row)):
+            blanks += 1
+            continue
+        left = len(row) - len(row.lstrip())
+        line = Line(text, left, left + len(text), gap=blanks)
+        if "    " in row.strip():
+            line.cells = [Line(plain(cell[0]), *cell.span()) for cell in CELL.finditer(row)]
+        lines.append(line)
+        blanks = 0
+    return lines

@@ -1,0 +1,58 @@
+"""Tells English from Sinhala and Tamil, whether in Unicode or in a legacy font's Latin noise."""
+
+import re
+from itertools import islice
+
+from scaleqa_dagster.text.models import Span
+
+NATIVE = re.compile("[\u0b80-\u0bff\u0d80-\u0dff]")
+COMMON = (
+    "the|of|and|to|in|that|was|is|for|by|on|with|as|not|had|has|have|be|been|it|this|he|she|his|her|at|from|or"
+    "|which|were|are|said|court|case|section|page|road|colombo|respondents?|petitioners?|appellants?|accused"
+)
+ENGLISH = re.compile(rf"(?<![^\s(“\"‘-])(?:{COMMON})(?![^\s.,:;)”\"’-])", re.IGNORECASE)
+LINE = re.compile(r"[^\n]+")
+WORD = re.compile(r"\S+")
+
+# Legacy fonts draw their letters on punctuation keys and accented letters, which land inside words.
+SIGN_IN_WORD = r"[A-Za-z][;%=<>+`|\\][A-Za-z;]|(?<!\S)[;%<^,.][a-z]|[a-z][%=+](?!\S)"
+ACCENTED = r"[¡-¦¨ª¬®¯´µ¶¸º»¿-ÖØ-çê-öø-ÿ]"
+STRONG_SIGN = re.compile(f"{SIGN_IN_WORD}|{ACCENTED}")
+WEAK_SIGN = r"[a-z][,.][a-z]|[a-z][A-Z]|^f[b-df-hjkmnp-tv-z]|^[b-df-hj-np-tv-xz]{3,}$|[jq][b-df-hj-np-tv-z]"
+SIGN = re.compile(f"{STRONG_SIGN.pattern}|{WEAK_SIGN}")
+
+
+def native_share(text: str) -> float:
+    """The share of the text that is Unicode Sinhala or Tamil."""
+    return 0 if text.isascii() else len(NATIVE.findall(text)) / len("".join(text.split()) or " ")
+
+
+def english_words(text: str, enough: int | None = None) -> int:
+    """How many of the commonest English words there are, counted no further than `enough`."""
+    return sum(1 for _ in islice(ENGLISH.finditer(text), enough))
+
+
+def find_gibberish(text: str) -> list[Span]:
+    """Stretches with no common English word, in which many words are spelt as no English word is."""
+    spans = []
+    for line in LINE.finditer(text):
+        if not STRONG_SIGN.search(line[0]):
+            continue
+        english = [edge for word in ENGLISH.finditer(text, *line.span()) for edge in word.span()]
+        edges = [line.start(), *english, line.end()]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if span := _noise(text, start, end, whole_line=not english):
+                spans.append(span)
+    return spans
+
+
+def _noise(text: str, start: int, end: int, whole_line: bool) -> Span | None:
+    stretch = text[start:end]
+    if not STRONG_SIGN.search(stretch) or native_share(stretch) > 0.2:
+        return None
+    words = list(WORD.finditer(text, start, end))
+    odd = [word for word in words if SIGN.search(word[0])]
+    if len(odd) < (1 if whole_line else 2) or len(odd) < 0.25 * len(words):
+        return None
+    kept = words if whole_line else odd
+    return Span(start=kept[0].start(), end=kept[-1].end())
