@@ -9,6 +9,7 @@ CaseType = Literal["appeal", "application", "civil", "criminal", "constitutional
 Outcome = Literal["allowed", "dismissed", "partly allowed", "other"]
 OpinionKind = Literal["lead", "concurring", "dissenting"]
 Treatment = Literal["overruled", "not followed", "distinguished", "per incuriam"]
+MatchedBy = Literal["case number", "report citation", "names and year"]
 
 
 class Evidence(BaseModel, frozen=True):
@@ -46,7 +47,8 @@ class CitedCase(BaseModel, frozen=True):
     citation: str | None  # The first of `reports`, or else of `case_numbers`.
     reports: list[str] = []
     case_numbers: list[str] = []
-    year: int | None = None
+    year: int | None = None  # Of its report or decision.
+    decided: date | None = None
     mentions: list[Mention] = []
 
 
@@ -90,7 +92,7 @@ class Edge(BaseModel, frozen=True):
     target: str  # The key of a judgment if `resolved`, or else an identifier of the outside authority.
     kind: Literal["cites", "appeal from"]
     resolved: bool
-    matched_by: Literal["case number", "report citation", "names and year"] | None
+    matched_by: MatchedBy | None
     name: str | None  # The target's name and citation: the same on every edge that reaches it.
     citation: str | None
     treatment: Treatment | None

@@ -1,0 +1,182 @@
+"""Gathers a judgment's citations into one entry for each case, with the passages that cite it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+
+from scaleqa_dagster.law.citations import Citation, find_citations
+from scaleqa_dagster.law.located import one_line
+from scaleqa_dagster.law.models import CitedCase, Mention, Opinion
+from scaleqa_dagster.law.name_keys import name_key, same_case_name, share_a_party, sides
+from scaleqa_dagster.law.treatment import OTHER_CASE, read_treatment
+from scaleqa_dagster.text.models import JudgmentText, Sentence
+
+_MARK_REACH = 4  # Punctuation may stand between a name and its footnote's mark.
+_PASSAGE_REACH = 400
+_MOST_MENTIONS = 10
+_RECENT = 200  # How many earlier cases a short name is compared with.
+
+
+@dataclass
+class _Case:
+    citations: list[Citation] = field(default_factory=list)
+    name: str | None = None
+    references: dict[str, None] = field(default_factory=dict)
+    year: int | None = None
+
+
+def read_cases_cited(
+    text: JudgmentText,
+    start: int,
+    sentences: list[Sentence],
+    opinions: list[Opinion],
+    own: list[str],
+    title: str | None,
+) -> list[CitedCase]:
+    """The cases cited from `start` on. `own` has the numbers of this case, here and below."""
+    found = [citation for citation in find_citations(text.text) if citation.start >= start]
+    citations = [
+        citation for citation in _with_footnotes(text, found) if _is_authority(citation, set(own), title)
+    ]
+    dissents = [opinion for opinion in opinions if opinion.kind == "dissenting"]
+    return [_cited_case(case, text, sentences, citations, dissents) for case in _gather(citations)]
+
+
+def _with_footnotes(text: JudgmentText, citations: list[Citation]) -> list[Citation]:
+    """Gives a name in the body the citation that its footnote holds."""
+    ends = [citation.end for citation in citations]
+    starts = [citation.start for citation in citations]
+    moved = set()
+    for note in text.footnotes:
+        first = bisect_left(starts, note.start)
+        if note.anchor is None or first == len(citations) or citations[first].start >= note.end:
+            continue
+        at = bisect_right(ends, note.anchor + 1) - 1
+        named, noted = citations[at], citations[first]
+        if at < 0 or noted.name or named.citation or note.anchor - named.end > _MARK_REACH:
+            continue
+        named.reports, named.case_numbers = noted.reports, noted.case_numbers
+        named.year, named.decided = noted.year or named.year, noted.decided
+        moved.add(first)
+    return [citation for at, citation in enumerate(citations) if at not in moved]
+
+
+def _is_authority(citation: Citation, own: set[str], title: str | None) -> bool:
+    if citation.reports:
+        return True
+    if own & set(citation.case_numbers):
+        return False
+    if citation.name is None:
+        return citation.decided is not None
+    # A report repeats its own name in the margin of every page.
+    return bool(citation.citation) or not (title and same_case_name(citation.name, title))
+
+
+def _gather(citations: list[Citation]) -> list[_Case]:
+    cases: list[_Case] = []
+    by_reference: dict[str, _Case] = {}
+    # Full citations go first, so that a short form finds its case wherever it stands.
+    for citation in sorted(citations, key=lambda citation: citation.citation is None):
+        references = citation.reports + citation.case_numbers
+        case = next((by_reference[reference] for reference in references if reference in by_reference), None)
+        if case and case.name and citation.name and not _could_be(citation.name, case.name):
+            case = None
+        if not (case := case or _by_name(citation, cases[-_RECENT:])):
+            cases.append(case := _Case())
+        case.citations.append(citation)
+        case.name, case.year = case.name or citation.name, case.year or citation.year
+        case.references |= dict.fromkeys(references)
+        by_reference |= dict.fromkeys(references, case)
+    for case in cases:
+        case.citations.sort(key=lambda citation: citation.start)
+    return sorted(cases, key=lambda case: case.citations[0].start)
+
+
+def _could_be(one: str, other: str) -> bool:
+    return same_case_name(one, other) or share_a_party(one, other)
+
+
+def _by_name(citation: Citation, cases: list[_Case]) -> _Case | None:
+    if not (name := citation.name):
+        return None
+    alike = [case for case in cases if case.name and same_case_name(name, case.name)]
+    if citation.citation:  # Two cases may share a name, but hardly a name and a year or a page.
+        page = citation.citation.rpartition(" ")[2]
+        alike = [
+            case
+            for case in alike
+            if (citation.year and case.year == citation.year)
+            or any(reference.endswith(f" {page}") for reference in case.references)
+            or (citation.case_numbers and len(sides(name)[0]) > 1)
+        ]
+    earlier = [case for case in alike if case.citations[0].start < citation.start]
+    exact = [case for case in earlier if name_key(case.name or "") == name_key(name)]
+    return (exact or earlier or alike or [None])[-1]
+
+
+def _cited_case(
+    case: _Case,
+    text: JudgmentText,
+    sentences: list[Sentence],
+    citations: list[Citation],
+    dissents: list[Opinion],
+) -> CitedCase:
+    reports = list(dict.fromkeys(report for citation in case.citations for report in citation.reports))
+    numbers = list(dict.fromkeys(number for citation in case.citations for number in citation.case_numbers))
+    mentions = {}
+    for citation in case.citations:
+        mention = _mention(citation, text, sentences, citations, dissents)
+        if mention.treatment or (len(mentions) < _MOST_MENTIONS and mention.start not in mentions):
+            mentions[mention.start] = mention
+    return CitedCase(
+        name=case.name,
+        citation=next(iter(reports + numbers), None),
+        reports=reports,
+        case_numbers=numbers,
+        year=case.year,
+        decided=next((citation.decided for citation in case.citations if citation.decided), None),
+        mentions=list(mentions.values()),
+    )
+
+
+def _mention(
+    citation: Citation,
+    text: JudgmentText,
+    sentences: list[Sentence],
+    citations: list[Citation],
+    dissents: list[Opinion],
+) -> Mention:
+    start, end = _sentence_around(citation, sentences)
+    first, last = (bisect_left(citations, offset, key=lambda other: other.start) for offset in (start, end))
+    others = citations[first:last]
+    before = _masked(text.text, start, citation.start, others)
+    after = re.sub(r"^\s?\((?i:supra)\)", "", _masked(text.text, citation.end, end, others))
+    # A dissenting judge cannot overrule or distinguish for the court.
+    in_dissent = any(dissent.start <= citation.start < dissent.end for dissent in dissents)
+    return Mention(
+        text=one_line(text.text[start:end]),
+        start=start,
+        end=end,
+        page=text.page_at(citation.start),
+        treatment=None if in_dissent else read_treatment(before, after),
+    )
+
+
+def _sentence_around(citation: Citation, sentences: list[Sentence]) -> tuple[int, int]:
+    start, end = citation.start, citation.end
+    first = bisect_right(sentences, start, key=lambda sentence: sentence.start) - 1
+    last = bisect_left(sentences, end, key=lambda sentence: sentence.end)
+    if first >= 0:
+        start = max(sentences[first].start, start - _PASSAGE_REACH)
+    if last < len(sentences):
+        end = min(sentences[last].end, end + _PASSAGE_REACH)
+    return start, end
+
+
+def _masked(text: str, start: int, end: int, citations: list[Citation]) -> str:
+    pieces = []
+    for citation in citations:
+        if start <= citation.start and citation.end <= end:
+            pieces += [text[start : citation.start], OTHER_CASE]
+            start = citation.end
+    return "".join(pieces) + text[start:end]

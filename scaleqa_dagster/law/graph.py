@@ -1,0 +1,122 @@
+"""The citation graph: who cites whom, how, and which decision each appeal came from."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, get_args
+
+from scaleqa_dagster.law.clustering import group_by_authority
+from scaleqa_dagster.law.models import CaseRecord, CitedCase, Edge, Mention, Treatment
+from scaleqa_dagster.law.name_keys import same_case_name
+from scaleqa_dagster.law.resolving import Corpus, Match
+
+__all__ = ["OUTSIDE", "Edge", "build_citation_graph"]
+
+OUTSIDE = "outside:"  # Opens the target of an edge that leaves the corpus.
+_GRAVEST_FIRST = (*get_args(Treatment), None)
+
+
+class _Node(NamedTuple):
+    target: str
+    name: str | None
+    citation: str | None
+
+
+def build_citation_graph(records: Mapping[str, CaseRecord]) -> list[Edge]:
+    """One edge for each judgment and each authority that it cites or decision that it reviews."""
+    corpus = Corpus(records)
+    edges: dict[tuple[str, str, str], Edge] = {}
+    for edge in (*_citations(corpus), *_appeals(corpus)):
+        key = edge.source, edge.kind, edge.target
+        edges[key] = min(edges.get(key, edge), edge, key=_gravity)
+    return [edges[key] for key in sorted(edges)]
+
+
+def _gravity(cited: Edge | Mention) -> int:
+    return _GRAVEST_FIRST.index(cited.treatment)
+
+
+def _citations(corpus: Corpus) -> Iterator[Edge]:
+    cited = [(key, case) for key, record in sorted(corpus.records.items()) for case in record.cases_cited]
+    taken: set[str] = set()
+    for positions in group_by_authority([case for _, case in cited], corpus.is_common):
+        group = [cited[at] for at in positions]
+        outside = _outside_node([case for _, case in group], taken)
+        for (source, case), match in zip(group, _resolve_together(corpus, group), strict=True):
+            node = _judgment_node(corpus, match.key) if match else outside
+            mention = min(case.mentions, key=_gravity, default=None)
+            yield Edge(
+                source=source,
+                kind="cites",
+                resolved=match is not None,
+                matched_by=match.by if match else None,
+                **node._asdict(),
+                treatment=mention.treatment if mention else None,
+                passage=mention.text if mention else None,
+                page=mention.page if mention else None,
+                start=mention.start if mention else None,
+                end=mention.end if mention else None,
+            )
+
+
+def _resolve_together(corpus: Corpus, group: list[tuple[str, CitedCase]]) -> list[Match | None]:
+    """Once one citation ties a report to a judgment, others of that report need no year of their own."""
+    matches = [corpus.resolve(source, case) for source, case in group]
+    targets = {match.key for match in matches if match}
+    if len(targets) != 1:
+        return matches
+    target = targets.pop()
+    learnt = {
+        report for (_, case), match in zip(group, matches, strict=True) if match for report in case.reports
+    }
+    title = corpus.records[target].title or ""
+    for at, (source, case) in enumerate(group):
+        agrees = case.name is None or same_case_name(case.name, title)
+        if not matches[at] and agrees and learnt & set(case.reports) and corpus.may_cite(source, target):
+            matches[at] = Match(target, "report citation")
+    return matches
+
+
+def _judgment_node(corpus: Corpus, key: str) -> _Node:
+    record = corpus.records[key]
+    return _Node(key, record.title, next(iter(record.reported_as), record.case_number))
+
+
+def _outside_node(cases: list[CitedCase], taken: set[str]) -> _Node:
+    name = _commonest(case.name for case in cases)
+    citation = _commonest(report for case in cases for report in case.reports) or _commonest(
+        case.citation for case in cases
+    )
+    year = None if citation else _commonest(str(case.year or "") for case in cases)
+    slug = OUTSIDE + re.sub(r"\W+", "-", " ".join(filter(None, (name, citation, year))).lower()).strip("-")
+    target, count = slug, 1
+    while target in taken:
+        target = f"{slug}~{(count := count + 1)}"
+    taken.add(target)
+    return _Node(target, name, citation)
+
+
+def _commonest(spellings: Iterable[str | None]) -> str | None:
+    counts = Counter(filter(None, spellings))
+    return min(counts, key=lambda spelling: (-counts[spelling], spelling), default=None)
+
+
+def _appeals(corpus: Corpus) -> Iterator[Edge]:
+    """Only to decisions in the corpus: a trial court's number alone is no node, since every town has one like it."""
+    for source, record in corpus.records.items():
+        places = {place.item: place for place in record.evidence if place.field == "lower_court_numbers"}
+        for item, number in enumerate(record.lower_court_numbers):
+            if target := corpus.decision_below(source, number):
+                place = places.get(item)
+                yield Edge(
+                    source=source,
+                    kind="appeal from",
+                    resolved=True,
+                    matched_by="case number",
+                    **_judgment_node(corpus, target)._asdict(),
+                    treatment=None,
+                    passage=number,
+                    page=place.page if place else None,
+                    start=place.start if place else None,
+                    end=place.end if place else None,
+                )

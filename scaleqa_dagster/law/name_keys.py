@@ -1,0 +1,69 @@
+"""Compares case names, whatever their initials, titles, spelling and "and others"."""
+
+import re
+from functools import lru_cache
+
+from rapidfuzz import fuzz
+
+_NOISE = frozenset(
+    """the of and for de others other another anr ors et al hon honourable dr mr mrs ltd limited co company
+    pvt private plc two three four five six in re alias""".split()
+)
+_THE_STATE = re.compile(
+    r"\b(?:attorney\W{0,3}general|a\W{0,2}g|(?:democratic socialist )?republic(?: of sri\W{0,2}lanka)?)\b"
+)
+_THE_CROWN = re.compile(r"^(?:the )?(?:king|queen|rex|regina|reg|r)\.?$")
+_STATE, _CROWN = "state", "crown"
+# Sinhala and Tamil names have no settled spelling: Wijesinghe and Vijesinha, Gooneratne and Gunaratna.
+_SAME_SOUND = [("oo", "u"), ("ee", "i"), ("w", "v"), ("ck", "k"), ("c", "k"), ("y", "i"), ("h", "")]
+
+Sides = tuple[tuple[str, ...], ...]
+
+
+@lru_cache(maxsize=65536)
+def sides(name: str) -> Sides:
+    """The telling words of each party, spelt by sound."""
+    return tuple(_words(side) for side in name.lower().split(" v. ", 1))
+
+
+def name_key(name: str) -> str:
+    """Equal for two spellings of one name."""
+    return " v ".join("".join(side) for side in sides(name))
+
+
+def same_case_name(one: str, other: str) -> bool:
+    """Whether both parties agree, where one name may be the other's short form."""
+    first, second = sides(one), sides(other)
+    return len(first) == len(second) and all(map(_same_party, first, second))
+
+
+def share_a_party(one: str, other: str) -> bool:
+    """Whether some telling word is in both names. The State is a party to too many cases to count."""
+    words = [word for side in sides(other) for word in side]
+    return any(_has(words, word) for side in sides(one) for word in side if word not in (_STATE, _CROWN))
+
+
+def _words(party: str) -> tuple[str, ...]:
+    if _THE_CROWN.match(party.strip()):
+        return (_CROWN,)
+    if _THE_STATE.search(party):
+        return (_STATE,)
+    words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])-\s?(?=[a-z])", "", party))
+    return tuple(_by_sound(word) for word in words if word not in _NOISE)
+
+
+def _by_sound(word: str) -> str:
+    for spelling, sound in _SAME_SOUND:
+        word = word.replace(spelling, sound)
+    return re.sub(r"(.)\1+", r"\1", word[:1] + word[1:].replace("e", "a"))
+
+
+def _has(words: list[str] | tuple[str, ...], wanted: str) -> bool:
+    return any(fuzz.ratio(word, wanted) >= 80 for word in words)
+
+
+def _same_party(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    short, long = sorted((one, other), key=len)
+    if fuzz.ratio("".join(one), "".join(other)) >= 85:
+        return True
+    return bool(short) and all(_has(long, word) for word in short)

@@ -1,0 +1,136 @@
+"""Cuts a judgment into its judges' opinions, and tells the court's opinion from a dissent."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+
+from scaleqa_dagster.law.bench import OFFICE, judge_name, same_judge, surname
+from scaleqa_dagster.law.models import Opinion, OpinionKind
+from scaleqa_dagster.law.outcome import read_disposition
+from scaleqa_dagster.text.models import Sentence
+
+_NAME = r"(?P<name>(?:(?:[A-Z][A-Za-z'’-]{0,24}+|de)[. ]{1,3}+){0,8}?[A-Z][A-Za-z'’-]{2,24})"
+_SILK = r"(?:[ ,.]{1,3}[PQK]\.? ?C\b)?"
+_PRESIDING = r"(?:[ ,.-]{0,3}\([^()\n]{1,45}\))?"
+_LINE_START = r"(?:^|(?<=APPEAL )|(?<=Appeal )|(?<=COURT )|(?<=Court )|(?<=MENT )|(?<=ORDER )|(?<=\d{4}[.,] )|(?<=\d{4}))"
+_AUTHOR_LINE = re.compile(
+    rf"{_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_SILK}(?:[ ,.]{{1,4}}{OFFICE}|(?=[ ,]{{0,3}}\((?i:p ?/|act|pres))|(?P<bare>))\.?{_PRESIDING}"
+    r"(?P<after>[ .,:]{0,3}[—–]|[ .,:-]{0,80}$|[ .,:]{1,3}(?=I\s{1,3}(?i:agree)))",
+    re.MULTILINE,
+)
+_COLLEAGUE = r"(?:brother|sister|lordship|ladyship|majority|my\slord|chief\sjustice|colleague|draft)"
+_DISAGREES = re.compile(
+    r"(?i)\b(?:(?:cannot|can\snot|unable\sto|do\snot|inability\sto)\s?(?:agree|concur)|disagree|differ\sfrom)"
+)
+_DISSENTS = re.compile(r"(?i)\bI\s(?:\w{1,12}\s){0,2}dissent\b|^\W{0,3}dissenting|\(dissent")
+_AGREES = re.compile(r"(?i)\bI\s{0,3}(?:\w{1,9}\s){0,2}(?:agree|concur)|same\sopinion")
+_OPENING = 700
+_BRIEF = 400  # An opinion shorter than this only joins another.
+
+
+@dataclass(frozen=True)
+class _Speech:
+    author: str | None
+    start: int
+    end: int
+    opening: str
+
+    @property
+    def disagrees(self) -> bool:
+        if _DISSENTS.search(self.opening):
+            return True
+        found = _DISAGREES.search(self.opening)
+        near = self.opening[max(found.start() - 250, 0) : found.end() + 120] if found else ""
+        return bool(found) and (self.end - self.start < _BRIEF or bool(re.search(f"(?i){_COLLEAGUE}", near)))
+
+    @property
+    def only_joins(self) -> bool:
+        return self.end - self.start < _BRIEF and not self.disagrees
+
+
+def read_opinions(
+    text: str, start: int, end: int, bench: list[str], sentences: list[Sentence]
+) -> list[Opinion]:
+    """The opinions between two offsets. With no bench to check against, a heading must end in a dash."""
+    speeches = _speeches(text, start, end, bench)
+    reasoned = [speech for speech in speeches if not speech.only_joins] or speeches[:1]
+    sides = {speech: _side(speech, reasoned, sentences) for speech in reasoned}
+    for at, speech in enumerate(speeches):
+        if speech not in sides:
+            sides[speech] = sides[_joined(speech, speeches[:at], reasoned)]
+    votes = Counter(sides[speech] for speech in speeches)
+    majority = votes[True] >= votes[False]
+    lead = next((speech for speech in reasoned if sides[speech] == majority), None)
+
+    def kind(speech: _Speech) -> OpinionKind:
+        return "lead" if speech is lead else "concurring" if sides[speech] == majority else "dissenting"
+
+    return [Opinion(author=s.author, kind=kind(s), start=s.start, end=s.end) for s in speeches]
+
+
+def within(sentences: list[Sentence], start: int, end: int) -> list[Sentence]:
+    first, last = (
+        bisect_left(sentences, offset, key=lambda sentence: sentence.end) for offset in (start + 1, end + 1)
+    )
+    if last < len(sentences) and sentences[last].start < end:
+        last += 1
+    return sentences[first:last]
+
+
+def _speeches(text: str, start: int, end: int, bench: list[str]) -> list[_Speech]:
+    headings: list[tuple[str | None, int, int]] = []
+    for match in _AUTHOR_LINE.finditer(text, start, end):
+        author = _author(match, bench)
+        if author and not any(other and same_judge(author, other) for other, _, _ in headings[-20:]):
+            headings.append((author, match.start("name"), match.end()))
+    # Reasons that come before any name are an opinion whose author is not given.
+    first = headings[0] if headings else None
+    if not first or (first[1] - start > _OPENING and _AGREES.search(text, first[2], first[2] + 60)):
+        headings.insert(0, (None, start, start))
+    ends = [heading_start for _, heading_start, _ in headings[1:]] + [end]
+    return [
+        _Speech(author, begins, ends[at], text[words : min(words + _OPENING, ends[at])])
+        for at, (author, begins, words) in enumerate(headings)
+        if text[begins : ends[at]].strip()
+    ]
+
+
+def _author(match: re.Match[str], bench: list[str]) -> str | None:
+    if not (name := judge_name(match["name"])):
+        return None
+    if not bench:
+        return (
+            name
+            if match["bare"] is None
+            and match["after"].strip()[-1:] in ("—", "–")
+            or match["bare"] is None
+            and name.isupper()
+            else None
+        )
+    if match["bare"] is not None and not _AGREES.match(match.string[match.end() : match.end() + 40].lstrip()):
+        return None
+    candidates = [judge for judge in bench if same_judge(surname(name), surname(judge))]
+    return next(
+        (judge for judge in candidates if same_judge(name, judge)), candidates[0] if candidates else None
+    )
+
+
+def _side(speech: _Speech, reasoned: list[_Speech], sentences: list[Sentence]) -> bool:
+    """True for the side that voices no disagreement, which also wins a tie."""
+    if len(reasoned) == 1:
+        return True
+    if speech.disagrees:
+        return False
+    first = next((other for other in reasoned if not other.disagrees), speech)
+    if speech is first or _AGREES.search(speech.opening, 0, 200):
+        return True
+    dispositions = (read_disposition(within(sentences, s.start, s.end)) for s in (first, speech))
+    return {found.outcome for found in dispositions if found} != {"allowed", "dismissed"}
+
+
+def _joined(speech: _Speech, earlier: list[_Speech], reasoned: list[_Speech]) -> _Speech:
+    """ "I agree" goes to the judge it names, or else to the reasons just before it."""
+    named = (other for other in reasoned if other.author and surname(other.author) in speech.opening.lower())
+    before = (other for other in reversed(earlier) if not other.only_joins)
+    return next(named, None) or next(before, reasoned[0])

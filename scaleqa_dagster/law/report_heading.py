@@ -1,0 +1,29 @@
+"""Reads a law report's heading: the case's name on the first line, then "June 24, 1909. Wendt J.—"."""
+
+import re
+from datetime import date
+
+from scaleqa_dagster.law.bench import OFFICE
+from scaleqa_dagster.law.dates import find_dates
+from scaleqa_dagster.law.located import Located, one_line
+
+_FIRST_LINE = re.compile(r"\s{0,200}([A-Z][^\n]{1,200})\n")
+_CASE_NAME = re.compile(r"(?i)\S vs?\.? \S|^(?:in re|re|ex parte|in the matter of) ")
+_BEFORE_JUDGE = re.compile(rf"[^\n]{{0,8}}?\s{{0,3}}[A-Z][^\n]{{2,40}}?[ ,.]{OFFICE}")
+_REACH = 4000
+
+
+def read_reported_name(text: str) -> Located[str] | None:
+    line = _FIRST_LINE.match(text)
+    if not line or not _CASE_NAME.search(line[1]):
+        return None
+    return Located(re.sub(r"(?i) vs?\.? ", " v. ", one_line(line[1]), count=1), *line.span(1))
+
+
+def read_reported_date(text: str) -> Located[date] | None:
+    """The date that opens a line and is followed by the judge's name."""
+    for found in find_dates(text[:_REACH]):
+        opens_line = len(text[max(found.start - 10, 0) : found.start].rpartition("\n")[2].strip()) < 3
+        if opens_line and _BEFORE_JUDGE.match(text, found.end):
+            return found
+    return None

@@ -1,0 +1,128 @@
+"""Resolves a cited case to a judgment in the corpus, or declines to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from scaleqa_dagster.law.case_numbers import find_case_numbers
+from scaleqa_dagster.law.law_reports import is_sri_lankan
+from scaleqa_dagster.law.models import CaseRecord, CitedCase, MatchedBy
+from scaleqa_dagster.law.name_keys import same_case_name, share_a_party, sides
+
+# A surname in this share of the titles is as good as no name: there is a "Silva v. Perera" every year.
+_COMMON_SHARE = 0.01
+_COMMON_AT_LEAST = 8
+_CROWDED = 200  # A name that this many judgments of one year share identifies none of them.
+
+
+class Match(NamedTuple):
+    key: str
+    by: MatchedBy
+
+
+class Corpus:
+    """The judgments, indexed by everything that a citation can know of them."""
+
+    def __init__(self, records: Mapping[str, CaseRecord]) -> None:
+        self.records = records
+        self._original: dict[str, str] = {}
+        self._by_number: dict[str, list[str]] = defaultdict(list)
+        self._by_report: dict[str, list[str]] = defaultdict(list)
+        self._by_name: dict[tuple[int, str], list[str]] = defaultdict(list)
+        self._party_counts: Counter[str] = Counter()
+        seen: dict[object, str] = {}
+        for key, record in sorted(records.items()):
+            label = record.case_number or record.title
+            self._original[key] = seen.setdefault(
+                (label, record.decided) if label and record.decided else key, key
+            )
+            if self._original[key] == key:
+                self._add(key, record)
+
+    def _add(self, key: str, record: CaseRecord) -> None:
+        for number in _members([record.case_number or "", *record.joined_case_numbers]):
+            self._by_number[number].append(key)
+        for report in record.reported_as:
+            self._by_report[report].append(key)
+        if record.title:
+            self._party_counts.update(set(_parties(record.title)))
+            for block in _blocks(record.title) if record.decided else ():
+                self._by_name[record.decided.year if record.decided else 0, block].append(key)
+
+    def resolve(self, source: str, case: CitedCase) -> Match | None:
+        if key := self._only(source, (k for report in case.reports for k in self._by_report.get(report, ()))):
+            return Match(key, "report citation")
+        if case.case_numbers:
+            key = self._only(source, (k for k in self._numbered(case.case_numbers) if self._fits(k, case)))
+            return Match(key, "case number") if key else None
+        key = self._only(source, self._named(case))
+        return Match(key, "names and year") if key else None
+
+    def decision_below(self, source: str, number: str) -> str | None:
+        return self._only(source, self._numbered([number]))
+
+    def may_cite(self, source: str, target: str) -> bool:
+        """Not itself, nor a copy of itself, nor a later judgment."""
+        citing, cited = self.records[source].decided, self.records[target].decided
+        return self._original[source] != target and not (citing and cited and cited > citing)
+
+    def is_common(self, name: str) -> bool:
+        floor = max(len(self.records) * _COMMON_SHARE, _COMMON_AT_LEAST)
+        return all(self._party_counts[party] >= floor for party in _parties(name))
+
+    def _only(self, source: str, keys: Iterable[str]) -> str | None:
+        possible = {key for key in keys if self.may_cite(source, key)}
+        return possible.pop() if len(possible) == 1 else None
+
+    def _numbered(self, numbers: list[str]) -> list[str]:
+        return [key for number in _members(numbers) for key in self._by_number.get(number, ())]
+
+    def _fits(self, key: str, case: CitedCase) -> bool:
+        """One number covers every order in a case and is easily mistyped, so date and name must not clash."""
+        record = self.records[key]
+        if case.decided and record.decided:
+            return case.decided == record.decided
+        names = [party.name for party in record.parties]
+        if not case.name or not names:
+            return True
+        return any(share_a_party(case.name, name) for name in names)
+
+    def _named(self, case: CitedCase) -> list[str]:
+        if not case.name or not case.year or not all(map(is_sri_lankan, case.reports)):
+            return []
+        blocks = (self._by_name.get((case.year, block), []) for block in _blocks(case.name))
+        candidates = {key: self.records[key] for keys in blocks if len(keys) < _CROWDED for key in keys}
+        if case.decided:
+            dated = (key for key, record in candidates.items() if record.decided == case.decided)
+            return [key for key in dated if same_case_name(case.name, candidates[key].title or "")]
+        if self.is_common(case.name):
+            return []
+        return [
+            key
+            for key, record in candidates.items()
+            if _spelt_alike(case.name, record.title or "") and not (case.reports and record.reported_as)
+        ]
+
+
+def _members(numbers: list[str]) -> set[str]:
+    return {
+        member for written in numbers for number in find_case_numbers(written) for member in number.members
+    }
+
+
+def _parties(name: str) -> list[str]:
+    return ["".join(side) for side in sides(name)]
+
+
+def _blocks(name: str) -> set[str]:
+    """Each party's last word: a slip in one party's name leaves the other to find it by."""
+    return {side[-1] for side in sides(name) if side}
+
+
+def _spelt_alike(one: str, other: str) -> bool:
+    first, second = _parties(one), _parties(other)
+    return len(first) == len(second) and all(
+        a and fuzz.ratio(a, b) >= 85 for a, b in zip(first, second, strict=True)
+    )
