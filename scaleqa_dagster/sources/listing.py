@@ -1,0 +1,61 @@
+"""Fetching a listing, and keeping the last good one so that an unchanged listing is not sent again."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.sources.client import FetchError, PoliteClient, provenance_of
+from scaleqa_dagster.sources.models import Entry, Provenance
+
+MAX_LISTING_BYTES = 100_000_000  # The court's page is 9 MB, the mirror's index 2.4 MB.
+
+
+class _Copy(BaseModel):
+    """One file holds the text and its validators, so that they cannot get out of step."""
+
+    provenance: Provenance
+    text: str
+
+
+def fetch_listing(
+    client: PoliteClient, address: str, cache: Path, parse: Callable[[str], list[Entry]]
+) -> list[Entry]:
+    """The entries that `parse` finds at the address. It raises FetchError for a text that is no listing."""
+    path = cache / f"{hashlib.sha256(address.encode()).hexdigest()[:16]}.json"
+    kept = _load(path)
+
+    def read(response: httpx.Response) -> list[Entry]:
+        if kept and response.status_code == 304:
+            return parse(kept.text)
+        check_size(int(response.headers.get("Content-Length", 0)))
+        body = bytearray()
+        for piece in client.body(response):
+            body += piece
+            check_size(len(body))
+        copy = _Copy(provenance=provenance_of(address, response), text=body.decode("utf-8-sig", "replace"))
+        entries = parse(copy.text)
+        with atomic_path(path) as temporary:
+            temporary.write_bytes(copy.model_dump_json().encode())
+        return entries
+
+    try:
+        return client.get(address, read, known=kept.provenance if kept else None)
+    except FetchError as error:
+        raise UserError(f"Cannot read the listing at {address}: {error}.") from error
+
+
+def check_size(size: int) -> None:
+    if size > MAX_LISTING_BYTES:
+        raise FetchError(f"it is larger than the limit of {MAX_LISTING_BYTES / 1e6:g} MB")
+
+
+def _load(path: Path) -> _Copy | None:
+    try:
+        return _Copy.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError):
+        return None  # Absent or damaged: the listing is fetched whole.

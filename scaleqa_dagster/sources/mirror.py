@@ -1,0 +1,57 @@
+"""The mirror's index, docs_all.tsv."""
+
+import csv
+import io
+from pathlib import Path
+from urllib.parse import quote
+
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.settings import Sources
+from scaleqa_dagster.sources.addresses import mirror_base, unarchived
+from scaleqa_dagster.sources.client import FetchError, PoliteClient, Transient
+from scaleqa_dagster.sources.listing import MAX_LISTING_BYTES, fetch_listing
+from scaleqa_dagster.sources.models import Entry
+from scaleqa_dagster.sources.rows import Row, entries_of, iso_date
+
+
+def list_mirror(client: PoliteClient, settings: Sources, cache: Path) -> list[Entry]:
+    base = mirror_base(settings)
+    if not base:
+        raise UserError(
+            "The mirror is turned off: give sources.mirror_url an address, or use another source."
+        )
+    return fetch_listing(
+        client,
+        base + "docs_all.tsv",
+        cache,
+        lambda text: entries_of(_rows(text, base), settings.mirror_court, settings),
+    )
+
+
+def _rows(text: str, base: str) -> list[Row]:
+    # Some rows list hundreds of parties, far past the csv module's own limit for a field.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LISTING_BYTES))
+    reader = csv.DictReader(io.StringIO(text, newline=""), delimiter="\t")
+    records = list(reader) if {"doc_id", "url_pdf"} <= set(reader.fieldnames or ()) else []
+    if records and None in records[-1].values():
+        raise Transient("it was cut short")
+    rows = [_row({name: cell for name, cell in record.items() if name and cell}, base) for record in records]
+    rows = [row for row in rows if row.mirror_copy or row.link]
+    if not rows:
+        raise FetchError("it has no recognisable rows (expected the columns doc_id and url_pdf)")
+    return rows
+
+
+def _row(record: dict[str, str], base: str) -> Row:
+    doc_id = record.get("doc_id", "").strip()
+    decided = iso_date(record.get("date_str", "")) or iso_date(doc_id)
+    year = doc_id[:4] if doc_id[:4].isdecimal() else decided and str(decided.year)
+    folder = f"{base}{year[:3]}0s/{year}/" if year and doc_id.strip(".") else None
+    return Row(
+        case_number=record.get("num", ""),
+        decided=decided,
+        parties=record.get("parties", ""),
+        link=unarchived(record.get("url_pdf", "").strip()),
+        judge=record.get("judgement_by", ""),
+        mirror_copy=folder and f"{folder}{quote(doc_id, safe='')}/doc.pdf",
+    )
