@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from scaleqa_dagster.law.citations import Citation, find_citations
 from scaleqa_dagster.law.located import one_line
 from scaleqa_dagster.law.models import CitedCase, Mention, Opinion
-from scaleqa_dagster.law.name_keys import name_key, same_case_name, share_a_party, sides
+from scaleqa_dagster.law.name_keys import name_key, resembles, same_case_name, share_a_party, sides
 from scaleqa_dagster.law.treatment import OTHER_CASE, read_treatment
 from scaleqa_dagster.text.models import JudgmentText, Sentence
 
@@ -69,7 +69,7 @@ def _is_authority(citation: Citation, own: set[str], title: str | None) -> bool:
     if citation.name is None:
         return citation.decided is not None
     # A report repeats its own name in the margin of every page.
-    return bool(citation.citation) or not (title and same_case_name(citation.name, title))
+    return bool(citation.citation) or not (title and resembles(citation.name, title))
 
 
 def _gather(citations: list[Citation]) -> list[_Case]:

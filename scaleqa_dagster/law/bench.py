@@ -7,7 +7,8 @@ from rapidfuzz import fuzz
 from scaleqa_dagster.law.located import Located, one_line
 
 BEFORE = re.compile(
-    r"\b(?:BEFORE|Before|B E F O R E|CORAM|Coram|PRESENT|Present|Bench)\b(?=\s{0,40}[:;-]|[ \t]{0,40}\n|\s{1,40}[A-Z])"
+    r"\b(?:BEFORE|Before|B E F O R E|CORAM|Coram)\b(?=\s{0,40}[:;–-]|[ \t]{0,40}\n|\s{1,40}[A-Z])"
+    r"|\b(?:PRESENT|Present|BENCH|Bench)(?=\s{0,40}:)"
 )
 _NEXT_LABEL = re.compile(
     r"(?i)\b(?:counsels?|councel|argued|argument|decided|written|supported|heard|inquiry|appearances?|with|for)\b"
@@ -16,55 +17,49 @@ OFFICE = r"(?:(?:[AD]\.? ?)?C\.? ?J|[AS]\.? ?(?:P\.? ?)?J|J\.?J|J)\b"
 _PRESIDENCY = r"\((?i:act|p ?/|p\.? ?c|president)[^()\n]{0,45}\)|(?:(?i:act\w{0,3})\.? )?P ?/ ?C\.?A\b|(?i:\bact(?:ing|g)\b)"
 # A "J" is an office after a surname and an initial before one.
 _AFTER_NAME = re.compile(
-    rf"(?:(?<=[^\W\d_]{{3}})|(?<=[^\W\d_]{{3}}\.))[ ,.]{{0,4}}+(?:(?<![^\W\d_])|(?<=[a-z]))"
-    rf"(?:[PQK]\.? ?C\b[ ,.]{{0,4}}(?:{OFFICE})?|{OFFICE}(?!\. ?[A-Z]\. ?[A-Z][a-z]))|{_PRESIDENCY}|[\n:;&,]|\s(?:and|AND)\s"
+    rf"(?:(?<=[^\W\d_]{{3}})|(?<=[^\W\d_]{{3}}\.))[\s,.–-]{{0,4}}+(?:(?<![^\W\d_])|(?<=[a-z]))"
+    rf"(?:[PQK]\.? ?C\b[ ,.]{{0,4}}(?:{OFFICE})?|(?<!\n){OFFICE}|{OFFICE}(?!\. ?[A-Z]))|{_PRESIDENCY}|[\n:;&,]|\s(?:and|AND)\s"
 )
 _HONOURS = re.compile(
-    r"(?i)\b(?:the|hon|honou?rable|justice|chief|dr|mr|mrs|ms|his|her|lordship|ladyship|judge|president|"
+    r"(?i)\bjustice|\b(?:the|hon|honou?rable|chief|dr|mr|mrs|ms|his|her|lordship|ladyship|judge|president|"
     r"court|of|appeal|supreme|p\.? ?c(?=\W{0,3}$)|before)\b\.?"
 )
 _NAME = re.compile(r"(?:(?:[A-Z][\w'’-]{0,24}|de|De)[. ]{0,3}){1,9}+")
+_TITLED = re.compile(
+    r"[^\W\d_]{3}[\s,.–-]{0,4}(?:P\.? ?C[ ,.]{0,4})?(?:A\.? ?)?(?:C\.? ?)?J\b|P ?/ ?C|(?i:justice|president|\(act)"
+)
+_SIGNS = r"[\s,.–-]{0,4}(?:p\.? ?c[ ,.]{0,4})?(?:(?:c\.? ?)?j\b|\(|i agree|judge of|chief justice)"
 _REACH = 1500
 _LARGEST_BENCH = 11
 
 
-def read_bench(heading: str) -> list[Located[str]]:
+def read_bench(heading: str, closing: str) -> list[Located[str]]:
+    """The judges named after "Before". `closing` is the end of the judgment, where they sign."""
     for label in BEFORE.finditer(heading):
-        if judges := _judges_from(heading, label.end()):
-            return judges
+        start, limit = label.end(), min(label.end() + _REACH, len(heading))
+        stop = _NEXT_LABEL.search(heading, start, limit)
+        # Some files give all the labels first and all their values after.
+        for end in (stop.start() if stop else min(start + 300, limit), limit):
+            if judges := _judges(heading, start, end, closing.lower() if end < limit else ""):
+                return judges
     return []
 
 
-def _judges_from(heading: str, start: int) -> list[Located[str]]:
-    limit = min(start + _REACH, len(heading))
-    stop = _NEXT_LABEL.search(heading, start, limit)
-    end = stop.start() if stop else min(start + 300, limit)
-    if judges := _names(heading, start, end, titled_only=False):
-        return judges
-    # Some files give all the labels first and all their values after.
-    return _names(heading, start, limit, titled_only=True)
-
-
-def _names(heading: str, start: int, end: int, titled_only: bool) -> list[Located[str]]:
+def _judges(heading: str, start: int, end: int, closing: str) -> list[Located[str]]:
     judges: list[Located[str]] = []
-    untitled: list[Located[str]] = []
     cuts = [cut.span() for cut in _AFTER_NAME.finditer(heading, start, end)]
     for cut_start, cut_end in [*cuts, (end, end)]:
         written = heading[start:cut_start]
-        if name := judge_name(written):
-            found = Located(name, start + len(written) - len(written.lstrip()), cut_start)
-            titled = (
-                re.search(r"J|P ?/|(?i:justice|president)", heading[cut_start:cut_end])
-                or "justice" in written.lower()
+        name = judge_name(written)
+        if name and not any(same_judge(name, judge.value) for judge in judges):
+            titled = _TITLED.search(
+                heading, start, min(cut_end + 25, end) if heading[cut_start:cut_end] == "," else cut_end
             )
-            if not any(same_judge(name, judge.value) for judge in judges + untitled):
-                (judges if titled else untitled).append(found)
+            # A name without "J." may be counsel's or a party's, unless its bearer signs.
+            if titled or re.search(rf"\b{re.escape(surname(name))}{_SIGNS}", closing):
+                judges.append(Located(name, start + len(written) - len(written.lstrip()), cut_start))
         start = cut_end
-    # A line without "J." is a judge whose title strayed, if it has the initials that headers lack.
-    strays = (
-        [] if titled_only else [found for found in untitled if re.search(r"\w[. ] ?[A-Z]\w{3}", found.value)]
-    )
-    return sorted(judges + strays, key=lambda judge: judge.start)[:_LARGEST_BENCH]
+    return judges[:_LARGEST_BENCH]
 
 
 def judge_name(written: str) -> str | None:

@@ -10,20 +10,27 @@ from scaleqa_dagster.law.models import CaseType
 from scaleqa_dagster.law.registries import APPELLATE_COURTS
 
 COURT_CODES = {"Supreme Court": "SC", "Court of Appeal": "CA", "High Court": "HC", "District Court": "DC"}
+# Headings are often mistyped ("COURT OF APPEL", "COURT APPEAL"), so each court is known by little.
 _COURT = re.compile(
-    r"(?im)(?:^[\s\d]{0,80}|(?-i:(?=IN)))(?:IN\s{1,4})?THE\s{1,4}(?:(?:PROVINCIAL|COMMERCIAL)\s)?"
-    r"(SUPREME\s{0,4}COURT|COURT\s{0,4}OF\s{0,4}APPEAL|HIGH\sCOURT|DISTRICT\sCOURT)\s{1,4}(?:OF|IN)\b"
-    r"|^[ \t]{0,80}(?:IN\s{1,4}(?:THE\s{1,4})?)?(SUPREME\sCOURT|COURT\sOF\sAPPEAL)(?:\s{0,80}$|\sOF\s(?:THE\sDEM|SRI))"
+    r"(?im)(?:^[ \t\d]{0,80}+(?:IN\s{1,4})?|(?-i:IN\s{1,4}))(?:THE\s{1,4})?(?:PROVINCIAL\s|COMMERCIAL\s)?"
+    r"(?P<name>(?P<SC>SUPR\w{2,4}\s{0,4}COURT)|(?P<CA>COURT\s{0,4}(?:OF\s{0,4})?APP[EAL]{2,3})"
+    r"|(?P<HC>(?<=THE\s)|(?<=IAL\s))HIGH\sCOURT|(?P<DC>(?<=THE\s))DISTRICT\sCOURT)"
+    r"(?:[ \t]{0,80}$|\s{0,4}(?:OF|IN)\b)"
+)
+_SIGNATURE = re.compile(
+    r"(?im)^(?:JUDGE|PRESIDENT)\sOF\s(?:THE\s)?(?:(?P<SC>SUPREME\sCOURT)|(?P<CA>COURT\sOF\sAPPEAL))"
 )
 _TOP = 2500
-_NUMBER_LABEL = re.compile(r"(?i)\b(?:case|application|appeal)\s{0,2}(?:no|number)\b|\b(?:court|tribunal)\b")
+_NUMBER_LABEL = re.compile(
+    r"(?i)\b(?:case|application|appeal)\s{0,2}(?:no|number)\b|\b(?:court|tribunal|application)\b"
+)
 _BARE_NUMBER = re.compile(
     r"(?im)(?:\b(?:case|application)\s{0,2}no[\s.:;-]{1,4}|^[ \t]{0,80}(?:no[ .:;-]{1,3})?(?=\S{1,30}(?: \S{1,9}){0,4} ?$))"
     r"(?P<number>(?:[A-Z][A-Za-z.]{0,5} ?[/ -] ?){0,4}\d{1,6}(?: ?/ ?[A-Z0-9]{1,6}\b){0,4}(?: ?\(\w{1,3}\))?)(?![,\d])"
 )
 _DECIDED = re.compile(
     r"(?i)\b(?:decided|de[cs]ide|delivered|pronounced|judge?ment|order|decision)\s{0,40}(?:(?:delivered|made)\s{1,3})?"
-    r"(?:on\b|date\b|(?=\s{0,40}:))|\bdate\s{1,3}of\s{1,3}(?:the\s)?(?:judge?ment|order|decision)"
+    r"(?:on\b|date\b|(?=\s{0,40}[:–-]?\s{0,40}\d))|\bdate(?=\s{0,40}:)|\bdate\s{1,3}of\s{1,3}(?:the\s)?(?:judge?ment|order|decision)"
 )
 _DATE_LABEL = re.compile(r"(?i)\b(?:argued|heard|hearing|submissions?|supported|inquiry|tendered)\b")
 _LABEL_REACH = 400
@@ -39,13 +46,21 @@ _TYPES: list[tuple[CaseType, set[str], str]] = [
 ]
 
 
-def read_court(caption: str) -> Located[str] | None:
-    if match := _COURT.search(caption, 0, _TOP):
-        group = 1 if match[1] else 2
-        letters = "".join(match[group].upper().split())
-        name = next(name for name in COURT_CODES if name.upper().replace(" ", "") == letters)
-        return Located(name, *match.span(group))
-    return None
+def read_court(text: str) -> Located[str] | None:
+    match = _COURT.search(text, 0, _TOP)
+    if not (match and match["name"][0].isupper() and (match["SC"] or match["CA"] or match[0].isupper())):
+        return None
+    return _court_in(match)
+
+
+def read_signing_court(text: str) -> Located[str] | None:
+    match = _SIGNATURE.search(text)
+    return _court_in(match) if match else None
+
+
+def _court_in(match: re.Match[str]) -> Located[str]:
+    name = next(name for name, code in COURT_CODES.items() if match[code] is not None)
+    return Located(name, *match.span())
 
 
 def read_numbers(caption: str, court: str | None) -> tuple[list[Located[str]], list[Located[str]]]:
@@ -64,11 +79,25 @@ def read_numbers(caption: str, court: str | None) -> tuple[list[Located[str]], l
         if number not in own and (code == "SC" or number.court != "SC")
     ]
     for bare in _bare_numbers(caption, numbers):
-        if located or not code:
-            below.append(bare)
-        elif read := find_case_numbers(f"{code} {bare.value}"):
-            located.append(Located(read[0].canonical, bare.start, bare.end))
+        whole = _with_label_above(caption, bare)
+        if not located and code and (whole is None or whole.court == code):
+            read = [whole] if whole else find_case_numbers(f"{code} {bare.value}")
+            located.append(
+                Located(read[0].canonical if read else f"{code}/{bare.value}", bare.start, bare.end)
+            )
+        else:
+            below.append(bare._replace(value=whole.canonical) if whole and whole.court != code else bare)
     return _distinct(located), _distinct(sorted(below, key=lambda number: number.start))
+
+
+def _with_label_above(caption: str, bare: Located[str]) -> CaseNumber | None:
+    """Joins figures to the nearest line above that names a court, across the other column's lines."""
+    for line in reversed(caption[max(bare.start - 300, 0) : bare.start].split("\n")[:-1]):
+        if find_case_numbers(line):
+            break
+        if joined := find_case_numbers(f"{line} {bare.value}"):
+            return joined[0]
+    return None
 
 
 def _lacks_court(caption: str, number: CaseNumber) -> bool:
@@ -110,7 +139,7 @@ def _bare_numbers(caption: str, known: list[CaseNumber]) -> list[Located[str]]:
     found = []
     for match in _BARE_NUMBER.finditer(caption):
         start, end = match.span("number")
-        labelled = bool(_NUMBER_LABEL.match(match[0]))
+        labelled = bool(re.match(r"(?i)case|application", match[0]))
         dated = FIGURES.search(match["number"])
         if end - 1 in covered or not dated or (dated["undated"] and not labelled and not dated["suffix"]):
             continue
@@ -132,7 +161,8 @@ def _distinct(numbers: list[Located[str]]) -> list[Located[str]]:
 def read_decided(heading: str) -> Located[date] | None:
     """The date after the last "Decided on"; where labels and dates come in two runs, the last date."""
     labels = [label for label in _DECIDED.finditer(heading) if _is_label(heading, label)]
-    for label in labels:
+    # "Date" and "Order" are also written for other things, so they come second.
+    for label in sorted(labels, key=lambda label: not re.match(r"(?i)de[cl]", label[0])):
         after = heading[label.end() : label.end() + _LABEL_REACH]
         after = _DATE_LABEL.split(after, maxsplit=1)[0] if find_dates(after[:60]) else after
         run: list[Located[date]] = []

@@ -13,16 +13,16 @@ _IN_RE = re.compile(r"\b(?:[Ii]n [Rr]e|Re|[Ee]x [Pp]arte):? (?=[A-Z])")
 # A lower-case run is cut from the capital after it, because OCR runs words together: "ofBartley".
 _TOKEN = re.compile(
     r"(?i:officer[- ]{1,3}in[- ]{1,3}charge)|et\.? al\b\.?|(?:See|In)(?=[A-Z][a-z])|[a-z]+"
-    r"|\((?!(?i:supra|ibid|vide|see))[A-Za-z][A-Za-z.&' ]{1,28}\)"
+    r"|\((?!(?i:supra|ibid|vide|see))[A-Za-z][A-Za-z.&' ]{1,38}\)"
     r"|[^\W\d_](?:[^\W\d_]|['’](?=\w)|-\s?(?=[^\W\d_]))*(?:(?<=s)['’](?= [A-Z]))?\.?|\d+|\n\n|\S"
 )
 _REACH = 150
 _LINKS = {"of", "and", "&", "the", "for", "de", "da", "van", "der", "alias", "to", "by", "nee", "bin"}
-_COMPANIONS = {"others", "other", "another", "anr", "ors", "etal"}
+_COMPANIONS = {"others", "other", "another", "anr", "ors", "etal", "etc"}
 _COUNTS = {"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
 _COMPANY = {"ltd", "limited", "co", "plc", "inc", "bros", "pvt", "corp"}
 _TITLES = {"dr", "mr", "mrs", "ms", "hon", "rev", "ven", "prof", "st", "rep", "govt", "messrs", "mt"}
-_ABBREVIATIONS = _COMPANY | _TITLES | {"anr", "ors", "etal"}
+_ABBREVIATIONS = _COMPANY | _TITLES | {"etc", "anr", "ors", "etal"}
 _OFFICES = {
     "oic",
     "officerincharge",
@@ -107,7 +107,7 @@ def _is_name_word(token: str) -> bool:
     if plain in _NEVER_IN_A_NAME or plain in _LINKS:
         return False
     if token[0] == "(" and len(token) > 1:
-        return token[1].isupper() or plain in _COMPANY
+        return token[1].isupper() or plain in _COMPANY or plain.startswith("onbehalf")
     return token[0].isupper() or plain in _COMPANIONS or plain in _COMPANY or plain == "officerincharge"
 
 

@@ -7,7 +7,7 @@ from scaleqa_dagster.law import registries
 from scaleqa_dagster.law.dates import full_year
 from scaleqa_dagster.law.registries import APPELLATE_COURTS, COURT_NAMES, COURTS, PROVINCES, SERIES, TOWNS
 
-_SERIAL = r"\d{1,6}(?:[A-Za-z](?![A-Za-z]))?"
+_SERIAL = r"\d{1,6}(?:[A-Za-z](?![A-Za-z])|[ /]{1,3}(?-i:A[-B-F]{0,5})(?![A-Za-z]))?"
 _JOIN = r" {0,2}(?:[-–/,&]|and) {0,2}"
 _YEAR = r"(?:\s{0,2}[-–/]{1,2}\s{0,2}|\sof\s)(?P<year>(?:19|20)?\d\d)(?!\d|\.\d\d\.\d)"
 _LIST = r"F|LA|RA|MR|L|P|M|D|T|RE|MB|SPL|CHC|FR|Writ|DDR"
@@ -20,6 +20,8 @@ FIGURES = re.compile(
 _DATE = re.compile(r"[0-3]?\d([-/])(?:0?\d|1[0-2])\1\d{2,4}")
 _WORD = re.compile(r"[^\W\d_]+")
 _BEFORE_LABEL = re.compile(r"(?s).*[\d\"“”\[\]]")
+# The appellate courts open new series faster than any list can follow.
+_UNLISTED_SERIES = re.compile(r"\b(SC|CA)((?: ?[/-] ?[A-Z]{2,6}){1,3}) ?[/ -] ?$")
 _LABEL_REACH = 90
 _LONGEST_RANGE = 30
 _SERIES_ORDER = list(dict.fromkeys(SERIES.values()))
@@ -72,6 +74,9 @@ def _label(text: str, floor: int, end: int) -> tuple[list[str], int] | None:
     """The longest run of registry words that ends at the figures, and where it starts."""
     if barrier := _BEFORE_LABEL.match(text, floor, end):
         floor = barrier.end()
+    unlisted = _UNLISTED_SERIES.search(text, floor, end)
+    if unlisted and not registries.spell_out("".join(_WORD.findall(unlisted[2]))):
+        return [SERIES.get(word, word) for word in _WORD.findall(unlisted[0])], unlisted.start()
     words = list(_WORD.finditer(text, floor, end))
     for first, word in enumerate(words):
         spellings = registries.spell_out("".join(word[0] for word in words[first:]).upper())
@@ -101,7 +106,7 @@ def _opens_a_number(codes: list[str]) -> bool:
 def _read(codes: list[str], start: int, figures: re.Match[str]) -> CaseNumber | None:
     court = _court(codes)
     suffix = (figures["suffix"] or "").upper() or None
-    series = {code for code in codes if code in _SERIES_ORDER and code != court}
+    series = {code for code in codes if code in _SERIES_ORDER or not registries.spell_out(code)} - {court}
     if court in APPELLATE_COURTS:
         if figures["undated"]:
             return None
@@ -113,7 +118,7 @@ def _read(codes: list[str], start: int, figures: re.Match[str]) -> CaseNumber | 
             return None
         # Every town's court counts from 1, so the town is part of the number.
         towns = [code for code in codes if code in TOWNS][:1]
-        ordered = (*towns, *sorted(series - {"HC", "HCC"}, key=_SERIES_ORDER.index))
+        ordered = (*towns, *sorted(series - {"HC", "HCC"}, key=_place))
     year = full_year(figures["year"]) if figures["year"] else None
     serials = _serials(figures["serials"] or figures["undated"], court)
     return CaseNumber(court, ordered, serials, year, suffix, start, figures.end())
@@ -135,11 +140,15 @@ def _appellate_series(court: str, series: set[str]) -> tuple[str, ...]:
         series -= {"APPEAL"}
     if series >= {"PHC", "REV"}:
         series -= {"REV"}
-    return tuple(sorted(series, key=_SERIES_ORDER.index))
+    return tuple(sorted(series, key=_place))
+
+
+def _place(series: str) -> tuple[int, str]:
+    return _SERIES_ORDER.index(series) if series in _SERIES_ORDER else len(_SERIES_ORDER), series
 
 
 def _serials(written: str, court: str) -> str:
     joined = re.sub(r"(?<!\d)0+(?=\d)|\s", "", written.upper().replace("AND", ","))
-    joined = joined.replace("–", "-").replace("&", ",")
+    joined = re.sub(r"/(?=[A-Z])", "", joined).replace("–", "-").replace("&", ",")
     # Below, a stroke sets off the court room; above, it lists joined cases.
     return joined.replace("/", ",") if court in APPELLATE_COURTS else joined

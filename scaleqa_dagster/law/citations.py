@@ -13,7 +13,9 @@ from scaleqa_dagster.law.registries import APPELLATE_COURTS
 
 _PUNCTUATION = r"[\s,.;:()\[\]{}'‘’\"“”*=–-]"
 _PINPOINT = r"(?:at |@ ?)(?:pages? |pp?\.? ?)?\d{1,4}"
-_LEAD_IN = r"(?:which (?:is|was) |also )?reported (?:in|at)|in|case|bearing|no|unreported|supra|\d{4}"
+_LEAD_IN = (
+    r"(?:which (?:is|was) |also )?reported (?:in|at)|in|case|bearing|no|unreported|supra|also|and|\d{1,4}"
+)
 # What may stand between a name and its citation, or between two citations of one case.
 _BRIDGE = re.compile(rf"(?:{_PUNCTUATION}|{_PINPOINT}|{_LEAD_IN}){{0,14}}+", re.IGNORECASE)
 _DECIDED = re.compile(
@@ -21,6 +23,9 @@ _DECIDED = re.compile(
     re.IGNORECASE,
 )
 _BARE_YEAR = re.compile(r"[\s,]{0,3}[(\[]((?:1[6-9]|20)\d\d)[)\]]")
+_ENDS_THE_THOUGHT = re.compile(
+    r"\n\n|[a-z]{3}\.\s?[A-Z\d*]|[;“]|\b(?i:see|held|that|which(?! (?:is|was) rep)|followed|supra|and (?:in|also)|but)\b"
+)
 _LONGEST_BRIDGE = 70
 
 
@@ -52,6 +57,8 @@ def find_citations(text: str) -> list[Citation]:
                 citations.append(Citation(part.value, part.start, part.end))
         else:
             if not (citations and _continues(text, citations[-1], part)):
+                if isinstance(part, Report) and part.pinpoint:
+                    continue
                 citations.append(Citation(None, part.start, part.end))
             _add(citations[-1], part)
         _read_date(text, citations[-1])
@@ -75,16 +82,24 @@ def _references(text: str) -> list[Report | CaseNumber]:
 def _continues(text: str, citation: Citation, reference: Report | CaseNumber) -> bool:
     if reference.start - citation.end > _LONGEST_BRIDGE:
         return False
-    if reference.start > citation.end and not _BRIDGE.fullmatch(text, citation.end, reference.start):
+    gap = text[citation.end : reference.start]
+    if not _BRIDGE.fullmatch(gap) and not (citation.name and _is_an_aside(gap, citation)):
         return False
     if isinstance(reference, CaseNumber):
-        return not citation.case_numbers
+        return not citation.case_numbers or (citation.decided is None and gap.strip() in ("and", "&"))
     # One case is in a series once, and in all of them at about the same time.
     if any(f"{reference.series} " in report for report in citation.reports):
         return False
     return not (
         citation.reports and citation.year and reference.year and abs(citation.year - reference.year) > 1
     )
+
+
+def _is_an_aside(gap: str, citation: Citation) -> bool:
+    """Words of the same sentence before a name's first citation, or before "reported in"."""
+    if _ENDS_THE_THOUGHT.search(gap):
+        return False
+    return not citation.citation or (not citation.reports and "reported" in gap.lower())
 
 
 def _is_named_afterwards(text: str, citation: Citation, name_start: int) -> bool:

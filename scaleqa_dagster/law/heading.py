@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from scaleqa_dagster.law.bench import BEFORE, read_bench
-from scaleqa_dagster.law.caption import read_case_type, read_court, read_decided, read_numbers
+from scaleqa_dagster.law.caption import (
+    read_case_type,
+    read_court,
+    read_decided,
+    read_numbers,
+    read_signing_court,
+)
 from scaleqa_dagster.law.law_reports import find_reports
 from scaleqa_dagster.law.located import Located
 from scaleqa_dagster.law.models import CaseType, Party
@@ -17,6 +23,7 @@ from scaleqa_dagster.text.models import JudgmentText
 _OVERLAP = 1500
 _UNMARKED_CAPTION = 8000
 _LONGEST_CAPTION = 60_000
+_CLOSING = 800
 _REPORT_OPENING = 2500
 _COUNSEL = re.compile(r"(?im)^[ \t]{0,80}(?:counsel|argued\s{1,3}on)\b")
 
@@ -63,13 +70,17 @@ def _of_court(text: JudgmentText, court: Located[str] | None) -> Heading:
     front = text.text[
         : min(text.body.start + _OVERLAP if text.body.start else _UNMARKED_CAPTION, _LONGEST_CAPTION)
     ]
-    bench, decided = read_bench(front), read_decided(front)
+    bench, decided = (
+        read_bench(front, text.text[max(text.body.end - _CLOSING, text.body.start) : text.body.end]),
+        read_decided(front),
+    )
     labelled = [found.end for found in (*bench, decided) if found]
     # The author's line may have been left in the caption, and the date in the body.
     end = max(labelled) if decided else max([*labelled, text.body.start])
     label = _label_before(front, bench[0].start) if bench else _COUNSEL.search(front)
     caption = front[: label.start() if label else end]
-    name = court.value if court else None
+    signed = court or read_signing_court(text.text)
+    name = signed.value if signed else None
     numbers, below = read_numbers(caption, name)
     if not numbers:  # Some judges give the number only in the running header.
         numbers, below = read_numbers(front[: max(end, text.body.start) + 200], name)
@@ -78,7 +89,7 @@ def _of_court(text: JudgmentText, court: Located[str] | None) -> Heading:
     return Heading(
         end=end,
         title=Located(title, parties[0].start, parties[-1].end) if title else None,
-        court=court,
+        court=signed,
         numbers=numbers,
         numbers_below=below,
         reported_as=[

@@ -54,7 +54,8 @@ _YEAR = r"[\[({]{0,2}\s?(?P<year>(?:1[6-9]|20)\d\d)(?:\s?[-–/]\s?(?P<until>\d{
 _VOLUME = r"(?:(?i:vol(?:ume)?)[.\s-]{0,3})?[\[(]?(?P<volume>\d{1,3}(?!\d)|[IVX]{1,4}\b)[\])]?"
 _GAP = r"[\s,.:–-]{0,4}"
 _PAGE = r"\)?[\s,.:–-]{0,4}(?:at\s)?(?:(?i:pages?|pg|pp?)[.\s-]{0,3}(?:[Nn]o\.?\s?)?)?(?P<page>\d{1,4})(?!\d)"
-_BEFORE = re.compile(rf"(?<!\d)(?:{_YEAR}{_GAP})?(?:{_VOLUME}{_GAP})?\(?$")
+_PART = r"(?:(?<=7[89])\s?\((?:[12]|II?)\))?"  # Two late volumes of the NLR came out in parts.
+_BEFORE = re.compile(rf"(?<!\d)(?:{_YEAR}{_GAP})?(?:{_VOLUME}{_PART}{_GAP})?\(?$")
 _AFTER_PLAIN = re.compile(rf"\.?{_PAGE}")
 _AFTER_VOLUME = re.compile(rf"{_GAP}(?=(?i:vol)|\(|[IVX]){_VOLUME}{_PAGE}")
 _AFTER_YEAR = re.compile(rf"{_GAP}{_YEAR}{_GAP}(?:{_VOLUME}(?=\D))?{_PAGE}")
@@ -73,6 +74,7 @@ class Report:
     year: int | None
     volume: int | None
     page: int
+    pinpoint: bool  # "47 NLR at 375" is a page inside some case, not the case's first.
     start: int
     end: int
 
@@ -120,7 +122,7 @@ def _read(text: str, match: re.Match[str], floor: int) -> Report | None:
         series = f"AIR {'SC' if court == 'SupremeCourt' else court[:3]}"
     start = before.start() if before else match.start()
     start += text[start].isspace()
-    return Report(series, year, volume, int(parts["page"]), start, after.end())
+    return Report(series, year, volume, int(parts["page"]), "at " in after[0], start, after.end())
 
 
 def _is_complete(series: str, year: int | None, volume: int | None) -> bool:

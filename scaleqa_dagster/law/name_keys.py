@@ -37,6 +37,11 @@ def same_case_name(one: str, other: str) -> bool:
     return len(first) == len(second) and all(map(_same_party, first, second))
 
 
+def resembles(one: str, other: str) -> bool:
+    """Loosely enough to see through bad OCR."""
+    return same_case_name(one, other) or fuzz.ratio(name_key(one), name_key(other)) >= 72
+
+
 def share_a_party(one: str, other: str) -> bool:
     """Whether some telling word is in both names. The State is a party to too many cases to count."""
     words = [word for side in sides(other) for word in side]

@@ -6,25 +6,31 @@ from collections import Counter
 from dataclasses import dataclass
 
 from scaleqa_dagster.law.bench import OFFICE, judge_name, same_judge, surname
-from scaleqa_dagster.law.models import Opinion, OpinionKind
-from scaleqa_dagster.law.outcome import read_disposition
+from scaleqa_dagster.law.models import Opinion, OpinionKind, Outcome
+from scaleqa_dagster.law.outcome import is_closing_line, read_disposition
 from scaleqa_dagster.text.models import Sentence
 
-_NAME = r"(?P<name>(?:(?:[A-Z][A-Za-z'’-]{0,24}+|de)[. ]{1,3}+){0,8}?[A-Z][A-Za-z'’-]{2,24})"
+_NAME = (
+    r"(?P<name>(?:(?:[A-Z][A-Za-z'’-]{0,24}+|de)(?:[. ]{1,3}+|(?<=\b[A-Z]), ?)){0,8}?[A-Z][A-Za-z'’-]{2,24})"
+)
 _SILK = r"(?:[ ,.]{1,3}[PQK]\.? ?C\b)?"
-_PRESIDING = r"(?:[ ,.-]{0,3}\([^()\n]{1,45}\))?"
+_PRESIDING = r"(?:[ ,./–-]{0,4}(?:\([^()\n]{1,45}\)|(?:Act\w{0,3}\.? )?P ?/ ?C\.?A|President[^\n]{0,30}))?"
 _LINE_START = r"(?:^|(?<=APPEAL )|(?<=Appeal )|(?<=COURT )|(?<=Court )|(?<=MENT )|(?<=ORDER )|(?<=\d{4}[.,] )|(?<=\d{4}))"
 _AUTHOR_LINE = re.compile(
-    rf"{_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_SILK}(?:[ ,.]{{1,4}}{OFFICE}|(?=[ ,]{{0,3}}\((?i:p ?/|act|pres))|(?P<bare>))\.?{_PRESIDING}"
-    r"(?P<after>[ .,:]{0,3}[—–]|[ .,:-]{0,80}$|[ .,:]{1,3}(?=I\s{1,3}(?i:agree)))",
+    rf"{_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_SILK}(?P<office>{_PRESIDING}(?:[ ,.–-]{{1,4}}{OFFICE}\.?)?{_PRESIDING})"
+    r"(?P<after>[ .,:]{0,3}[—–]|[ .,:-]{0,80}$|[ .,:]{1,3}(?=I\s{1,3}(?i:agree))|(?<=J\.) ?(?=Th(?:e|is) ))",
     re.MULTILINE,
 )
 _COLLEAGUE = r"(?:brother|sister|lordship|ladyship|majority|my\slord|chief\sjustice|colleague|draft)"
 _DISAGREES = re.compile(
     r"(?i)\b(?:(?:cannot|can\snot|unable\sto|do\snot|inability\sto)\s?(?:agree|concur)|disagree|differ\sfrom)"
 )
-_DISSENTS = re.compile(r"(?i)\bI\s(?:\w{1,12}\s){0,2}dissent\b|^\W{0,3}dissenting|\(dissent")
+_DISSENTS = re.compile(
+    r"(?i)\bI\s(?:\w{1,12}\s){0,2}dissent\b|^\W{0,3}dissenting|\(dissent|\bmajority\s(?:judge?ment|view|opinion)\sof\s(?:my|this)"
+)
 _AGREES = re.compile(r"(?i)\bI\s{0,3}(?:\w{1,9}\s){0,2}(?:agree|concur)|same\sopinion")
+_LAST_WORDS = 8
+_FIRST_LINES = 150
 _OPENING = 700
 _BRIEF = 400  # An opinion shorter than this only joins another.
 
@@ -52,7 +58,7 @@ class _Speech:
 def read_opinions(
     text: str, start: int, end: int, bench: list[str], sentences: list[Sentence]
 ) -> list[Opinion]:
-    """The opinions between two offsets. With no bench to check against, a heading must end in a dash."""
+    """The opinions between two offsets of the text, in order."""
     speeches = _speeches(text, start, end, bench)
     reasoned = [speech for speech in speeches if not speech.only_joins] or speeches[:1]
     sides = {speech: _side(speech, reasoned, sentences) for speech in reasoned}
@@ -60,7 +66,8 @@ def read_opinions(
         if speech not in sides:
             sides[speech] = sides[_joined(speech, speeches[:at], reasoned)]
     votes = Counter(sides[speech] for speech in speeches)
-    majority = votes[True] >= votes[False]
+    # A dissent is often issued as a file of its own, with no majority in it.
+    majority = votes[True] >= votes[False] or len(reasoned) == 1
     lead = next((speech for speech in reasoned if sides[speech] == majority), None)
 
     def kind(speech: _Speech) -> OpinionKind:
@@ -81,12 +88,14 @@ def within(sentences: list[Sentence], start: int, end: int) -> list[Sentence]:
 def _speeches(text: str, start: int, end: int, bench: list[str]) -> list[_Speech]:
     headings: list[tuple[str | None, int, int]] = []
     for match in _AUTHOR_LINE.finditer(text, start, end):
-        author = _author(match, bench)
+        author = _author(match, bench, opens=match.start() - start < _FIRST_LINES and not headings)
         if author and not any(other and same_judge(author, other) for other, _, _ in headings[-20:]):
             headings.append((author, match.start("name"), match.end()))
     # Reasons that come before any name are an opinion whose author is not given.
     first = headings[0] if headings else None
-    if not first or (first[1] - start > _OPENING and _AGREES.search(text, first[2], first[2] + 60)):
+    if not first or (
+        first[1] - start > _OPENING and (bench or _AGREES.search(text, first[2], first[2] + 60))
+    ):
         headings.insert(0, (None, start, start))
     ends = [heading_start for _, heading_start, _ in headings[1:]] + [end]
     return [
@@ -96,37 +105,42 @@ def _speeches(text: str, start: int, end: int, bench: list[str]) -> list[_Speech
     ]
 
 
-def _author(match: re.Match[str], bench: list[str]) -> str | None:
-    if not (name := judge_name(match["name"])):
+def _author(match: re.Match[str], bench: list[str], opens: bool) -> str | None:
+    if not (name := judge_name(match["name"].replace(",", "."))):
         return None
-    if not bench:
-        return (
-            name
-            if match["bare"] is None
-            and match["after"].strip()[-1:] in ("—", "–")
-            or match["bare"] is None
-            and name.isupper()
-            else None
-        )
-    if match["bare"] is not None and not _AGREES.match(match.string[match.end() : match.end() + 40].lstrip()):
-        return None
-    candidates = [judge for judge in bench if same_judge(surname(name), surname(judge))]
-    return next(
-        (judge for judge in candidates if same_judge(name, judge)), candidates[0] if candidates else None
-    )
+    titled = bool(re.search(r"J|P ?/|(?i:pres|act)", match["office"])) or "justice" in match["name"].lower()
+    agrees = bool(_AGREES.match(match.string[match.end() : match.end() + 40].lstrip(" \n—–")))
+    signs = bool(_AGREES.search(match.string, max(match.start() - 14, 0), match.start()))
+    sitting = [
+        judge
+        for judge in bench
+        if same_judge(surname(name), surname(judge)) or surname(name).endswith(surname(judge))
+    ]
+    if sitting and (titled or agrees or signs):
+        return next((judge for judge in sitting if same_judge(name, judge)), sitting[0])
+    # Judges of other courts are quoted under their names, so a stranger needs more than a title.
+    heads_an_opinion = opens or agrees or (not bench and ("—" in match["after"] or name.upper() in match[0]))
+    return name if titled and heads_an_opinion else None
 
 
 def _side(speech: _Speech, reasoned: list[_Speech], sentences: list[Sentence]) -> bool:
     """True for the side that voices no disagreement, which also wins a tie."""
     if len(reasoned) == 1:
-        return True
+        return not _DISSENTS.search(speech.opening)
     if speech.disagrees:
         return False
     first = next((other for other in reasoned if not other.disagrees), speech)
     if speech is first or _AGREES.search(speech.opening, 0, 200):
         return True
-    dispositions = (read_disposition(within(sentences, s.start, s.end)) for s in (first, speech))
-    return {found.outcome for found in dispositions if found} != {"allowed", "dismissed"}
+    return {_verdict(first, sentences), _verdict(speech, sentences)} != {"allowed", "dismissed"}
+
+
+def _verdict(speech: _Speech, sentences: list[Sentence]) -> Outcome | None:
+    own = [
+        sentence for sentence in within(sentences, speech.start, speech.end) if not is_closing_line(sentence)
+    ]
+    found = read_disposition(own[-_LAST_WORDS:])
+    return found.outcome if found else None
 
 
 def _joined(speech: _Speech, earlier: list[_Speech], reasoned: list[_Speech]) -> _Speech:

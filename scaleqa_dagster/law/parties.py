@@ -30,10 +30,10 @@ _COURT_COLUMN = re.compile(
 )
 _ADDRESS = re.compile(
     r"(?i)\d|\b(?:no|road|street|mawatha|lane|place|avenue|floor|building|department|colombo|station|both|"
-    r"all of|presently|prisons?|having|carrying|formerly|appearing|headquarters|secretariat)\b"
+    r"all of|presently|deceased|prisons?|having|carrying|formerly|appearing|headquarters|secretariat)\b"
 )
 _UNFINISHED = re.compile(
-    r"(?i)(?:\b(?:alias|of|and|the|to|for|de|or|socialist|democratic|sri|don|dona)|[a-z]{3}(?:ge|lage)|[&-])$"
+    r"(?i)(?:\b(?:alias|of|and|the|to|for|de|or|socialist|democratic|sri|don|dona|inland)|[a-z]{3}(?:ge|lage)|[&-])$"
 )
 _COMPLETES = re.compile(
     r"(?i)alias\b|of\s[A-Z]|\(?(?:pvt|private|ltd|limited|plc|company)\b|lanka\b|republic\b"
@@ -89,10 +89,14 @@ def read_parties(caption: str, start: int) -> list[Located[Party]]:
 
 
 def title_of(parties: list[Party]) -> str | None:
-    """The first party against the first party on the other side."""
-    others = [party for party in parties[1:] if party.role != parties[0].role]
-    opposing = [party for party in others if "respondent" in (party.role or "").lower().rpartition("-")[2]]
-    return f"{parties[0].name} v. {(opposing or others)[0].name}" if others else None
+    """The party that moves the court against the first that answers, by the last word of their roles."""
+    standing = [(party.name, (party.role or "").rpartition("-")[2]) for party in parties]
+    if not standing:
+        return None
+    mover = next((party for party in standing if party[1].startswith(("App", "Petitioner"))), standing[0])
+    others = [party for party in standing if party[1] != mover[1]]
+    answering = [party for party in others if party[1] == "Respondent"]
+    return f"{mover[0]} v. {(answering or others)[0][0]}" if others else None
 
 
 def _lines(caption: str, start: int) -> Iterator[Located[str]]:
@@ -145,6 +149,7 @@ def _continues(name: str, line: str) -> bool:
 
 
 def _tidy(name: str) -> str:
+    name = re.sub(r"(?: (?:of|the|and|alias))+$", "", name)
     return name if re.search(r"(?:Ltd|Co|\b\w)\.$", name) else name.rstrip(" .,:;-")
 
 

@@ -8,7 +8,7 @@ from scaleqa_dagster.law.heading import read_heading
 from scaleqa_dagster.law.located import Located, one_line
 from scaleqa_dagster.law.models import CaseRecord, Evidence, Opinion
 from scaleqa_dagster.law.opinions import read_opinions, within
-from scaleqa_dagster.law.outcome import Disposition, read_disposition
+from scaleqa_dagster.law.outcome import Disposition, is_closing_line, read_disposition
 from scaleqa_dagster.law.questions import read_questions
 from scaleqa_dagster.law.reasoning import read_reasons, summarise
 from scaleqa_dagster.law.statutes import locate_statutes
@@ -61,7 +61,11 @@ def read_record(text: JudgmentText, sentences: list[Sentence]) -> CaseRecord:
     numbers = [number.value for number in heading.numbers + heading.numbers_below]
     title = heading.title.value if heading.title else None
     cited = read_cases_cited(text, heading.end, sentences, opinions, numbers, title)
-    authors = [_author(opinion, text.text) for opinion in opinions if opinion.author]
+    unlisted = [
+        _author(opinion, text.text)
+        for opinion in opinions
+        if opinion.author and opinion.author not in bench and len(bench) < 2
+    ]
 
     sources = _Sources(text)
     return CaseRecord(
@@ -73,7 +77,7 @@ def read_record(text: JudgmentText, sentences: list[Sentence]) -> CaseRecord:
         reported_as=sources.each("reported_as", heading.reported_as),
         case_type=sources.one("case_type", heading.case_type),
         decided=sources.one("decided", heading.decided),
-        judges=sources.each("judges", heading.bench or authors),
+        judges=sources.each("judges", heading.bench + unlisted),
         author=sources.one("author", _author(lead, text.text) if lead and lead.author else None),
         parties=sources.each("parties", heading.parties),
         questions_of_law=sources.each(
@@ -101,9 +105,13 @@ def read_record(text: JudgmentText, sentences: list[Sentence]) -> CaseRecord:
 
 def _majority_disposition(opinions: list[Opinion], sentences: list[Sentence]) -> Disposition | None:
     """In the reports, the order is often the last judge's, or the reporter's line after the last opinion."""
-    concurring = (opinion for opinion in reversed(opinions) if opinion.kind == "concurring")
-    found = (read_disposition(within(sentences, opinion.start, opinion.end)) for opinion in concurring)
-    return next(filter(None, found), None)
+    for opinion in reversed(opinions[1:]):
+        words = within(sentences, opinion.start, opinion.end)
+        if opinion.kind == "dissenting":
+            words = list(filter(is_closing_line, words[-3:]))
+        if disposition := read_disposition(words):
+            return disposition
+    return None
 
 
 def _author(opinion: Opinion, text: str) -> Located[str]:

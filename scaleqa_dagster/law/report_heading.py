@@ -15,15 +15,24 @@ _REACH = 4000
 
 def read_reported_name(text: str) -> Located[str] | None:
     line = _FIRST_LINE.match(text)
-    if not line or not _CASE_NAME.search(line[1]):
+    if (
+        not line
+        or find_dates(line[1][:20])
+        or not (_CASE_NAME.search(line[1]) or _opens_an_opinion(text, line.end()))
+    ):
         return None
     return Located(re.sub(r"(?i) vs?\.? ", " v. ", one_line(line[1]), count=1), *line.span(1))
+
+
+def _opens_an_opinion(text: str, offset: int) -> bool:
+    dated = read_reported_date(text)
+    return dated is not None and 0 <= dated.start - offset < 5
 
 
 def read_reported_date(text: str) -> Located[date] | None:
     """The date that opens a line and is followed by the judge's name."""
     for found in find_dates(text[:_REACH]):
-        opens_line = len(text[max(found.start - 10, 0) : found.start].rpartition("\n")[2].strip()) < 3
+        opens_line = len(text[max(found.start - 10, 0) : found.start].rpartition("\n")[2].strip()) < 7
         if opens_line and _BEFORE_JUDGE.match(text, found.end):
             return found
     return None

@@ -13,12 +13,24 @@ _BEFORE_A_TITLE = frozenset(
     """section sections schedule chapter part article articles provision provisions under if this that an a
     as see vide whereas when since said our thus hence therefore however further accordingly but both also
     with amendment amending amended principal present new old former english every any such no act ordinance
-    constitution read terms while although whether does did is was it per even similarly""".split()
+    constitution read terms while although whether does did is was it per even similarly hereinafter""".split()
 )
+_NO_TITLE = {
+    "indian",
+    "ceylon",
+    "english",
+    "british",
+    "imperial",
+    "local",
+    "this",
+    "order in",
+    "principle",
+    "high court",
+}
 _NOT_LEGISLATION = re.compile(
     r"Establishments? Code|(?:HS|Dress|Postal|Bar|Swift|Sullivan|Indian) Code|^\S+ Code$"
 )
-_AMENDMENT = re.compile(r"\(? ?\bAmend(?:ment|ed|ing)\b ?\)?", re.IGNORECASE)
+_AMENDMENT = re.compile(r"\(? ?\bAmend?(?:ment|ed|ing)\b ?\)?", re.IGNORECASE)
 _FOREIGN = re.compile(r"\b(?:Indian|English|British)$")
 
 
@@ -53,7 +65,15 @@ def short_title(written: str, numbered: bool) -> str | None:
         if not before or before[-1] in ("the", "and") or len(words) - first > 3 or known == "Penal Code":
             return known
     title = " ".join(word.capitalize() if word.isupper() and own[-1].isupper() else word for word in own)
-    if len(own) < 2 or (not numbered and (own[-1] == "Law" or _NOT_LEGISLATION.search(title))):
+    if (
+        len(own) < 2
+        or own[-2] in _LINKS
+        or " ".join(own[:-1]).lower() in _NO_TITLE
+        or "-in-" in own[-1]
+        and len(own) < 3
+    ):
+        return None
+    if not numbered and (own[-1] == "Law" or _NOT_LEGISLATION.search(title)):
         return None
     return title
 
@@ -76,7 +96,7 @@ def _known(title: str, amends: bool) -> str | None:
         return _KNOWN[match[0]]
     # An Ordinance is amended by Acts, and a long title is plain whatever it is called.
     stem = title.rpartition(" ")[0]
-    if amends or len(stem.split()) > 2:
+    if amends or len(stem.split()) > 3:
         for kind in KINDS:
             key = _letters(f"{stem} {kind}")
             if match := process.extractOne(key, _KNOWN.keys(), scorer=fuzz.ratio, score_cutoff=95):
@@ -98,6 +118,8 @@ def _own_words(words: list[str]) -> list[str]:
         if depth or word.startswith("("):
             continue
         plain = word.lower().strip(",")
+        if words[at : at + 2] == ["New", "Zealand"]:
+            return words[at:]
         if plain in _BEFORE_A_TITLE or word in ("The", "In", "By", "Code") or word.endswith(","):
             break
         if plain == "the" and words[at - 2 : at] != ["Representation", "of"]:
