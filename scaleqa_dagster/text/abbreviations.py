@@ -23,7 +23,8 @@ OPENERS = (
     "|Moreover|But|For|From|By|Being|Having|Since|Such|Upon|Under|With|Learned|Counsel|Even|Both|Here|Now|Subsequently"
 )
 WORD_START = r"(?<![A-Za-z’'])"
-ENDS_LEADING = re.compile(rf"{WORD_START}(?i:{LEADING})\.$")
+RUN_TOGETHER = r"[a-z](?:Mrs?|Dr|Rs|No)"  # OCR text loses the space at a line's end.
+ENDS_LEADING = re.compile(rf"(?:{WORD_START}(?i:{LEADING})|{RUN_TOGETHER})\.$")
 ENDS_TRAILING = re.compile(rf"(?:{WORD_START}(?:[A-Za-z]|(?i:{TRAILING}))\.|\.\.|…| \.)[)\]]?$")
 OPENS_SENTENCE = re.compile(rf"[“\"‘]?(?:(?:{OPENERS})\b|[AI] [a-z])")
 ONLY_A_MARK = re.compile(rf"[“\"]?(?:{LIST_MARK} ?){{1,3}}")

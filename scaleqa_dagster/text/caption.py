@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from scaleqa_dagster.text.landmarks import is_judge, is_title
+from scaleqa_dagster.text.landmarks import CASE_NUMBER, is_judge, is_title
 from scaleqa_dagster.text.lines import Line
 
 COURT = re.compile(r"(?i)in ?the (?:supreme|court of|high court)|socialist republic")
@@ -21,7 +21,6 @@ DATE = re.compile(r"\d{1,2} ?[./-] ?\d{1,2} ?[./-] ?\d{2,4}|\b(?:19|20)\d\d\b")
 APPEARANCE = re.compile(
     r"(?i)instructed by|\bfor (?:the )?(?:\d|accused|appell|respond|petition|plaint|defend|state)"
 )
-CASE_NUMBER = re.compile(r"\d ?[/-] ?\d{2,4}\b")
 PARTY_LABEL = re.compile(r"(?i)between|^\W*(?:vs?|and)\W*$|petitioner|respondent|appellant|accused|plaintiff")
 LONGEST_BENCH = 150  # Lines from "Before" to the date of the decision.
 
@@ -46,7 +45,7 @@ def body_start(lines: list[Line]) -> int:
 
 def untangled(caption: list[Line]) -> list[Line]:
     """Puts the margin's case numbers together, ahead of the parties that are printed beside them."""
-    bench = next((i for i, line in enumerate(caption) if BENCH.match(line.text)), len(caption))
+    bench = next((i for i, line in enumerate(caption) if _is_label(line.text)), len(caption))
     pages = groupby(caption[:bench], key=lambda line: line.page)
     return [line for _, page in pages for line in _by_column(list(page))] + caption[bench:]
 
@@ -74,13 +73,15 @@ def _by_column(lines: list[Line]) -> list[Line]:
 def _last_label(texts: list[str], has_court: bool) -> int | None:
     """The "Decided on" line, or failing that the last label of the bench's table."""
     for first, text in enumerate(texts if has_court else texts[:LONGEST_BENCH]):
-        if len(text) < 200 and (BENCH.match(text) or COUNSEL.match(text) or _is_decided(text)):
-            if not has_court and ":" not in text:
-                continue
+        if _is_label(text) and (has_court or ":" in text):
             table = range(first, min(first + LONGEST_BENCH, len(texts)))
             counsel = next((i for i in table if COUNSEL.match(texts[i])), first)
             return next((i for i in table if _is_decided(texts[i])), counsel)
     return None
+
+
+def _is_label(text: str) -> bool:
+    return len(text) < 200 and bool(BENCH.match(text) or COUNSEL.match(text) or _is_decided(text))
 
 
 def _is_decided(text: str) -> bool:
@@ -107,7 +108,7 @@ def _start_without_labels(lines: list[Line], has_court: bool) -> int:
             return opener
     # A law report opens with the case's name.
     name = lines[0].text if len(lines) > 1 and lines[1].gap else ""
-    words = name.split()
+    words = [word for word in name.split() if word.rstrip(".") not in ("v", "et", "al")]
     return int(
         0 < len(words) < 60 and sum(map(str.islower, words)) <= len(words) * 0.6 and not is_judge(name)
     )

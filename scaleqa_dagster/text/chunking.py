@@ -1,6 +1,7 @@
 """Chunks of whole sentences, each within a budget of tokens."""
 
 from collections.abc import Callable, Iterator
+from typing import cast
 
 import semchunk
 
@@ -47,9 +48,14 @@ def _pieces(passage: str, count: Counter, size: int) -> Iterator[tuple[int, int]
     _, offsets = semchunk.chunk(
         guide, size, lambda piece: count(piece.replace("\t", " ")), memoize=False, offsets=True
     )
-    for start, end in offsets:
+    for start, end in cast(list[tuple[int, int]], offsets):
         piece = passage[start:end]
-        yield end - len(piece.lstrip()), start + len(piece.rstrip())
+        first, last = end - len(piece.lstrip()), start + len(piece.rstrip())
+        if last - first < len(piece) and count(passage[first:last]) > size:
+            # tiktoken may spend more on a word without its leading space.
+            yield from ((first + a, first + b) for a, b in _pieces(passage[first:last], count, size))
+        else:
+            yield first, last
 
 
 def _packed(

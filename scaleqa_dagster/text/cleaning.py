@@ -3,18 +3,21 @@
 from scaleqa_dagster.text.caption import body_start, untangled
 from scaleqa_dagster.text.draft import Draft
 from scaleqa_dagster.text.footnotes import take_footnotes
-from scaleqa_dagster.text.furniture import split_at_page_numbers, strip_furniture, strip_margin_notes
+from scaleqa_dagster.text.furniture import split_at_page_numbers, strip_furniture
 from scaleqa_dagster.text.lines import Page
+from scaleqa_dagster.text.margins import strip_margins
 from scaleqa_dagster.text.models import JudgmentText
 from scaleqa_dagster.text.paragraphs import Joiner, is_unwrapped
 
 
 def clean(pages: list[Page], paged: bool) -> JudgmentText:
     """Text that is not `paged` comes as one page, and its passages get no page number."""
-    if not paged:
-        pages = split_at_page_numbers(strip_margin_notes(pages[0]) if is_unwrapped(pages[0]) else pages[0])
-    pages, running_heads = strip_furniture(pages)
-    notes = take_footnotes(pages)
+    if not paged and is_unwrapped(pages[0]):
+        report, notes = strip_margins(pages[0])
+        pages, running_heads = strip_furniture([report])
+    else:
+        pages, running_heads = strip_furniture(pages if paged else split_at_page_numbers(pages[0]))
+        notes = take_footnotes(pages)
     for number, page in enumerate(pages):
         for line in page:
             line.page = number

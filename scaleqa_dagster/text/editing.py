@@ -8,7 +8,7 @@ from scaleqa_dagster.text.lines import plain
 from scaleqa_dagster.text.models import JudgmentText
 
 OPINION = "=== opinion ==="
-MARK = re.compile(r"\[\^(\w{1,4})\]")
+MARK = re.compile(r"\[\^([\w*]{1,4})\]")
 NOTE = re.compile(rf"^{MARK.pattern}(?: \(page (\d{{1,5}})\))?:(.*)", re.MULTILINE)
 PIECE = re.compile(r"(\s*)([^\s](?:[^\n\f]*[^\s])?)")
 

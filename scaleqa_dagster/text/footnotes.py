@@ -9,13 +9,16 @@ from scaleqa_dagster.text.lines import LOWER, SUPERSCRIPTS, Line, Page, typical_
 ANCHOR = re.compile("\x01(\\d+)\x02")
 
 RAISED = rf"[{SUPERSCRIPTS}]{{1,3}}"
-NOT_A_REPORT = r"(?! ?(?:S\.? ?L\.? ?R|N\.? ?L\.? ?R|Sri\b|of\b|and\b))"
+NOT_A_REPORT = r"(?! ?(?:S\.? ?L\.? ?R|N\.? ?L\.? ?R|Sri\b|Cr\.|All E|of\b|and\b))"
 NOTE_START = re.compile(rf"({RAISED})\.? ?|([0-9]{{1,3}}){NOT_A_REPORT}(?: |$|(?=[A-Z][a-z]|\[))")
-AFTER_WORD = (
-    r"(?<=[a-z]{2})|(?<=[a-z]{3}[.,;:])|(?<=[”’)\]])|(?<=[”’\")\]][.,])|(?<=[.,?]\")|(?<=[ ./]\d{4}[.,])"
+AFTER_WORD = r"(?<=[a-z]{2})|(?<=[a-z]{3}[.,;:])|(?<=[A-Z]{3}[.,])|(?<= [a-z]{2}\.)"
+AFTER_QUOTE = r"(?<=[”’)\]])|(?<=[”’\")\]][.,])|(?<=[.,?]\")"
+AFTER_YEAR = r"(?<=[ ./]\d{4}[.,])"
+NOT_A_REFERENCE = "".join(
+    rf"(?<!{word})"
+    for word in (r"[Ss]ec\.", r"[Aa]rt\.", r"[Pp]ara\.", r" (?:no|pp|pg)\.", "[Pp]age", "[Ss]ection")
 )
-AFTER_ABBREVIATION = r"(?<![Ss]ec\.)(?<![Aa]rt\.)(?<![Pp]ara\.)(?<![Pp]age)(?<![Ss]ection)(?<!Rs)"
-STUCK = rf"(?:{AFTER_WORD}){AFTER_ABBREVIATION}"
+STUCK = rf"(?:{AFTER_WORD}|{AFTER_QUOTE}|{AFTER_YEAR}){NOT_A_REFERENCE}"
 ADRIFT = r"(?<=[a-z”’)][.,”]) "
 MARK = re.compile(rf" ?({RAISED})|(?:{STUCK}|{ADRIFT})([0-9]{{1,3}})(?=[.,;:)”]?(?: |$))")
 LONGEST_FOOT = 1500  # Characters, where no smaller type shows that they are notes.
@@ -66,7 +69,10 @@ def _foot_start(page: Page, body_size: float, last: int) -> int:
             mark, rest = _mark(opening), line.text[opening.end() :]
             in_turn = int(mark) == 1 or last < int(mark) <= last + 3
             set_as_note = bool(opening[1]) or index > last_large
-            reads_as_note = in_turn and remaining < LONGEST_FOOT and not rest[:1].islower()
+            # A number alone on its line is seldom anything else, so its note may be longer.
+            reads_as_note = (
+                in_turn and remaining < LONGEST_FOOT * (1 if rest else 2) and not rest[:1].islower()
+            )
             if (mark in marks and (set_as_note or reads_as_note)) or (opening[1] and index > last_large):
                 return index
         marks.update(map(_mark, MARK.finditer(line.text)))

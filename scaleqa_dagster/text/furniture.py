@@ -1,42 +1,49 @@
 """Running headers, footers and page numbers."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
-from scaleqa_dagster.text.landmarks import is_signature
+from scaleqa_dagster.text.landmarks import CASE_NUMBER, is_signature
 from scaleqa_dagster.text.lines import Line, Page
 
 EDGE = 5  # How many lines deep the furniture may reach.
+SHORTEST_PAGE = 4  # Lines.
 PAGE = r"(?i:p ?a ?g ?e)"
 LABEL = rf"{PAGE} ?\d{{1,4}} ?of ?\d{{1,4}}|\d{{1,4}} ?\| ?{PAGE}|{PAGE} ?\| ?\d{{1,4}}"
 PAGE_LABEL = re.compile(rf"{LABEL}|-{{2,}} ?PAGE ?\d* ?-{{2,}}")
-LABELLED_FOOTER = re.compile(rf"(?<!at )(?<!\()(?:{LABEL})$")
+# A label may share its line with the footer, or be stuck to the page's last words.
+CLOSING_LABEL = re.compile(rf"(?<!at )(?<!in )(?<!on )(?<!see )(?:{LABEL})$")
+# Rules, and the raised ends of "1st" and "2nd", which some converters put on a line of their own.
+DEBRIS = re.compile(r"[*_=~ -]{4,}|(?:(?:st|nd|rd|th) ?)+")
 BARE_NUMBER = re.compile(rf"(?:{PAGE} |[-–(\[] ?)?(\d{{1,4}})(?: ?[-–)\]])?")
 NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
-REPORT_PAGE = re.compile(r"\( ?\d{1,3} ?\)|\d{1,3}|1\d{3}[.,]?")
 REPEATS_IN_NOTES = re.compile(r"\W?\d{0,3} ?(?:ibid|supra)", re.IGNORECASE)
 
 Key = tuple[str, int | None]
+OWN_NUMBER: Key = ("#", 1)  # A bare number, one more than the page's index.
 
 
 def split_at_page_numbers(lines: Page) -> list[Page]:
     """Finds the old pages of a text that lost its form feeds, and drops their numbers."""
-    breaks = {index for index, line in enumerate(lines) if _is_labelled(line.text)}
+    breaks = {index for index, line in enumerate(lines) if _without_label(line.text) != line.text}
     if len(breaks) < 2:
         breaks |= _counting_lines(lines)
     pages: list[Page] = [[]]
     for index, line in enumerate(lines):
-        if index not in breaks:
+        if index not in breaks or _without_label(line.text) not in ("", line.text):
             pages[-1].append(line)
-        elif pages[-1]:
+        if index in breaks and pages[-1]:
             pages.append([])
     return pages
 
 
 def strip_furniture(pages: list[Page]) -> tuple[list[Page], list[str]]:
     """The pages without their furniture, and the wording of the running headers and footers."""
-    pages = [[line for line in page if not PAGE_LABEL.fullmatch(line.text)] for page in pages]
+    for line in chain.from_iterable(pages):
+        line.text = _without_label(line.text)
+    pages = [[line for line in page if line.text and not DEBRIS.fullmatch(line.text)] for page in pages]
     seen = Counter(
         key
         for number, page in enumerate(pages)
@@ -54,23 +61,7 @@ def strip_furniture(pages: list[Page]) -> tuple[list[Page], list[str]]:
     return stripped, [head for head, count in heads.items() if count > 1 and not head.isdigit()]
 
 
-def strip_margin_notes(lines: Page) -> Page:
-    """A law report's page number and side notes, where they cut a sentence of unwrapped text in two."""
-    kept: Page = []
-    short: Page = []
-    for line in lines:
-        if len(line.text) < 70:
-            short.append(line)
-            continue
-        cut = kept and kept[-1].text[-1] not in '.:—”"' and line.text[0].islower() and len(short) <= 8
-        numbered = any(REPORT_PAGE.fullmatch(note.text) for note in short)
-        kept += [note for note in short if not (cut and numbered) or _has_prose(note.text)]
-        kept.append(line)
-        short = []
-    return kept + short
-
-
-def _has_prose(text: str) -> bool:
+def has_prose(text: str) -> bool:
     return sum(word.isalpha() and word.islower() for word in text.split()) > 1
 
 
@@ -85,12 +76,14 @@ def _furniture_of(page: Page, number: int, seen: Counter[Key], often: float, alw
                 if index in dropped:
                     continue
                 text = page[index].text
-                keys = {key for key in _keys(page[index], number) if seen[key] >= needed} - used
+                # Counts of an indictment repeat whole lines, which may open two pages by chance.
+                enough = always if has_prose(text) and not CASE_NUMBER.search(text) else needed
+                keys = {key for key in _keys(page[index], number) if seen[key] >= enough} - used
                 own_number = (bare := BARE_NUMBER.fullmatch(text)) and int(bare[1]) == number + 1
                 if peeling and not keys and own_number and index == edge[0]:
-                    keys = {("#", 1)} - used
+                    keys = {OWN_NUMBER} - used
                 # On the first page, the header's case number may be the caption's too.
-                if (keys and (peeling or number)) or (peeling and _is_labelled(text)):
+                if keys and (peeling or number):
                     dropped.add(index)
                     used |= keys
                 elif peeling:
@@ -115,26 +108,26 @@ def _is_party_line(text: str) -> bool:
     return text.endswith((",", ".")) and "/" not in text and len(text) < 50
 
 
-def _is_labelled(text: str) -> bool:
-    return len(text) < 120 and bool(PAGE_LABEL.fullmatch(text) or LABELLED_FOOTER.search(text))
+def _without_label(text: str) -> str:
+    if PAGE_LABEL.fullmatch(text):
+        return ""
+    label = CLOSING_LABEL.search(text, max(len(text) - 25, 0))
+    return text[: label.start()].rstrip() if label else text
 
 
 def _counting_lines(lines: Page) -> set[int]:
     """The longest run of bare numbers that count up, a page's length apart."""
-    runs: dict[int, tuple[int, int]] = {}  # A number's best run: its length, and its last line.
-    previous: dict[int, int | None] = {}
+    # For each number, the runs that end on it: their length, and their last line.
+    runs: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+    previous: dict[int, int] = {}
     for index, line in enumerate(lines):
-        if not (bare := BARE_NUMBER.fullmatch(line.text)) or line.text[0] in "([":
-            continue
-        number = int(bare[1])
-        length, last = runs.get(number - 1, (0, None))
-        if last is not None and index - last < 4:
-            continue
-        if length + 1 >= runs.get(number, (0, 0))[0]:
-            runs[number], previous[index] = (length + 1, index), last
-    length, end = max(runs.values(), default=(0, None))
+        if (bare := BARE_NUMBER.fullmatch(line.text)) and line.text[0] not in "([":
+            earlier = [run for run in runs[int(bare[1]) - 1][-EDGE:] if index - run[1] >= SHORTEST_PAGE]
+            length, previous[index] = max(earlier, default=(0, -1))
+            runs[int(bare[1])].append((length + 1, index))
+    length, end = max(chain.from_iterable(runs.values()), default=(0, -1))
     found = set()
-    while length > 1 and end is not None:
+    while length > 1 and end >= 0:
         found.add(end)
         end = previous[end]
     return found

@@ -5,23 +5,22 @@ import re
 NAME_WORD = r"(?:[A-Z][\w’'-]{0,30}|de|del|van)"
 NAME = rf"{NAME_WORD}(?:[ .,]{{1,3}}{NAME_WORD}){{0,11}}"
 RANK = r"(?:A\.? ?)?(?:C\.? ?)?J|\(?(?:[Aa](?i:ct(?:ing|g)?)\.? ?)?P ?[/.]? ?C\.? ?A"
-JUDGE = re.compile(
-    rf"(?:{NAME}[ .,(-]{{1,4}}(?:{RANK})\b\.?(?:[ ,]{{0,3}}\([^()]{{1,45}}\))?|(?:Hon\.? )?Justice {NAME})[ .,:;)–—-]{{0,5}}"
-)
+RANKED_NAME = rf"{NAME}[ .,(–-]{{1,4}}(?:{RANK})\b\.?(?:[ ,]{{0,3}}\([^()]{{1,45}}\))?"
+JUDGE = re.compile(rf"(?:{RANKED_NAME}|(?:Hon\.? )?Justice {NAME})[ .,:;)–—-]{{0,5}}")
 OFFICE = r"(?:(?:acting|actg\.?) )?(?:judge|president)(?: ?\(act\w*\.?\))?(?: of|,)? (?:the )?"
-SIGNATURE = re.compile(
-    rf"(?:{OFFICE}(?:supreme court|court of appeal)|(?:acting )?chief justice|(?:i|we) (?:also )?agree)[ .,]{{0,3}}",
-    re.IGNORECASE,
-)
+SIGNED = rf"{OFFICE}(?:supreme court|court of appeal)|(?:acting )?chief justice"
+SIGNATURE = re.compile(rf"(?:{SIGNED}|(?:i|we) (?:also )?agree)[ .,]{{0,3}}", re.IGNORECASE)
 TITLE = re.compile(
-    r"(?:the )?(?:j ?u ?d ?g ?e? ?m ?e ?n ?t|o ?r ?d ?e ?r)(?: of the court)?[ .:]{0,2}", re.IGNORECASE
+    r"(?:the |bail )?(?:j ?u ?d ?g ?e? ?m ?e ?n ?t|o ?r ?d ?e ?r)(?: of the court)?[ .:]{0,2}", re.IGNORECASE
 )
+
+CASE_NUMBER = re.compile(r"\d ?[/-] ?\d{2,4}\b")
 
 NUMERAL = r"(?:\d{1,3}(?:\.\d{1,2}){0,2}|[a-z]|[ivx]{1,5}|[IVX]{1,5})"
 LIST_MARK = rf"(?:\({NUMERAL}\)\.?|\([A-Z]\)|\[\d{{1,3}}\]|{NUMERAL}[.)]\)?|[•▪●➢])"
 LIST_ITEM = re.compile(rf"[“\"]?(?!v\. [A-Z]|p\. \d|s\. \d){LIST_MARK}(?: |$|(?=[A-Z][a-z]))")
 # Testimony is quoted as questions and answers, in English or Sinhala.
-TESTIMONY = re.compile(r"[“\"]?(?:Q ?[:.]|A ?:|(?:ප්‍ර|ප්ර|උ) ?[:.]|(?:m%|W) ?[(:])")
+TESTIMONY = re.compile(r"[“\"]?(?:Q ?[:.]|A ?:|(?:ප්‍ර|ප්ර|උ) ?[:.;]|(?:m%|W) ?[(:])")
 
 
 def is_judge(line: str) -> bool:

@@ -1,5 +1,6 @@
 """A printed line and where it stands. PDFs, OCR and text files all reduce to pages of these."""
 
+import itertools
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -64,7 +65,7 @@ def reading_order(pieces: list[Line]) -> Page:
             rows.append([piece])
             tallest = piece
     lines = [line for row in rows if (line := _joined(row)).text]
-    for above, line in zip(lines, lines[1:], strict=False):
+    for above, line in itertools.pairwise(lines):
         line.gap = (line.baseline - above.baseline) / max(line.size, above.size, 1)
     return lines
 

@@ -76,6 +76,8 @@ class Joiner:
         spaced = line.gap >= self._wide_gap
         filled = self._filled(index)
         stopped = bool(CLOSED.search(end))
+        if is_judge(end) and not start[0].islower() and (index == 1 or filled < 0.8):
+            return True
         if LIST_ITEM.match(start):
             closed = stopped and ends_sentence(end, "The")
             return (
@@ -86,17 +88,22 @@ class Joiner:
             )
         if start[0].islower():
             return filled < 0.8 and spaced and (stopped or bool(INTRODUCES.search(end)))
-        if is_judge(end) and filled < 0.8 and self._may_open_item(index - 1):
-            return True
         if stopped:
             if ends_sentence(end, start):
                 return spaced or filled < 0.9 or is_judge(start)
             return (spaced or filled < 0.6) and ends_sentence(end, "The")
         if INTRODUCES.search(end):
             return spaced or filled < 0.9 or start[0] in '“"'
-        if DANGLING.search(end) and not spaced:
+        if (DANGLING.search(end) and not spaced) or self._is_stray_word(index - 1):
             return False
         return (spaced and filled < 0.97) or filled < (0.5 if end.endswith(",") else 0.7)
+
+    def _is_stray_word(self, index: int) -> bool:
+        """pdftotext gives a widely spaced line as a word a line. A heading follows a finished sentence."""
+        if not index or " " in self._lines[index].text or self._lines[index].size or self._unwrapped:
+            return False
+        end = self._lines[index - 1].text[-80:]
+        return end[-1].isalnum() and not (is_judge(end) or is_title(end) or is_signature(end))
 
     def _may_open_item(self, index: int) -> bool:
         """False for a line that only finishes the sentence above, such as "12." after "section"."""

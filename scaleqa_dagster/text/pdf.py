@@ -17,6 +17,7 @@ CAPTION_PAGES = 2
 STAMP_CHARACTERS = 300  # A scan may carry this much real text: a stamp, a header or a scanner's name.
 OUTLINED_SHAPES = 200  # Text turned into outlines is a shape a letter.
 UNMAPPED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+NAME = re.compile(r"\b[A-Z][a-z]{3,}\b")
 LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 
@@ -73,6 +74,8 @@ def _is_garbled(text: str) -> bool:
     if len(UNMAPPED.findall(text)) > 0.3 * visible:
         return True
     if visible < STAMP_CHARACTERS or english_words(text, enough=3) >= 3:
+        return False
+    if len(NAME.findall(text)) > 0.2 * len(text.split()):  # A page that only lists parties.
         return False
     # The engine reads no Sinhala or Tamil, in Unicode or in a legacy font.
     legacy = sum(span.end - span.start for span in find_gibberish(text))

@@ -15,11 +15,13 @@ LINE = re.compile(r"[^\n]+")
 WORD = re.compile(r"\S+")
 
 # Legacy fonts draw their letters on punctuation keys and accented letters, which land inside words.
-SIGN_IN_WORD = r"[A-Za-z][;%=<>+`|\\][A-Za-z;]|(?<!\S)[;%<^,.][a-z]|[a-z][%=+](?!\S)"
+SIGN_IN_WORD = r"[A-Za-z][;%=<>+`|\\][A-Za-z;]|(?<!\S)[;%<][a-z]|[a-z][%=+](?!\S)"
 ACCENTED = r"[¡-¦¨ª¬®¯´µ¶¸º»¿-ÖØ-çê-öø-ÿ]"
 STRONG_SIGN = re.compile(f"{SIGN_IN_WORD}|{ACCENTED}")
-WEAK_SIGN = r"[a-z][,.][a-z]|[a-z][A-Z]|^f[b-df-hjkmnp-tv-z]|^[b-df-hj-np-tv-xz]{3,}$|[jq][b-df-hj-np-tv-z]"
-SIGN = re.compile(f"{STRONG_SIGN.pattern}|{WEAK_SIGN}")
+CONSONANT = "[b-df-hj-np-tv-xz]"
+ODD_PUNCTUATION = r"[a-z][,.][a-z]|^[a-z]{1,2};$|^[,.^][a-z]"
+ODD_SPELLING = rf"[a-z][A-Z]|^f(?![lr]){CONSONANT}|^{CONSONANT}{{3,}}$|[jq]{CONSONANT}"
+SIGN = re.compile(f"{STRONG_SIGN.pattern}|{ODD_PUNCTUATION}|{ODD_SPELLING}")
 
 
 def native_share(text: str) -> float:
@@ -52,7 +54,7 @@ def _noise(text: str, start: int, end: int, whole_line: bool) -> Span | None:
         return None
     words = list(WORD.finditer(text, start, end))
     odd = [word for word in words if SIGN.search(word[0])]
-    if len(odd) < (1 if whole_line else 2) or len(odd) < 0.25 * len(words):
+    if len(odd) < (1 if whole_line else 3) or len(odd) < 0.25 * len(words):
         return None
     kept = words if whole_line else odd
     return Span(start=kept[0].start(), end=kept[-1].end())

@@ -42,12 +42,13 @@ def _is_prose(sentence: str) -> bool:
     item = LIST_ITEM.match(sentence)
     sentence = sentence[item.end() :] if item else sentence
     words = sentence.count(" ") + 1
-    if words < FEWEST_WORDS or len(LOWER_CASE_WORD.findall(sentence)) < max(2, 0.3 * words):
+    if words < FEWEST_WORDS or len(LOWER_CASE_WORD.findall(sentence)) < max(2, 0.15 * words):
         return False
-    if sentence.lstrip("“\"‘'([.… ")[:1].islower() and not (item and words > 8):
+    # A list item or a quotation may start in lower case.
+    if sentence.lstrip("([.… ")[:1].islower() and not (item and words > 8):
         return False
-    # A long sentence may lack its stop, or lead into a quotation with a comma.
-    return bool(FINISHED.search(sentence[-12:])) or words > 20
+    # A long sentence may lack its stop, and a short one may lead into a quotation with a comma.
+    return bool(FINISHED.search(sentence[-12:])) or words > 20 or sentence.endswith(" that,")
 
 
 def _has_gibberish(text: JudgmentText, start: int, end: int) -> bool:

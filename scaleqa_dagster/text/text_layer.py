@@ -1,5 +1,6 @@
 """The lines of a PDF page's own text, with raised footnote marks turned into superscript digits."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -40,7 +41,7 @@ class TextLayer:
         pieces = []
         for run in RUN.finditer(self.text):
             edges = [run.start(), *(self._column_starts(*run.span()) if find_columns else ()), run.end()]
-            for start, end in zip(edges, edges[1:], strict=False):
+            for start, end in itertools.pairwise(edges):
                 if self.text[start:end].strip():
                     pieces.append(self._piece(start, end))
         return reading_order(pieces)

@@ -1,0 +1,36 @@
+"""The margins of a scanned law report, which its OCR text scatters between the paragraphs."""
+
+import re
+
+from scaleqa_dagster.text.footnotes import Note
+from scaleqa_dagster.text.furniture import has_prose
+from scaleqa_dagster.text.lines import Page
+
+PAGE_NUMBER = re.compile(r"\( \d{1,3} ?\)|\(\d{3}\)|\d{2,3}|1[89]\d\d\.|Sri Lanka Law Reports")
+CITATION = re.compile(r"(?:(\d) )?(?=.*\d.*[A-Z][a-z]{0,4}\..*\d)(?!.*Sri ?L\.? ?R\.?$)")
+SHORT = 70
+MOST_LINES = 8
+
+
+def strip_margins(lines: Page) -> tuple[Page, list[Note]]:
+    """Each line is a paragraph. Short ones around a page number, in mid-sentence, are the margins."""
+    kept: Page = []
+    notes: list[Note] = []
+    short: Page = []
+    for line in lines:
+        if len(line.text) < SHORT:
+            short.append(line)
+            continue
+        cut = kept and kept[-1].text[-1] not in '.:—”"' and line.text[0].islower()
+        margin = (
+            cut and len(short) <= MOST_LINES and any(PAGE_NUMBER.fullmatch(other.text) for other in short)
+        )
+        for other in short:
+            if not margin or has_prose(other.text):
+                kept.append(other)
+            elif citation := CITATION.match(other.text):
+                other.text = other.text[citation.end() :]
+                notes.append(Note(citation[1] or "*", 0, [other]))
+        kept.append(line)
+        short = []
+    return [line for line in kept + short if not PAGE_NUMBER.fullmatch(line.text)], notes
