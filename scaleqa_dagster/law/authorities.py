@@ -2,16 +2,16 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scaleqa_dagster.law.citations import Citation, find_citations
+from scaleqa_dagster.law.footnoted import join_footnotes
 from scaleqa_dagster.law.located import one_line
 from scaleqa_dagster.law.models import CitedCase, Mention, Opinion
 from scaleqa_dagster.law.name_keys import name_key, resembles, same_case_name, share_a_party, sides
 from scaleqa_dagster.law.treatment import OTHER_CASE, read_treatment
 from scaleqa_dagster.text.models import JudgmentText, Sentence
 
-_MARK_REACH = 4  # Punctuation may stand between a name and its footnote's mark.
 _PASSAGE_REACH = 400
 _MOST_MENTIONS = 10
 _RECENT = 200  # How many earlier cases a short name is compared with.
@@ -34,31 +34,18 @@ def read_cases_cited(
     title: str | None,
 ) -> list[CitedCase]:
     """The cases cited from `start` on. `own` has the numbers of this case, here and below."""
-    found = [citation for citation in find_citations(text.text) if citation.start >= start]
+    # Each footnote is read alone, or two in a row would pass for parallel citations of one case.
+    parts = [(start, text.body.end), *((note.start, note.end) for note in text.footnotes)]
+    found = [
+        replace(citation, start=citation.start + begins, end=citation.end + begins)
+        for begins, ends in parts
+        for citation in find_citations(text.text[begins:ends])
+    ]
     citations = [
-        citation for citation in _with_footnotes(text, found) if _is_authority(citation, set(own), title)
+        citation for citation in join_footnotes(text, found) if _is_authority(citation, set(own), title)
     ]
     dissents = [opinion for opinion in opinions if opinion.kind == "dissenting"]
     return [_cited_case(case, text, sentences, citations, dissents) for case in _gather(citations)]
-
-
-def _with_footnotes(text: JudgmentText, citations: list[Citation]) -> list[Citation]:
-    """Gives a name in the body the citation that its footnote holds."""
-    ends = [citation.end for citation in citations]
-    starts = [citation.start for citation in citations]
-    moved = set()
-    for note in text.footnotes:
-        first = bisect_left(starts, note.start)
-        if note.anchor is None or first == len(citations) or citations[first].start >= note.end:
-            continue
-        at = bisect_right(ends, note.anchor + 1) - 1
-        named, noted = citations[at], citations[first]
-        if at < 0 or noted.name or named.citation or note.anchor - named.end > _MARK_REACH:
-            continue
-        named.reports, named.case_numbers = noted.reports, noted.case_numbers
-        named.year, named.decided = noted.year or named.year, noted.decided
-        moved.add(first)
-    return [citation for at, citation in enumerate(citations) if at not in moved]
 
 
 def _is_authority(citation: Citation, own: set[str], title: str | None) -> bool:

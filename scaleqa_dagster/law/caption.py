@@ -30,7 +30,7 @@ _BARE_NUMBER = re.compile(
 )
 _DECIDED = re.compile(
     r"(?i)\b(?:decided|de[cs]ide|delivered|pronounced|judge?ment|order|decision)\s{0,40}(?:(?:delivered|made)\s{1,3})?"
-    r"(?:on\b|date\b|(?=\s{0,40}[:–-]?\s{0,40}\d))|\bdate(?=\s{0,40}:)|\bdate\s{1,3}of\s{1,3}(?:the\s)?(?:judge?ment|order|decision)"
+    r"(?::?\s?on\b|date\b|(?=\s{0,40}[:–-]?\s{0,40}\d))|\bdate(?=\s{0,40}:)|\bdate\s{1,3}of\s{1,3}(?:the\s)?(?:judge?ment|order|decision)"
 )
 _DATE_LABEL = re.compile(r"(?i)\b(?:argued|heard|hearing|submissions?|supported|inquiry|tendered)\b")
 _LABEL_REACH = 400

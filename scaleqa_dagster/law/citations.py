@@ -83,6 +83,8 @@ def _continues(text: str, citation: Citation, reference: Report | CaseNumber) ->
     if reference.start - citation.end > _LONGEST_BRIDGE:
         return False
     gap = text[citation.end : reference.start]
+    if "\n\n" in gap and (citation.citation or "." in gap):
+        return False
     if not _BRIDGE.fullmatch(gap) and not (citation.name and _is_an_aside(gap, citation)):
         return False
     if isinstance(reference, CaseNumber):

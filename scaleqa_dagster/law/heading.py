@@ -83,7 +83,7 @@ def _of_court(text: JudgmentText, court: Located[str] | None) -> Heading:
     name = signed.value if signed else None
     numbers, below = read_numbers(caption, name)
     if not numbers:  # Some judges give the number only in the running header.
-        numbers, below = read_numbers(front[: max(end, text.body.start) + 200], name)
+        numbers, below = _numbers_in_running_heads(text, name, below)
     parties = read_parties(caption, _line_end(caption, court.end) if court else 0)
     title = title_of([party.value for party in parties])
     return Heading(
@@ -100,6 +100,17 @@ def _of_court(text: JudgmentText, court: Located[str] | None) -> Heading:
         bench=bench,
         parties=parties,
     )
+
+
+def _numbers_in_running_heads(
+    text: JudgmentText, court: str | None, below: list[Located[str]]
+) -> tuple[list[Located[str]], list[Located[str]]]:
+    """The headers are not part of the text, so the caption as a whole stands as their place."""
+    numbers, lower = (
+        [Located(number.value, 0, text.body.start) for number in found]
+        for found in read_numbers("\n".join(text.running_heads), court)
+    )
+    return numbers[:1], below or lower
 
 
 def _label_before(front: str, first_judge: int) -> re.Match[str] | None:

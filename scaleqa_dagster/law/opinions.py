@@ -18,7 +18,7 @@ _PRESIDING = r"(?:[ ,./–-]{0,4}(?:\([^()\n]{1,45}\)|(?:Act\w{0,3}\.? )?P ?/ ?C
 _LINE_START = r"(?:^|(?<=APPEAL )|(?<=Appeal )|(?<=COURT )|(?<=Court )|(?<=MENT )|(?<=ORDER )|(?<=\d{4}[.,] )|(?<=\d{4}))"
 _AUTHOR_LINE = re.compile(
     rf"{_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_SILK}(?P<office>{_PRESIDING}(?:[ ,.–-]{{1,4}}{OFFICE}\.?)?{_PRESIDING})"
-    r"(?P<after>[ .,:]{0,3}[—–]|[ .,:-]{0,80}$|[ .,:]{1,3}(?=I\s{1,3}(?i:agree))|(?<=J\.) ?(?=Th(?:e|is) ))",
+    r"(?P<after>[ .,:]{0,3}[—–]|[ .,:-]{0,80}$|[ .,:]{1,3}(?=I\s{1,3}(?i:agree)|Agreed)|(?<=J\.) ?(?=Th(?:e|is) ))",
     re.MULTILINE,
 )
 _COLLEAGUE = r"(?:brother|sister|lordship|ladyship|majority|my\slord|chief\sjustice|colleague|draft)"
@@ -28,7 +28,9 @@ _DISAGREES = re.compile(
 _DISSENTS = re.compile(
     r"(?i)\bI\s(?:\w{1,12}\s){0,2}dissent\b|^\W{0,3}dissenting|\(dissent|\bmajority\s(?:judge?ment|view|opinion)\sof\s(?:my|this)"
 )
-_AGREES = re.compile(r"(?i)\bI\s{0,3}(?:\w{1,9}\s){0,2}(?:agree|concur)|same\sopinion")
+_AGREES = re.compile(
+    r"(?i)\bI\s{0,3}(?:(?!not|cannot|unable|dis)\w{1,12}\s){0,2}(?:agree|concur)|same\sopinion|\bagreed\W{0,2}$"
+)
 _LAST_WORDS = 8
 _FIRST_LINES = 150
 _OPENING = 700
@@ -46,7 +48,7 @@ class _Speech:
     def disagrees(self) -> bool:
         if _DISSENTS.search(self.opening):
             return True
-        found = _DISAGREES.search(self.opening)
+        found = None if _AGREES.search(self.opening, 0, 20) else _DISAGREES.search(self.opening)
         near = self.opening[max(found.start() - 250, 0) : found.end() + 120] if found else ""
         return bool(found) and (self.end - self.start < _BRIEF or bool(re.search(f"(?i){_COLLEAGUE}", near)))
 

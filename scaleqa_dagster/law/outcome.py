@@ -11,16 +11,17 @@ _MATTER = r"(?:appeals?|applications?|petitions?|revision|bail|leave|notice|writ
 _ADVERB = r"(?:hereby|therefore|accordingly|thus|also|partly|partially|consequently|both|all|now)"
 _IS = rf"(?:is|are|stands?|be)[\s,]{{0,2}}(?:{_ADVERB}[\s,]{{0,2}}){{0,3}}"
 # Only the present tense orders: "the High Court dismissed the appeal" is history.
+_INTENDS = r"(?:proceeds?|decides?|inclined|compelled|order|has\sdecided)\sto"
 _WE = (
-    rf"(?:\b(?:I|we|court)\b[\s,]{{1,2}}(?:(?:{_ADVERB}|would|will|must|shall|do|proceeds?|decides?|am|are|is|inclined|"
-    rf"compelled|to)[\s,]{{1,2}}){{0,5}}|\b(?:and|but|hereby|accordingly|therefore|hence)[\s,]{{1,2}}(?:proceeds?\sto\s)?)"
+    rf"(?:(?:\b(?:I|we|court)\b|(?<![\w.(])1(?=\s))[\s,]{{1,2}}(?:(?:{_ADVERB}|would|will|must|shall|do|am|are|is|{_INTENDS})"
+    rf"[\s,]{{0,2}}){{0,5}}|\b(?:and|but|hereby|accordingly|therefore|hence)[\s,]{{1,2}}(?:{_INTENDS}\s)?)"
 )
 _NEAR = r"(?:(?!\b(?:objections?|grounds?|action|plaint)\b)[^;]){0,110}?"
 
 
 def _order(active: str, passive: str, of: str = _MATTER) -> re.Pattern[str]:
     return re.compile(
-        rf"{_WE}(?:{active})(?:e?s)?\b{_NEAR}{of}|{of}{_NEAR}{_IS}(?:{passive})"
+        rf"{_WE}(?:{active})(?:e?s)?(?:\b|(?=the|this)){_NEAR}{of}|{of}{_NEAR}{_IS}(?:{passive})"
         rf"|^\W{{0,3}}(?:[\w,]{{1,14}}\s){{0,3}}{of}\s?(?:{_ADVERB}\s){{0,2}}(?:{passive})"
         rf"|(?:,|therefore)\s(?:the\s)?{of}\s(?:{passive})(?:\swith(?:out)?\scosts?)?\W{{0,2}}$",
         re.IGNORECASE,
@@ -41,14 +42,14 @@ _SETS_ASIDE = _order(
     r"set\s?-?aside|quash|reverse|annul|vacate", r"set\s?-?aside|quashed|reversed|annulled|vacated", _DECISION
 )
 _RELIEVES = re.compile(
-    rf"(?i){_WE}(?:acquit|enlarge|release)\b|{_IS}(?:acquitted|(?:enlarged|released)\son\sbail)|{_WE}set\s[^;]{{0,40}}aside|{_WE}grant\s[^;]{{0,40}}relief|rule\s(?:\w{{1,6}}\s){{0,3}}(?:made\s?)?absolute"
+    rf"(?i){_WE}(?:acquit|enlarge|release)\b(?![^;]{{0,40}}\sis\s(?:dismissed|refused))|{_IS}(?:acquitted|(?:enlarged|released)\son\sbail)|{_WE}set\s[^;]{{0,40}}aside|{_WE}grant\s[^;]{{0,40}}relief|rule\s(?:\w{{1,6}}\s){{0,3}}(?:made\s?)?absolute"
     r"|(?<!not\s)(?:inclined|decides?)\sto\sgrant\sbail|petitioners?\s(?:is|are)\sentitled\sto\sthe\srelief|(?:suspect|accused|petitioner)\s(?:shall|should)\sbe\sreleased"
     r"|\b(?:I|we)\s(?:hold|declare)\sthat[^;]{0,200}(?:ha(?:ve|s)\s(?:been\s)?|were\s)(?:violated|infringed)"
     r"|^\W{0,3}(?:set\s?aside|reversed|sent\s?back|rule\s(?:made\s)?absolute)\W{0,3}$"
 )
 _AFFIRMS = _order("affirm|confirm|uphold", "affirmed|confirmed|upheld", _DECISION)
 _LEAVES_ALONE = re.compile(
-    r"(?i)\bno\s(?:reason|basis|ground)s?\s(?:for\s(?:us|me)\s)?to\s?(?:interfere|intervene|disturb)|\bno\smerit\sin\sth(?:e|is)\s(?:appeal|application)|^\W{0,3}affirmed\W{0,3}$|\brule,?\s(?:\w{1,6}\s){0,3}discharged"
+    r"(?i)\bno\s(?:reason|basis|ground)s?\s(?:for\s(?:us|me)\s)?to\s?(?:interfere|intervene|disturb)|\bno\smerit\sin\sth(?:e|is)\s(?:appeal|application)|^\W{0,3}affirmed\W{0,3}$|\bI\swould\s?affirm|\brule,?\s(?:\w{1,6}\s){0,3}discharged"
 )
 _IN_PART = re.compile(
     r"(?i)\b(?:partly|partially)\s(?:allow|succeed)|allow\w{0,2}\s(?:\w{1,12}\s){0,2}(?:in\spart|partly|partially)"
@@ -72,12 +73,13 @@ _ANSWERS = re.compile(
     r"|(?<!not\sinclined\s)\bto\sissue\s(?:formal\s)?notice|notices?\s(?:is\s|are\s|should\sbe\s)?issued|\b(?:find|hold)\s[^;]{0,20}guilty"
 )
 _CUE = re.compile(
-    r"merit|entitled|intervene|overrul|guilty|impose|dismiss|refus|reject|allow|grant|issue|fail|aside|quash|revers|annul|vacat|acquit|enlarg|releas|violat|infring|"
+    r"missed|merit|entitled|intervene|overrul|guilty|impose|dismiss|refus|reject|allow|grant|issue|fail|aside|quash|revers|annul|vacat|acquit|enlarg|releas|violat|infring|"
     r"back|absolute|affirm|confirm|uph[eo]ld|interfere|disturb|discharged|part|vari|vary|alter|modif|subject|reduc|substitut|"
     r"replac|convict|answer|withdrawn|terminat|abate|remit|send"
 )
 _HYPOTHETICAL = re.compile(r"(?i)\b(?:if|whether|unless|when|where|sought|seek(?:s|ing)?|held\sthat)\b")
 _COURT_SPEAKS = re.compile(r"\b(?:I|[Ww]e|hereby|[Aa]ccordingly|[Tt]herefore|[Hh]ence|as such)\b")
+_APPEAL = re.compile(r"(?i)(?<!of\s)(?<!civil\s)(?<!cross)(?<!cross.)appeals?\b")
 _KINDS = {
     "dismissed": (_DISMISSES, _FAILS),
     "allowed": (_ALLOWS,),
@@ -122,7 +124,7 @@ def is_closing_line(sentence: Sentence) -> bool:
 def _orders_in(sentence: str) -> set[str]:
     if not _CUE.search(sentence.lower()):
         return set()
-    sentence = " ".join(sentence.split())
+    sentence = " ".join(sentence.split()).replace("dis-miss", "dismiss")
     return {
         kind
         for kind, patterns in _KINDS.items()
@@ -147,6 +149,8 @@ def _weigh(run: list[tuple[Sentence, set[str]]]) -> Outcome:
     verdicts = [(sentence, found) for sentence, found in run if found & {"allowed", "dismissed"}]
     if "in part" in kinds or _splits(verdicts):
         return "partly allowed"
+    # An order on the appeal outranks one on the application that began the case below.
+    verdicts.sort(key=lambda verdict: not _APPEAL.search(verdict[0].text))
     if verdicts and "allowed" in verdicts[0][1]:
         return "allowed"
     if "varied" in kinds:
@@ -161,9 +165,9 @@ def _weigh(run: list[tuple[Sentence, set[str]]]) -> Outcome:
 
 def _splits(verdicts: list[tuple[Sentence, set[str]]]) -> bool:
     """One appeal allowed and another dismissed. Dismissing the application below is no split."""
-    appeals = [found for sentence, found in verdicts if re.search(r"(?i)appeals?\b", sentence.text)]
+    appeals = [found for sentence, found in verdicts if _APPEAL.search(sentence.text)]
     dismissed = any(
-        "appeal" in match[0].lower()
+        _APPEAL.search(match[0])
         for sentence, _ in verdicts
         for match in _DISMISSES.finditer(sentence.text[-_LONGEST_SENTENCE:])
     )

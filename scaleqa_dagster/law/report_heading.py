@@ -8,7 +8,7 @@ from scaleqa_dagster.law.dates import find_dates
 from scaleqa_dagster.law.located import Located, one_line
 
 _FIRST_LINE = re.compile(r"\s{0,200}([A-Z][^\n]{1,200})\n")
-_CASE_NAME = re.compile(r"(?i)\S vs?\.? \S|^(?:in re|re|ex parte|in the matter of) ")
+_CASE_NAME = re.compile(r"(?i)\S vs?\.? \S|^(?:in re|re|ex parte|(?-i:In [Tt]he [Mm]atter [Oo]f)) ")
 _BEFORE_JUDGE = re.compile(rf"[^\n]{{0,8}}?\s{{0,3}}[A-Z][^\n]{{2,40}}?[ ,.]{OFFICE}")
 _REACH = 4000
 

@@ -32,6 +32,7 @@ class Corpus:
         self._by_report: dict[str, list[str]] = defaultdict(list)
         self._by_name: dict[tuple[int, str], list[str]] = defaultdict(list)
         self._party_counts: Counter[str] = Counter()
+        self._loose_years = {key: _years_of_loose_footnotes(record) for key, record in records.items()}
         seen: dict[object, str] = {}
         for key, record in sorted(records.items()):
             label = record.case_number or record.title
@@ -57,7 +58,8 @@ class Corpus:
         if case.case_numbers:
             key = self._only(source, (k for k in self._numbered(case.case_numbers) if self._fits(k, case)))
             return Match(key, "case number") if key else None
-        key = self._only(source, self._named(case))
+        years = [case.year] if case.year or case.reports else self._loose_years[source]
+        key = self._only(source, (k for year in years if year for k in self._named(case, year)))
         return Match(key, "names and year") if key else None
 
     def decision_below(self, source: str, number: str) -> str | None:
@@ -89,10 +91,10 @@ class Corpus:
             return True
         return any(share_a_party(case.name, name) for name in names)
 
-    def _named(self, case: CitedCase) -> list[str]:
-        if not case.name or not case.year or not all(map(is_sri_lankan, case.reports)):
+    def _named(self, case: CitedCase, year: int) -> list[str]:
+        if not case.name or not all(map(is_sri_lankan, case.reports)):
             return []
-        blocks = (self._by_name.get((case.year, block), []) for block in _blocks(case.name))
+        blocks = (self._by_name.get((year, block), []) for block in _blocks(case.name))
         candidates = {key: self.records[key] for keys in blocks if len(keys) < _CROWDED for key in keys}
         if case.decided:
             dated = (key for key, record in candidates.items() if record.decided == case.decided)
@@ -104,6 +106,14 @@ class Corpus:
             for key, record in candidates.items()
             if _spelt_alike(case.name, record.title or "") and not (case.reports and record.reported_as)
         ]
+
+
+def _years_of_loose_footnotes(record: CaseRecord) -> list[int | None]:
+    """OCR loses footnote marks, so a bare name's year is one of those in the citations that have no name."""
+    loose = (
+        case for case in record.cases_cited if case.name is None and any(map(is_sri_lankan, case.reports))
+    )
+    return list({case.year for case in loose})
 
 
 def _members(numbers: list[str]) -> set[str]:

@@ -8,10 +8,10 @@ from scaleqa_dagster.law.voice import SUBMISSION
 _CASE = "§"  # Stands for the case in question; other cases in the sentence become "¤".
 _WORDS = r"[^§¤;]"
 _BE = r"(?:is|are|was|were|be|been|being|stands?)"
-_ADVERBS = r"(?:(?:\w{2,12}ly|also|since|now|later|thus|therefore|however|quite)[\s,]{1,2}){0,2}"
+_ADVERBS = r"(?:(?:\w{2,12}ly|hereby|also|since|now|later|thus|therefore|however|quite)[\s,]{1,2}){0,2}"
 _SUBJECT = rf"{_CASE}(?:[\s,]{{0,2}}(?:and\s)?¤){{0,4}}{_WORDS}{{0,70}}?"
 _DECISION = r"(?:(?:the|that|this|its|an?|earlier|previous|own|decisions?|judge?ments?|cases?|ruling|view|dictum|dicta|reasoning|ratio|authority|principle|facts|expressed|taken|laid|down|court|appeal|supreme|full|bench|of|in|from)\s){0,10}"
-_OBJECT = rf"\s{_DECISION}(?:¤[\s,]{{1,2}}(?:and\s)?){{0,4}}{_CASE}"
+_OBJECT = rf"\s(?!in\b|by\b){_DECISION}(?:¤[\s,]{{1,2}}(?:and\s)?){{0,4}}{_CASE}"
 _REFUSES = r"(?:declines?d?|refuse[sd]?|unable|not\s(?:prepared|inclined|bound))\sto|cannot|(?:do|did|would|will|need)\snot"
 _FORMS: list[tuple[Treatment, str]] = [
     ("per incuriam", rf"{_SUBJECT}per\s?incuriam"),
