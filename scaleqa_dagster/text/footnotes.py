@@ -61,19 +61,24 @@ def _foot_start(page: Page, body_size: float, last: int) -> int:
     if not any(NOTE_START.match(line.text) for line in page[1:]):
         return len(page)
     marks: set[str] = set()
+    lone_numbers = {line.text: index for index, line in enumerate(page) if line.text.isdigit()}
     remaining = sum(len(line.text) for line in page)
     last_large = max((i for i, line in enumerate(page) if not _is_small(line, body_size)), default=0)
     for index, line in enumerate(page):
         opening = NOTE_START.match(line.text)
         if opening and index and (index + 1 < len(page) or opening.end() < len(line.text)):
             mark, rest = _mark(opening), line.text[opening.end() :]
-            in_turn = int(mark) == 1 or last < int(mark) <= last + 3
+            in_turn = int(mark) == 1 or last < int(mark) <= last + (3 if rest else 20)
             set_as_note = bool(opening[1]) or index > last_large
             # A number alone on its line is seldom anything else, so its note may be longer.
             reads_as_note = (
                 in_turn and remaining < LONGEST_FOOT * (1 if rest else 2) and not rest[:1].islower()
             )
             if (mark in marks and (set_as_note or reads_as_note)) or (opening[1] and index > last_large):
+                return index
+            # Its mark was lost, but the next note's mark was not.
+            following = str(int(mark) + 1)
+            if not rest and reads_as_note and following in marks and lone_numbers.get(following, 0) > index:
                 return index
         marks.update(map(_mark, MARK.finditer(line.text)))
         remaining -= len(line.text)
@@ -84,7 +89,7 @@ def _add_notes(foot: Page, page: int, notes: list[Note]) -> None:
     first = len(notes)
     for line in foot:
         opening = NOTE_START.match(line.text)
-        if opening and (len(notes) == first or 0 < int(_mark(opening)) - int(notes[-1].mark) <= 2):
+        if opening and (len(notes) == first or 0 < int(_mark(opening)) - int(notes[-1].mark) <= 3):
             notes.append(Note(_mark(opening), page))
             line.text = line.text[opening.end() :]
         if line.text:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, product
 
 from scaleqa_dagster.text.landmarks import CASE_NUMBER, is_signature
 from scaleqa_dagster.text.lines import Line, Page
@@ -50,44 +50,50 @@ def strip_furniture(pages: list[Page]) -> tuple[list[Page], list[str]]:
         for key in {key for line in page[:EDGE] + page[-EDGE:] for key in _keys(line, number)}
     )
     filled = sum(map(bool, pages))
-    # A third allows for headers that differ on odd and even pages.
-    often = max(2 if filled < 5 else 3, filled / 3)
+    share = {key: count / filled for key, count in seen.items() if _recurs(key, count, filled)}
     heads: Counter[str] = Counter()
     stripped = []
     for number, page in enumerate(pages):
-        dropped = _furniture_of(page, number, seen, often, max(3, 0.7 * filled))
+        dropped = _furniture_of(page, number, share, filled)
         heads.update(page[index].text for index in sorted(dropped))
         stripped.append([line for index, line in enumerate(page) if index not in dropped])
     return stripped, [head for head, count in heads.items() if count > 1 and not head.isdigit()]
 
 
-def has_prose(text: str) -> bool:
+def _has_prose(text: str) -> bool:
     return sum(word.isalpha() and word.islower() for word in text.split()) > 1
 
 
-def _furniture_of(page: Page, number: int, seen: Counter[Key], often: float, always: float) -> set[int]:
+def _recurs(key: Key, count: int, pages: int) -> bool:
+    """A third of the pages allows for headers that differ on odd and even ones."""
+    text, step = key
+    if step is not None or CASE_NUMBER.search(text):
+        return count >= max(2 if pages < 5 else 3, pages / 3)
+    # An address may close two or three pages by chance.
+    return count >= max(2 if pages == 2 else 3, pages * 0.4)
+
+
+def _furniture_of(page: Page, number: int, share: dict[Key, float], pages: int) -> set[int]:
     """Peels lines from each edge. Behind a line of text, only what is on nearly every page goes."""
     dropped: set[int] = set()
     used: set[Key] = set()  # A footnote's mark may equal the page's number, so each goes once.
+    nearly_all = max(0.7, 3 / max(pages, 1))
     edges = range(len(page))[:EDGE], range(len(page))[::-1][:EDGE]
-    for needed, peeling in (often, True), (always, False):
-        for edge in edges:
-            for index in edge:
-                if index in dropped:
-                    continue
-                text = page[index].text
-                # Counts of an indictment repeat whole lines, which may open two pages by chance.
-                enough = always if has_prose(text) and not CASE_NUMBER.search(text) else needed
-                keys = {key for key in _keys(page[index], number) if seen[key] >= enough} - used
-                own_number = (bare := BARE_NUMBER.fullmatch(text)) and int(bare[1]) == number + 1
-                if peeling and not keys and own_number and index == edge[0]:
-                    keys = {OWN_NUMBER} - used
-                # On the first page, the header's case number may be the caption's too.
-                if keys and (peeling or number):
-                    dropped.add(index)
-                    used |= keys
-                elif peeling:
-                    break
+    # On the first page, the header's case number may be the caption's too.
+    for peeling, edge in product((True, False) if number else (True,), edges):
+        for index in (index for index in edge if index not in dropped):
+            text = page[index].text
+            # The counts of an indictment repeat whole lines of prose.
+            doubtful = not peeling or (_has_prose(text) and not CASE_NUMBER.search(text))
+            keys = {key for key in _keys(page[index], number) if key in share}
+            keys = {key for key in keys if not doubtful or share[key] >= nearly_all}
+            if index == edge[0] and (bare := BARE_NUMBER.fullmatch(text)) and int(bare[1]) == number + 1:
+                keys.add(OWN_NUMBER)
+            if keys - used:
+                dropped.add(index)
+                used |= keys
+            elif peeling:
+                break
     return dropped
 
 

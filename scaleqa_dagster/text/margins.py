@@ -3,11 +3,11 @@
 import re
 
 from scaleqa_dagster.text.footnotes import Note
-from scaleqa_dagster.text.furniture import has_prose
 from scaleqa_dagster.text.lines import Page
 
 PAGE_NUMBER = re.compile(r"\( \d{1,3} ?\)|\(\d{3}\)|\d{2,3}|1[89]\d\d\.|Sri Lanka Law Reports")
 CITATION = re.compile(r"(?:(\d) )?(?=.*\d.*[A-Z][a-z]{0,4}\..*\d)(?!.*Sri ?L\.? ?R\.?$)")
+PROSE = re.compile(r"\b[a-z]{2,},? [a-z]{2,}\b")
 SHORT = 70
 MOST_LINES = 8
 
@@ -21,12 +21,12 @@ def strip_margins(lines: Page) -> tuple[Page, list[Note]]:
         if len(line.text) < SHORT:
             short.append(line)
             continue
-        cut = kept and kept[-1].text[-1] not in '.:—”"' and line.text[0].islower()
+        cut = bool(kept) and kept[-1].text[-1] not in '.:—”"' and line.text[0].islower()
         margin = (
             cut and len(short) <= MOST_LINES and any(PAGE_NUMBER.fullmatch(other.text) for other in short)
         )
         for other in short:
-            if not margin or has_prose(other.text):
+            if not margin or PROSE.search(other.text):
                 kept.append(other)
             elif citation := CITATION.match(other.text):
                 other.text = other.text[citation.end() :]

@@ -113,12 +113,12 @@ def test_the_body_starts_at_the_name_or_heading_that_opens_it(read_text, table, 
 
 def test_a_law_report_has_its_name_for_a_caption_and_loses_its_margins(read_text):
     first, rest = f"{PROSE} " * 5 + "It concerns the", "property of the testator. " + " ".join([PROSE] * 5)
-    name = "Fictional et al. v. Imaginary et al."
+    name, author = "Fictional et al. v. Imaginary et al.", "August 5, 1914. Fictional J.—"
     text = read_text(
-        f"{name}\n\n{first}\n1 (1900) 4 N. L. R. 42.\n1914.\n( 92 )\nFictional J.\n{rest}\nSet aside."
+        f"{name}\n\n{author}\n{first}\n1 (1900) 4 N. L. R. 42.\n1914.\n( 92 )\nFictional J.\n{rest}\nSo."
     )
     assert caption(text) == name
-    assert paragraphs(text) == [f"{first} {rest}", "Set aside."]
+    assert paragraphs(text) == [author, f"{first} {rest}", "So."]
     assert text.text[text.footnotes[0].start :] == "(1900) 4 N. L. R. 42."
 
 
