@@ -16,16 +16,17 @@ def atomic_path(target: Path) -> Iterator[Path]:
     temporary = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield temporary
+        for file in filter(Path.is_file, [temporary, *temporary.rglob("*")]):
+            with file.open("rb+") as written:
+                os.fsync(written.fileno())
         temporary.replace(target)
     finally:
         delete(temporary)
 
 
 def write_text(target: Path, text: str) -> None:
-    with atomic_path(target) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
+    with atomic_path(target) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="")
 
 
 def delete(path: Path) -> None:

@@ -1,10 +1,21 @@
 """One typed model of every setting. docs/settings.md describes them."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    BaseModel,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 MIRROR = "https://raw.githubusercontent.com/nuuuwan/{0}/data/data/{0}/"
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+Name = Annotated[str, Field(min_length=1)]
 
 
 class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -20,6 +31,8 @@ class Sources(Section, frozen=True):
     timeout_seconds: PositiveFloat = 120
     retries: NonNegativeInt = 3
     backoff_seconds: PositiveFloat = 1
+    recheck_files: NonNegativeInt = 250
+    stale_days: PositiveInt = 60
 
 
 class Limits(Section, frozen=True):
@@ -28,3 +41,98 @@ class Limits(Section, frozen=True):
     characters: PositiveInt = 10_000_000
     page_seconds: PositiveFloat = 60
     document_seconds: PositiveFloat = 3600
+
+
+class Chunks(Section, frozen=True):
+    tokens: Annotated[int, Field(ge=16)] = 240
+    tokenizer: str = ""  # Empty: the base model's own.
+
+
+class Splits(Section, frozen=True):
+    validation: Share = 0.1
+    test: Share = 0.2
+
+    @model_validator(mode="after")
+    def leave_some_to_train_on(self) -> Self:
+        if self.validation + self.test >= 1:
+            raise ValueError("validation and test must add up to less than 1")
+        return self
+
+
+class Models(Section, frozen=True):
+    base: Name = "sentence-transformers/all-MiniLM-L6-v2"
+    pooling: Literal["published", "cls_mean"] = "published"
+    max_tokens: Annotated[int, Field(ge=16)] = 256
+
+
+class Training(Section, frozen=True):
+    epochs: PositiveInt = 1
+    batch_size: Annotated[int, Field(ge=2)] = 32
+    learning_rate: PositiveFloat = 2e-5
+    max_tokens: Annotated[int, Field(ge=16)] = 64
+    max_steps: NonNegativeInt = 0  # 0: no bound.
+    cpu_steps: NonNegativeInt = 50  # A further bound, on a CPU only.
+    cosine_weight: NonNegativeFloat = 1
+    in_batch_weight: PositiveFloat = 1
+    angle_weight: NonNegativeFloat = 1
+    cosine_tau: PositiveFloat = 20
+    in_batch_tau: PositiveFloat = 20
+    angle_tau: PositiveFloat = 1
+
+
+class Evaluation(Section, frozen=True):
+    questions: PositiveInt = 1000
+    cases: NonNegativeInt = 1000  # About how many cases of each held-out split are ranked. 0: all.
+    baselines: list[Name] = []  # Untuned models to measure beside the base model.
+
+
+class Compute(Section, frozen=True):
+    device: Literal["auto", "cuda", "mps", "cpu"] = "auto"
+    precision: Literal["auto", "bf16", "fp16", "fp32"] = "auto"
+
+
+class Workers(Section, frozen=True):
+    processes: NonNegativeInt = 0  # 0: one a core, up to eight.
+
+
+class Schedules(Section, frozen=True):
+    refresh: Name = "0 2 * * *"
+    retrain: Name = "0 4 1 * *"
+    timezone: Name = "Asia/Colombo"
+
+
+class Settings(Section, frozen=True):
+    preset: str = "default"
+    source: str = ""  # Empty: every source that the home has used, or else the mirror.
+    seed: NonNegativeInt = 0
+    sources: Sources = Sources()
+    limits: Limits = Limits()
+    chunks: Chunks = Chunks()
+    splits: Splits = Splits()
+    models: Models = Models()
+    training: Training = Training()
+    evaluation: Evaluation = Evaluation()
+    compute: Compute = Compute()
+    workers: Workers = Workers()
+    schedules: Schedules = Schedules()
+
+    @property
+    def tokenizer(self) -> str:
+        return self.chunks.tokenizer or self.models.base
+
+
+PRESETS: dict[str, dict[str, object]] = {
+    "default": {},
+    "paper": {
+        "chunks.tokens": 384,
+        "chunks.tokenizer": "cl100k_base",
+        "models.base": "SeanLee97/angle-bert-base-uncased-nli-en-v1",
+        "models.pooling": "cls_mean",
+        "models.max_tokens": 512,
+        "training.epochs": 10,
+        "training.max_tokens": 512,
+        "training.cpu_steps": 0,
+        "evaluation.cases": 0,
+        "evaluation.baselines": ["google-bert/bert-base-uncased"],
+    },
+}

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
-
+from scaleqa_dagster.decoding import read_users_file
 from scaleqa_dagster.errors import UserError
 
 SEPARATORS = ",;\t|"
@@ -34,7 +33,7 @@ class Sheet:
 
 def read_sheet(path: Path, columns: Columns, required: Collection[str]) -> Sheet:
     """Find the header, whatever lies above it, and give the rows below it that are not empty."""
-    text = _read_text(path)
+    text = read_users_file(path, MAX_BYTES / 1e6)
     if not text.strip():
         return Sheet({}, [])
     declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
@@ -68,22 +67,6 @@ def read_sheet(path: Path, columns: Columns, required: Collection[str]) -> Sheet
         cells = {name: record[position] for name, position in positions.items() if position < len(record)}
         rows.append(Row(line, dict.fromkeys(columns, "") | cells))
     return Sheet({name: header[position] for name, position in positions.items()}, rows)
-
-
-def _read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"{path} is larger than the limit of {MAX_BYTES / 1e6:g} MB.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
-    # Only what spreadsheets write: among all code pages, a few accented names are too little to go by.
-    decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
-    if decoded is None:
-        raise UserError(f"{path} is not text. Save it as CSV UTF-8.")
-    return str(decoded)
 
 
 def _records(

@@ -1,0 +1,1 @@
+scaleqa_dagster/defs/dagster.yaml

@@ -1,0 +1,3 @@
+from scaleqa_dagster.cli import main
+
+main()

@@ -1,0 +1,84 @@
+"""Each chunk of a judgment's body as a case: question, snippet, entities and answer."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from scaleqa_dagster.casebase.models import EXTRACTIVE, Case
+from scaleqa_dagster.law.citations import find_citations
+from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.law.statutes import find_statutes
+from scaleqa_dagster.text.models import Chunk, Sentence
+
+Cues = list[tuple[re.Pattern[str], float]]
+
+
+def _cues(weights: dict[str, float]) -> Cues:
+    return [(re.compile(pattern, re.IGNORECASE), weight) for pattern, weight in weights.items()]
+
+
+ISSUE = _cues(
+    {
+        r"\bwhether\b": 3,
+        r"\?[\"”’')]*$": 2,
+        r"\b(?:question|issue|point|ground)s?\b": 2,
+        r"\b(?:contend|contention|submit|submission|argu|objection|err(?:ed|or))": 1,
+        r"\b(?:section|article|law|principle|burden|test|rule|entitled)\b": 0.5,
+    }
+)
+HOLDING = _cues(
+    {
+        r"\b(?:I|we) (?:\w+ )?(?:hold|find|conclude|answer|affirm|dismiss|allow|set aside)\b": 3,
+        r"\b(?:my|our) (?:\w+ )?(?:view|opinion)\b|\b(?:am|are) of the (?:view|opinion)\b": 3,
+        r"\b(?:therefore|accordingly|hence|thus|it follows|it is (?:clear|settled|trite)|held)\b": 1.5,
+        r"\b(?:counsel|contend|submit|argue)": -2,
+    }
+)
+PROPER_NAME = re.compile(r"\b[A-Z][a-z]+(?: (?:of )?[A-Z][a-z]+){1,5}\b")
+FULL_SENTENCE_WORDS = 25
+MOST_ENTITIES = 12
+
+
+def build_cases(
+    key: str, chunks: Sequence[Chunk], sentences: Sequence[Sentence], record: CaseRecord
+) -> list[Case]:
+    prose = defaultdict(list)
+    for sentence in sentences:
+        if sentence.prose:
+            prose[sentence.chunk].append(sentence.text)
+    cases = []
+    for chunk in (chunk for chunk in chunks if chunk.number in prose):
+        question = max(prose[chunk.number], key=lambda text: _strength(text, ISSUE))
+        others = [text for text in prose[chunk.number] if text != question]
+        answer = max(others, key=lambda text: _strength(text, HOLDING), default=None)
+        cases.append(
+            Case(
+                id=f"{key}#{chunk.number}",
+                judgment=key,
+                page=chunk.page,
+                start=chunk.start,
+                end=chunk.end,
+                question=question,
+                snippet=chunk.text,
+                entities=find_entities(chunk.text),
+                answer=answer if answer and _strength(answer, HOLDING) > 1 else None,
+                laws=[statute.title for statute in record.statutes],
+                generator=EXTRACTIVE,
+            )
+        )
+    return cases
+
+
+def find_entities(text: str) -> list[str]:
+    """The statutes, cases and other names in a snippet, in that order."""
+    legal = [" ".join([statute.title, *statute.sections]) for statute in find_statutes(text)]
+    legal += filter(None, (citation.name or citation.citation for citation in find_citations(text)))
+    names = (name.removeprefix("The ") for name in PROPER_NAME.findall(text))
+    others = [name for name in names if not any(name in entity for entity in legal)]
+    return list(dict.fromkeys(legal + others))[:MOST_ENTITIES]
+
+
+def _strength(sentence: str, cues: Cues) -> float:
+    """Cues decide, and among equals a full sentence beats a short one."""
+    fullness = min(len(sentence.split()) / FULL_SENTENCE_WORDS, 1)
+    return sum(weight for pattern, weight in cues if pattern.search(sentence)) + fullness

@@ -1,0 +1,58 @@
+"""Finding judgments whose text is nearly the same, in time linear in their number."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date
+from heapq import nsmallest
+
+from pydantic import BaseModel
+
+SHINGLE_WORDS = 5
+SKETCH_SIZE = 128
+PROBES = 12  # Texts that are 70% alike miss all of these hashes about once in a million.
+CROWD = 200  # A hash in more judgments than this comes from a stock phrase.
+RELATED = 0.7
+SAME = 0.85
+
+
+class Likeness(BaseModel, frozen=True):
+    sketch: list[int]
+    case_number: str | None
+    decided: date | None
+
+
+def sketch(text: str) -> list[int]:
+    """The smallest hashes of the text's word sequences: a sample that like texts draw alike."""
+    words = re.findall(r"\w+", text.casefold())
+    starts = range(max(len(words) - SHINGLE_WORDS, 0) + 1)
+    return nsmallest(
+        SKETCH_SIZE, {zlib.crc32(" ".join(words[i : i + SHINGLE_WORDS]).encode()) for i in starts}
+    )
+
+
+def resemblance(a: Likeness, b: Likeness) -> float:
+    """An estimate of the Jaccard similarity of the two texts."""
+    first, second = set(a.sketch), set(b.sketch)
+    sample = sorted(first | second)[:SKETCH_SIZE]
+    return len(first.intersection(second, sample)) / len(sample)
+
+
+def is_same_judgment(a: Likeness, b: Likeness) -> bool:
+    """Connected cases often get one text under their own numbers, and each must stay findable."""
+    conflict = any(x and y and x != y for x, y in [(a.case_number, b.case_number), (a.decided, b.decided)])
+    return not conflict and resemblance(a, b) >= SAME
+
+
+def earlier_relatives(judgments: Mapping[str, Likeness]) -> Iterator[tuple[str, list[str]]]:
+    """Each key, with the keys before it whose text is much like its own, earliest first."""
+    keys = list(judgments)
+    seen: defaultdict[int, list[int]] = defaultdict(list)
+    for position, (key, likeness) in enumerate(judgments.items()):
+        buckets = [seen[value] for value in likeness.sketch[:PROBES]]
+        candidates = sorted({earlier for bucket in buckets for earlier in bucket})
+        yield key, [keys[i] for i in candidates if resemblance(likeness, judgments[keys[i]]) >= RELATED]
+        for bucket in buckets:
+            if len(bucket) < CROWD:
+                bucket.append(position)

@@ -1,0 +1,38 @@
+"""The Dagster code location."""
+
+from collections.abc import Mapping
+
+import dagster as dg
+
+from scaleqa_dagster.defs.automation import dead_runs, follow_up, schedules, watched_folders
+from scaleqa_dagster.defs.corpus import corpus_assets
+from scaleqa_dagster.defs.documents import judgment_documents
+from scaleqa_dagster.defs.jobs import jobs, retrain_job
+from scaleqa_dagster.defs.listing import judgment_listing
+from scaleqa_dagster.defs.resources import GpuResource, ProjectResource
+from scaleqa_dagster.settings import Settings
+from scaleqa_dagster.store import Home
+
+
+def build_definitions(
+    home: Home, settings: Settings, resources: Mapping[str, object] | None = None
+) -> dg.Definitions:
+    return dg.Definitions(
+        assets=[judgment_listing, judgment_documents, *corpus_assets],
+        jobs=[*jobs.values(), retrain_job],
+        schedules=schedules(settings.schedules),
+        sensors=[follow_up, watched_folders, dead_runs],
+        resources={
+            "project": ProjectResource(home=str(home.root)),
+            "gpu": GpuResource(),
+            **(resources or {}),
+        },
+        # A process for each step would import PyTorch again for each. Documents have their own pool.
+        executor=dg.in_process_executor,
+    )
+
+
+@dg.definitions
+def defs() -> dg.Definitions:
+    home = Home.locate()
+    return build_definitions(home, home.settings())

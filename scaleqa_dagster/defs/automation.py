@@ -1,0 +1,109 @@
+"""Schedules and sensors. A tick only looks at files: slow work belongs in a run."""
+
+import json
+from pathlib import Path
+
+import dagster as dg
+from filelock import Timeout
+
+from scaleqa_dagster.defs.jobs import jobs, retrain_job
+from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.files import delete
+from scaleqa_dagster.pipeline.listing import known_sources
+from scaleqa_dagster.pipeline.plan import ORDER, due_assets
+from scaleqa_dagster.pipeline.sources import SAMPLE, is_folder
+from scaleqa_dagster.settings import Schedules
+from scaleqa_dagster.sources.folder import folder_state
+from scaleqa_dagster.store import Home
+
+POSITION_TAG = "scaleqa/position"
+COMMAND_TAG = "scaleqa/command"
+
+
+def schedules(settings: Schedules) -> list[dg.ScheduleDefinition]:
+    plans = [
+        (
+            "daily_refresh",
+            jobs["refresh"],
+            settings.refresh,
+            "Lists every source again. What is new follows.",
+        ),
+        ("scheduled_retraining", retrain_job, settings.retrain, "Tunes the models again."),
+    ]
+    return [
+        dg.ScheduleDefinition(
+            name, job=job, cron_schedule=cron, execution_timezone=settings.timezone, description=what
+        )
+        for name, job, cron, what in plans
+    ]
+
+
+@dg.run_status_sensor(
+    run_status=dg.DagsterRunStatus.SUCCESS,
+    request_jobs=list(jobs.values()),
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    minimum_interval_seconds=3,
+)
+def follow_up(context: dg.RunStatusSensorContext, project: ProjectResource) -> dg.RunRequest | dg.SkipReason:
+    """After a run, launches the next job that has something to do. Going only forward, it cannot loop."""
+    run = context.dagster_run
+    if COMMAND_TAG in run.tags:
+        return dg.SkipReason("The command that launched this run launches the next.")
+    resources = run.run_config.get("resources", {})
+    config = resources.get("project", {}).get("config", {})
+    opened = ProjectResource(**{"home": project.home, **config}).open()
+    for position in range(int(run.tags.get(POSITION_TAG, 0)) + 1, len(ORDER)):
+        if due := due_assets(opened, ORDER[position]):
+            return dg.RunRequest(
+                job_name=ORDER[position],
+                asset_selection=[dg.AssetKey(name) for name in due],
+                run_config={"resources": resources},
+                tags={POSITION_TAG: str(position)},
+            )
+    return dg.SkipReason("Everything is up to date.")
+
+
+@dg.sensor(job=jobs["refresh"], minimum_interval_seconds=15)
+def watched_folders(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SensorResult:
+    """Refreshes a source folder when its files have changed, and have then kept still for one tick."""
+    folders = [name for name in known_sources(project.open()) if is_folder(name) and name != SAMPLE]
+    if not folders:
+        return dg.SensorResult(skip_reason="No folder is a source yet. Refresh from one, or set `source`.")
+    earlier = json.loads(context.cursor or "{}")
+    states, requests = {}, []
+    for folder in folders:
+        now = folder_state(Path(folder))
+        seen, refreshed = earlier.get(folder, (None, None))
+        if now == seen != refreshed:
+            refreshed = now
+            requests.append(
+                dg.RunRequest(run_config={"ops": {"judgment_listing": {"config": {"source": folder}}}})
+            )
+        states[folder] = now, refreshed
+    return dg.SensorResult(requests, cursor=json.dumps(states))
+
+
+@dg.sensor(default_status=dg.DefaultSensorStatus.RUNNING, minimum_interval_seconds=30)
+def dead_runs(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SkipReason:
+    """Marks as failed any run whose process was killed, which would else hold the gpu pool for ever."""
+    return dg.SkipReason(f"{fail_dead_runs(context.instance, Home.locate(project.home))} dead runs found.")
+
+
+def fail_dead_runs(instance: dg.DagsterInstance, home: Home) -> int:
+    dead = 0
+    for run in instance.get_runs(
+        dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING])
+    ):
+        lock = home.run_lock(run.run_id)
+        if not Path(lock.lock_file).exists():
+            continue
+        try:
+            with lock.acquire(timeout=0):
+                instance.report_run_failed(
+                    run, "Its process was killed. The next run goes on from where it stopped."
+                )
+        except Timeout:
+            continue
+        delete(Path(lock.lock_file))
+        dead += 1
+    return dead

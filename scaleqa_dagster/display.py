@@ -1,0 +1,125 @@
+"""What the commands print. Text from a judgment or a file's name never reaches the terminal as a command."""
+
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from pydantic_core import to_json
+
+if TYPE_CHECKING:
+    from scaleqa_dagster.pipeline.status import Status
+    from scaleqa_dagster.retrieval.search import Result
+    from scaleqa_dagster.store import Home
+
+CONTROL = re.compile(r"[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f]")
+MOST_LINES_AFTER_A_RUN = 10
+FICTIONAL = "These are the fictional sample judgments, not law."
+
+
+def show_text(text: str) -> None:
+    sys.stdout.buffer.write(CONTROL.sub("\ufffd", text).encode(errors="replace") + b"\n")
+    sys.stdout.flush()
+
+
+def show_json(value: object) -> None:
+    sys.stdout.buffer.write(to_json(value, ensure_ascii=True) + b"\n")
+
+
+def show_error(message: str) -> None:
+    print("Error:", CONTROL.sub("\ufffd", " ".join(message.split())), file=sys.stderr)
+
+
+def show_results(results: Sequence["Result"], heading: str | None) -> None:
+    width = min(shutil.get_terminal_size().columns, 110)
+    lines = [f"# {heading}", ""] if heading else []
+    if any(result.fictional for result in results):
+        lines += [FICTIONAL, ""]
+    for rank, result in enumerate(results, start=1):
+        place = [
+            result.case_number,
+            result.court,
+            result.decided,
+            result.file,
+            result.page and f"page {result.page}",
+        ]
+        passage = textwrap.fill(
+            " ".join(result.text.split()), width, initial_indent="   ", subsequent_indent="   "
+        )
+        lines += [
+            f"{rank}. {result.title}",
+            "   " + " · ".join(map(str, filter(None, place))),
+            "",
+            passage,
+            "",
+        ]
+    show_text("\n".join(lines if results else [*lines, "No judgment matches."]))
+
+
+def show_run(status: "Status", home: "Home") -> None:
+    lines = ["", *_totals(status), *_problems(status, MOST_LINES_AFTER_A_RUN), "", f"Home: {home.root}"]
+    lines += [f"Figure: {figure}" for figure in sorted(home.figures.glob("*.png"))]
+    lines += [f"Model: {folder}" for folder in sorted(home.models.glob("*_model-*"))]
+    show_text("\n".join(lines))
+
+
+def show_status(status: "Status") -> None:
+    lines = [f"Home: {status.home}", *_totals(status)]
+    if status.options:
+        lines.append(f"Options of the last run, which the UI and schedules keep: {' '.join(status.options)}")
+    lines += ["", "Sources"]
+    lines += [
+        f"  {s.source}: {s.listed} listed" + (f" on {s.at:%Y-%m-%d %H:%M} UTC" if s.at else "")
+        for s in status.sources
+    ]
+    lines += ["", "Coverage"]
+    for court, years in groupby(status.coverage, key=lambda row: row.court):
+        counts = {str(row.year or "undated"): row.judgments for row in years}
+        lines.append(_by_year(f"{court or 'Court not read'} ({sum(counts.values())})", counts))
+    if status.missing_by_year:
+        lines.append(_by_year("Listed but not read", status.missing_by_year))
+    show_text("\n".join(lines + _problems(status, None)))
+
+
+def _by_year(label: str, counts: dict[str, int]) -> str:
+    years = ", ".join(f"{year}:\xa0{count}" for year, count in counts.items())
+    return textwrap.fill(f"{label}  {years}", 100, initial_indent="  ", subsequent_indent="    ").replace(
+        "\xa0", " "
+    )
+
+
+def _totals(status: "Status") -> list[str]:
+    others = {
+        "failed": len(status.failed),
+        "waiting": status.waiting,
+        "duplicate": status.duplicates,
+        "corrected": status.corrected,
+        "removed": status.removed,
+    }
+    details = "".join(f", {count} {what}" for what, count in others.items() if count)
+    lines = [f"Judgments: {status.judgments} read of {status.listed} listed{details}."]
+    if status.model:
+        lines.append(f"Search: {status.searchable} judgments, with {status.model} ({status.model_reason}).")
+    return [*lines, FICTIONAL] if status.fictional else lines
+
+
+def _problems(status: "Status", most: int | None) -> list[str]:
+    skipped: dict[str, list[str]] = {}
+    for asset in status.assets:
+        if asset.skipped:
+            skipped.setdefault(asset.skipped, []).append(asset.name)
+    sections = {
+        "Failed": [f"{failure.file}: {failure.reason}" for failure in status.failed],
+        "Skipped": [f"{', '.join(names)}: {reason}" for reason, names in skipped.items()],
+        "Warnings": status.warnings,
+    }
+    lines = []
+    for title, items in sections.items():
+        if items:
+            lines += ["", title, *(f"  {item}" for item in items[:most])]
+        if most and len(items) > most:
+            lines.append(f"  and {len(items) - most} more: see `scaleqa status`")
+    return lines

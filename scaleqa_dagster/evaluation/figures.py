@@ -1,0 +1,80 @@
+"""The figures, as PNG files. Importing Matplotlib is slow, so this is imported late."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from scaleqa_dagster.evaluation.hybrid import Score
+from scaleqa_dagster.files import atomic_path
+
+BLUE, GREY = "#2a6f97", "#adb5bd"
+
+
+def draw_heat_map(path: Path, scores: Sequence[Score], measure: str, note: str) -> None:
+    rows = list({score.label: score.model for score in scores}.items())
+    cut_offs = sorted({score.k for score in scores})
+    cells = {(score.label, score.k): getattr(score, measure) for score in scores}
+    grid = np.array([[cells[label, k] for k in cut_offs] for label, _ in rows])
+    margin = max(getattr(s, f"{measure}_high") - getattr(s, f"{measure}_low") for s in scores) / 2
+
+    figure = Figure(figsize=(10, 1.9 + 0.3 * len(rows)), layout="constrained")
+    axes = figure.subplots()
+    image = axes.imshow(grid, cmap="Blues", vmin=0, vmax=max(grid.max(), 0.01), aspect="auto")
+    for (row, column), value in np.ndenumerate(grid):
+        colour = "white" if value > 0.6 * grid.max() else "black"
+        axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=8)
+    for row, ((_, above), (_, below)) in enumerate(pairwise(rows)):
+        if above != below:
+            axes.axhline(row + 0.5, color="black", linewidth=1.2)
+    axes.set_xticks(range(len(cut_offs)), map(str, cut_offs))
+    axes.set_yticks(range(len(rows)), [label for label, _ in rows], fontsize=9, parse_math=False)
+    axes.set(xlabel="K", ylabel="Model [question, snippet, entities]")
+    axes.set_title(f"{measure.capitalize()}@K on held-out judgments")
+    figure.colorbar(image)
+    _save(figure, path, f"{note} The widest 95% interval is ±{margin:.2f}.")
+
+
+def draw_similarities(path: Path, cosines: Mapping[str, tuple[np.ndarray, np.ndarray]], note: str) -> None:
+    figure = Figure(figsize=(10, 1.3 + 1.8 * len(cosines)), layout="constrained")
+    panels = figure.subplots(len(cosines), sharex=True, squeeze=False)[:, 0]
+    bins = np.linspace(min(0, *(np.min(pair) for pair in cosines.values())), 1.001, 51).tolist()
+    for axes, (model, (own, other)) in zip(panels, cosines.items(), strict=True):
+        axes.hist(other, bins, color=GREY, label=f"another snippet, mean {other.mean():.2f}")
+        axes.hist(own, bins, color=BLUE, alpha=0.8, label=f"its own snippet, mean {own.mean():.2f}")
+        axes.set_title(model, loc="left", fontsize=10, parse_math=False)
+        axes.set_ylabel("Cases")
+        axes.legend(fontsize=8)
+    panels[-1].set_xlabel("Cosine of a case's question with a snippet")
+    _save(figure, path, note)
+
+
+def draw_corpus(path: Path, sentences_per_judgment: np.ndarray, words_per_sentence: np.ndarray) -> None:
+    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    panels = [
+        (sentences_per_judgment, "Sentences in a judgment", "Judgments"),
+        (words_per_sentence, "Words in a sentence", "Sentences"),
+    ]
+    for axes, (values, x_label, y_label) in zip(figure.subplots(1, 2), panels, strict=True):
+        top = int(np.percentile(values, 99.5, method="higher"))
+        width = top // 50 + 1
+        axes.hist(np.minimum(values, top), range(0, top + width + 1, width), color=BLUE)
+        axes.set(xlabel=x_label, ylabel=y_label, title=f"Median {np.median(values):g}, most {values.max()}")
+    _save(figure, path, "Sentences of the body's running text. The last bar also holds the longest 0.5%.")
+
+
+def draw_losses(path: Path, losses: Sequence[float], note: str) -> None:
+    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(range(1, len(losses) + 1), losses, color=BLUE, marker=".", markersize=3)
+    axes.set(xlabel="Step", ylabel="Loss")
+    _save(figure, path, note)
+
+
+def _save(figure: Figure, path: Path, note: str) -> None:
+    figure.supxlabel(textwrap.fill(note, 150), fontsize=8, color="#495057", parse_math=False)
+    with atomic_path(path) as temporary:
+        figure.savefig(temporary, format="png", dpi=100)

@@ -1,0 +1,44 @@
+"""Retrieval measures, one value a query, and intervals on their means."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+RESAMPLES = 1000
+
+
+class Interval(NamedTuple):
+    mean: float
+    low: float
+    high: float
+
+
+def ranks_of(scores: np.ndarray, relevant: Sequence[Sequence[int]], seed: int) -> np.ndarray:
+    """The ranks, from 1, of each query's relevant items. Ties fall at random, so no order is favoured."""
+    random = np.random.default_rng(seed)
+    ranks = []
+    for row, wanted in zip(scores, relevant, strict=True):
+        order = np.lexsort((random.random(len(row)), -row))
+        ranks.append(np.flatnonzero(np.isin(order, wanted)) + 1)
+    return np.array(ranks)
+
+
+def recall_at(ranks: np.ndarray, k: int) -> np.ndarray:
+    return (ranks <= k).mean(axis=1)
+
+
+def f1_at(ranks: np.ndarray, k: int) -> np.ndarray:
+    return 2 * (ranks <= k).sum(axis=1) / (k + ranks.shape[1])
+
+
+def ndcg_at(ranks: np.ndarray, k: int) -> np.ndarray:
+    ideal = (1 / np.log2(np.arange(min(k, ranks.shape[1])) + 2)).sum()
+    return ((ranks <= k) / np.log2(ranks + 1)).sum(axis=1) / ideal
+
+
+def interval(values: np.ndarray, seed: int) -> Interval:
+    """A 95% bootstrap interval over queries. Pass per-query differences for a paired one."""
+    draws = np.random.default_rng(seed).integers(len(values), size=(RESAMPLES, len(values)))
+    low, high = np.percentile(values[draws].mean(axis=1), [2.5, 97.5])
+    return Interval(float(values.mean()), float(low), float(high))

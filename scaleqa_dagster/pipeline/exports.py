@@ -1,0 +1,103 @@
+"""The tables as JSON objects. Only listed judgments appear, so a removal holds at once."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from scaleqa_dagster.casebase.models import Case, HybridQuestion
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.files import atomic_path, write_text
+from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.pipeline.judgments import JUDGMENTS, known_details, split_of
+from scaleqa_dagster.pipeline.listing import read_listing
+from scaleqa_dagster.pipeline.project import Project
+from scaleqa_dagster.pipeline.questions import TEST_SET
+from scaleqa_dagster.pipeline.rows import Judgment, Listed
+from scaleqa_dagster.tables import query, read_rows
+from scaleqa_dagster.training.models import Triplet
+
+Rows = Iterator[dict[str, Any]]
+
+
+def export_cases(project: Project) -> Rows:
+    rows, judgments = _listed(project, "case_records"), _judgments(project)
+    for key, row in rows.items():
+        for record in read_rows(project.home.table("case_records", key), CaseRecord):
+            original = rows.get(judgments[key].duplicate_of or "") if key in judgments else None
+            names = {"file": row.file, "key": key, "duplicate_of": original and original.file}
+            yield names | record.model_dump() | known_details(row, dict(record))
+
+
+def export_triplets(project: Project) -> Rows:
+    judgments = _judgments(project)
+    for key, row in _listed(project, "bm25_triplets").items():
+        judgment = judgments.get(key)
+        if not (judgment and judgment.duplicate_of):
+            split = judgment.split if judgment else split_of(key, project.settings.splits)
+            for triplet in read_rows(project.home.table("bm25_triplets", key), Triplet):
+                yield {"file": row.file, "split": split, **dict(triplet)}
+
+
+def export_casebase(project: Project) -> Rows:
+    rows = _listed(project, "casebase")
+    return (case for case in query(project.home, "FROM casebase", "casebase") if case["judgment"] in rows)
+
+
+def export_test_set(project: Project) -> Rows:
+    rows = _listed(project, TEST_SET)
+    for question in read_rows(project.home.table(TEST_SET), HybridQuestion):
+        if all(source.judgment in rows for source in question.sources):
+            sources = [{"file": rows[source.judgment].file, **dict(source)} for source in question.sources]
+            yield dict(question) | {"sources": sources}
+
+
+def export_citations(project: Project) -> Rows:
+    rows = _listed(project, "citation_graph")
+    for edge in query(project.home, "FROM citation_graph", "citation_graph"):
+        target = rows.get(edge["target"]) if edge["resolved"] else None
+        if edge["source"] in rows and (target or not edge["resolved"]):
+            yield {"file": rows[edge["source"]].file, "target_file": target and target.file, **edge}
+
+
+def write_beir(project: Project, folder: Path) -> None:
+    """The test set, and the cases that are ranked for it, in BEIR's layout."""
+    questions, rows = list(export_test_set(project)), read_listing(project.home)
+    cases = read_rows(project.home.table("ranked_cases", "test"), Case)
+    files = {
+        "corpus.jsonl": [
+            {"_id": case.id, "title": "", "text": case.snippet} for case in cases if case.judgment in rows
+        ],
+        "queries.jsonl": [{"_id": question["id"], "text": question["query"]} for question in questions],
+    }
+    for name, lines in files.items():
+        write_text(folder / name, "".join(json.dumps(line) + "\n" for line in lines))
+    with atomic_path(folder / "qrels" / "test.tsv") as temporary, temporary.open("w", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(["query-id", "corpus-id", "score"])
+        writer.writerows([q["id"], source["case"], 1] for q in questions for source in q["sources"])
+
+
+def _listed(project: Project, asset: str) -> dict[str, Listed]:
+    if not project.ledger.versions(asset):
+        work = project.ledger.whole(asset)
+        raise UserError(
+            f"{asset} was skipped, as {work.reason}."
+            if work
+            else f"{asset} is not made yet: use `scaleqa run`."
+        )
+    return read_listing(project.home)
+
+
+def _judgments(project: Project) -> dict[str, Judgment]:
+    return {row.key: row for row in read_rows(project.home.table(JUDGMENTS), Judgment)}
+
+
+EXPORTS: dict[str, Callable[[Project], Rows]] = {
+    "cases": export_cases,
+    "casebase": export_casebase,
+    "triplets": export_triplets,
+    "testset": export_test_set,
+    "citations": export_citations,
+}

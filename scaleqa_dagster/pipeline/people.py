@@ -1,0 +1,61 @@
+"""What people decided about judgments: corrected texts and removals. Plain files, kept apart."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from scaleqa_dagster.casebase.duplicates import Likeness
+from scaleqa_dagster.files import atomic_path, file_hash, write_text
+from scaleqa_dagster.pipeline.rows import Listed
+from scaleqa_dagster.store import Home
+
+
+class Removal(BaseModel, frozen=True):
+    row: Listed
+    likeness: Likeness | None  # To know the judgment again under another name.
+    asked_for: str  # The key that the person named. Its duplicates go, and come back, with it.
+
+
+def correction_file(home: Home, key: str) -> Path:
+    return home.people / "corrections" / f"{key}.txt"
+
+
+def correction_hashes(home: Home) -> dict[str, str]:
+    return {file.stem: file_hash(file) for file in (home.people / "corrections").glob("*.txt")}
+
+
+def store_correction(home: Home, key: str, text: bytes) -> None:
+    withdraw_correction(home, key)
+    with atomic_path(correction_file(home, key)) as temporary:
+        temporary.write_bytes(text)
+
+
+def withdraw_correction(home: Home, key: str) -> bool:
+    """Somebody typed that text, so it is put aside and not deleted."""
+    file = correction_file(home, key)
+    if not file.exists():
+        return False
+    earlier = file.parent / "earlier"
+    earlier.mkdir(exist_ok=True)
+    file.replace(earlier / f"{key}.{datetime.now(UTC):%Y%m%dT%H%M%S%f}.txt")
+    return True
+
+
+def removal_file(home: Home, key: str) -> Path:
+    return home.people / "removed" / f"{key}.json"
+
+
+def store_removal(home: Home, removal: Removal) -> None:
+    write_text(removal_file(home, removal.row.key), removal.model_dump_json())
+
+
+def removals(home: Home) -> list[Removal]:
+    return [
+        Removal.model_validate_json(removal_file(home, key).read_bytes())
+        for key in sorted(removed_keys(home))
+    ]
+
+
+def removed_keys(home: Home) -> set[str]:
+    return {file.stem for file in (home.people / "removed").glob("*.json")}

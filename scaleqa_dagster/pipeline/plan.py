@@ -1,0 +1,56 @@
+"""The order of work, and what of it is due. The command line and the sensor both follow it."""
+
+from scaleqa_dagster.devices import pick_device
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.pipeline.building import is_current
+from scaleqa_dagster.pipeline.documents import stale_inputs
+from scaleqa_dagster.pipeline.listing import LISTING, read_listing
+from scaleqa_dagster.pipeline.project import Project
+from scaleqa_dagster.pipeline.sources import is_folder, list_source, source_name
+from scaleqa_dagster.pipeline.stages import STAGES
+from scaleqa_dagster.pipeline.steps import STEPS
+
+
+def _in_groups(*groups: str) -> list[str]:
+    return [step.name for step in STEPS.values() if step.group in groups]
+
+
+# Each job is one run. Dagster skips whatever lies below a skipped asset in the same run, so
+# the assets that can do without their upstream start a job of their own.
+JOBS = {
+    "refresh": [LISTING],
+    "documents": [stage.name for stage in STAGES],
+    "corpus": _in_groups("corpus"),
+    "serving": _in_groups("serving"),
+    "models": _in_groups("models", "evaluation"),
+}
+# The corpus is searchable before the slow training starts.
+ORDER = ["refresh", "documents", "corpus", "serving", "models", "serving"]
+ASSETS = [name for names in JOBS.values() for name in names]
+
+
+def check_request(project: Project, source: str, until: str | None) -> None:
+    """Refuse at once what would else fail after Dagster has started, or after hours of reading."""
+    if until is not None and until not in ASSETS:
+        raise UserError(f"There is no asset '{until}'. The assets are: {', '.join(ASSETS)}.")
+    if source and is_folder(source):
+        list_source(project, source_name(source))
+    if project.settings.compute.device not in ("auto", "cpu"):
+        pick_device(project.settings.compute)
+
+
+def due_assets(project: Project, job: str) -> list[str]:
+    """The job's assets that are out of date, and those made from them."""
+    if job == "refresh":
+        return JOBS[job]
+    due: list[str] = []
+    if job == "documents":
+        rows = read_listing(project.home)
+        for stage in STAGES:
+            if set(stage.needs) & set(due) or stale_inputs(project, stage, rows):
+                due.append(stage.name)
+        return due
+    for step in map(STEPS.__getitem__, JOBS[job]):
+        if set(step.follows) & set(due) or not is_current(project, step):
+            due.append(step.name)
+    return due

@@ -1,0 +1,26 @@
+"""What every step works with, and what it gives back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from scaleqa_dagster.ledger import Facts, Ledger
+from scaleqa_dagster.settings import Settings
+from scaleqa_dagster.store import Home
+
+
+@dataclass(frozen=True)
+class Project:
+    home: Home
+    settings: Settings
+    retrain: bool = False
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.home)
+
+
+class Built(NamedTuple):
+    version: str
+    facts: Facts
+    files: list[Path]

@@ -1,0 +1,78 @@
+"""serving_models and search_index."""
+
+from collections import Counter
+from pathlib import PurePosixPath
+
+from scaleqa_dagster.evaluation.metrics import interval, ndcg_at
+from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.law.case_numbers import find_case_numbers
+from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgments
+from scaleqa_dagster.pipeline.models import cached_encoder, published_model
+from scaleqa_dagster.pipeline.project import Built, Project
+from scaleqa_dagster.pipeline.questions import load_trial
+from scaleqa_dagster.retrieval.index import IndexedJudgment, build_index
+from scaleqa_dagster.retrieval.manifest import MANIFEST
+from scaleqa_dagster.tables import query, views
+
+SERVING = "serving_models"
+FEWEST_VALIDATION_QUESTIONS = 30
+
+
+def choose_model(project: Project) -> Built:
+    """A tuned model serves only if it beats its base beyond doubt, on the validation judgments."""
+    tuned = project.ledger.whole("inter_model")
+    if tuned is None:
+        return _choice(None, "words only", "no model has been trained yet")
+    if tuned.version is None:
+        return _choice(published_model(project).name, project.settings.models.base, "there is no tuned model")
+    base_folder, base = tuned.facts["base folder"], tuned.facts["base"]
+    trial = load_trial(project, "validation")
+    if (count := len(trial.questions)) < FEWEST_VALIDATION_QUESTIONS:
+        return _choice(
+            base_folder, base, f"{count} validation questions are too few to trust the tuned model"
+        )
+    before, after = (
+        ndcg_at(trial.ranks(trial.snippet_cosines(cached_encoder(project, project.home.models / folder))), 10)
+        for folder in (base_folder, tuned.version)
+    )
+    gain = interval(after - before, project.settings.seed)
+    evidence = (
+        f"tuning moved nDCG@10 from {before.mean():.3f} to {after.mean():.3f} on {count} synthetic "
+        f"validation questions (95% interval of the gain: {gain.low:+.3f} to {gain.high:+.3f})"
+    )
+    if gain.low > 0:
+        return _choice(tuned.version, f"inter_model, tuned from {base}", evidence)
+    return _choice(base_folder, base, evidence)
+
+
+def build_search_index(project: Project) -> Built:
+    home = project.home
+    with views(home, "chunks", JUDGMENTS) as database:
+        passages = database.sql(
+            f'SELECT key, text, page, start, "end", part FROM chunks JOIN {DISTINCT} USING (key) '
+            "ORDER BY key, number"
+        ).to_arrow_table()
+    sql = "SELECT key, list_append(joined_case_numbers, case_number) AS numbers FROM case_records"
+    numbers = {row["key"]: row["numbers"] for row in query(home, sql, "case_records")}
+    by_key = {judgment.key: judgment for judgment in read_judgments(home)}
+    judgments = []
+    for key, count in Counter(passages["key"].to_pylist()).items():
+        judgment = by_key[key]
+        written = filter(None, [judgment.case_number, *numbers[key]])
+        judgments.append(
+            IndexedJudgment(
+                **dict(judgment)
+                | {"title": judgment.title or judgment.case_number or PurePosixPath(judgment.file).stem},
+                numbers=sorted({number.canonical for text in written for number in find_case_numbers(text)}),
+                passages=count,
+            )
+        )
+    serving = project.ledger.facts(SERVING)
+    encoder = cached_encoder(project, home.models / serving["folder"]) if serving["folder"] else None
+    manifest = build_index(home, judgments, passages.drop_columns("key"), encoder)
+    facts = {"judgments": manifest.judgments, "passages": manifest.passages, "model": serving["model"]}
+    return Built(manifest.folder, facts, [home.index / MANIFEST, home.index / manifest.folder])
+
+
+def _choice(folder: str | None, model: str, why: str) -> Built:
+    return Built(fingerprint(folder), {"model": model, "why": why, "folder": folder}, [])

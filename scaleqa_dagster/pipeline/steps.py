@@ -1,0 +1,156 @@
+"""The corpus-wide assets: what each is made from, and how."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from scaleqa_dagster.pipeline import corpus, judgments, measurement, models, questions, serving
+from scaleqa_dagster.pipeline.project import Built, Project
+from scaleqa_dagster.settings import Settings
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    group: str
+    description: str
+    build: Callable[[Project], Built]
+    needs: tuple[str, ...]
+    consults: tuple[str, ...] = ()  # Upstream assets that it can do without.
+    ignores_changes_in: tuple[str, ...] = ()
+    code: tuple[str, ...] = ()
+    settings: Callable[[Settings], object] = lambda _: None
+    uses_model: bool = False
+
+    @property
+    def upstream(self) -> tuple[str, ...]:
+        return self.needs + self.consults
+
+    @property
+    def follows(self) -> list[str]:
+        return [name for name in self.upstream if name not in self.ignores_changes_in]
+
+
+def _model(name: str, purpose: str) -> Step:
+    """Training is slow, so new judgments and new code do not cause it. New settings do, and --retrain."""
+    needs = ("bm25_triplets", "distinct_judgments")
+    return Step(
+        name,
+        "models",
+        f"The base encoder, tuned on the train judgments' triplets with AnglE's compound loss, {purpose}",
+        partial(models.build_model, asset=name),
+        needs,
+        ignores_changes_in=needs,
+        settings=models.training_settings,
+        uses_model=True,
+    )
+
+
+_MEASURED = ("hybrid_qa_test_set", "intra_model", "inter_model")
+_MEASURING_CODE = ("evaluation/*.py", "pipeline/measurement.py", "retrieval/lexical.py")
+
+_STEPS = [
+    Step(
+        "distinct_judgments",
+        "corpus",
+        "Each judgment once, however many names it has, and its split: train, validation or test.",
+        judgments.build_judgments,
+        needs=("judgment_listing", "judgment_text", "bm25_triplets", "case_records"),
+        code=("pipeline/judgments.py", "casebase/duplicates.py"),
+        settings=lambda settings: settings.splits,
+    ),
+    Step(
+        "corpus_statistics",
+        "corpus",
+        "Sentences in a judgment and words in a sentence, with their figure.",
+        corpus.build_statistics,
+        needs=("distinct_judgments", "sentences"),
+        code=("pipeline/corpus.py", "evaluation/figures.py"),
+    ),
+    Step(
+        "citation_graph",
+        "corpus",
+        "Who cites whom, in which passage and with what treatment, and which decision each appeal is from.",
+        corpus.build_graph,
+        needs=("distinct_judgments", "case_records"),
+        code=("pipeline/corpus.py", "law/*.py"),
+    ),
+    Step(
+        "casebase",
+        "corpus",
+        "Each chunk of a judgment's body as a case: question, snippet, entities and answer.",
+        corpus.build_casebase,
+        needs=("distinct_judgments", "chunks", "sentences", "case_records"),
+        code=("pipeline/corpus.py", "casebase/*.py", "law/*.py"),
+    ),
+    Step(
+        "hybrid_qa_candidates",
+        "corpus",
+        "Questions that need two cases, from two held-out judgments that share a law.",
+        questions.build_candidates,
+        needs=("casebase",),
+        code=("pipeline/questions.py", "casebase/*.py"),
+        settings=lambda settings: (settings.models, settings.evaluation.cases, settings.seed),
+        uses_model=True,
+    ),
+    Step(
+        "hybrid_qa_test_set",
+        "corpus",
+        "The candidates from test judgments. They only report: nothing is trained or chosen on them.",
+        questions.build_test_set,
+        needs=("hybrid_qa_candidates",),
+        code=("pipeline/questions.py",),
+        settings=lambda settings: settings.evaluation.questions,
+    ),
+    _model("intra_model", "to match like with like: a question with a question."),
+    _model("inter_model", "behind a retrieval prompt, to match a question with passages and entities."),
+    Step(
+        "retrieval_metrics",
+        "evaluation",
+        "Recall@K and F1@K with 95% intervals, by model and weights, beside BM25, on test judgments.",
+        measurement.build_metrics,
+        needs=_MEASURED,
+        code=_MEASURING_CODE,
+        settings=lambda settings: settings.evaluation.baselines,
+        uses_model=True,
+    ),
+    Step(
+        "retrieval_heatmaps",
+        "evaluation",
+        "Heat maps of Recall@K and F1@K.",
+        measurement.build_heat_maps,
+        needs=("retrieval_metrics",),
+        code=_MEASURING_CODE,
+    ),
+    Step(
+        "similarity_distributions",
+        "evaluation",
+        "How close each model puts a case's question to its own snippet, and to another.",
+        measurement.build_similarities,
+        needs=("retrieval_metrics", *_MEASURED),
+        code=_MEASURING_CODE,
+        uses_model=True,
+    ),
+    Step(
+        "serving_models",
+        "serving",
+        "The encoder that search uses: the tuned one only if it beats its base on validation judgments.",
+        serving.choose_model,
+        needs=("distinct_judgments",),
+        consults=("inter_model", "hybrid_qa_candidates"),
+        # Another choice means embedding the corpus again, which one new judgment should never cause.
+        ignores_changes_in=("distinct_judgments", "hybrid_qa_candidates"),
+        settings=lambda settings: settings.models,
+        uses_model=True,
+    ),
+    Step(
+        "search_index",
+        "serving",
+        "BM25 over judgments and passages, and the passages' vectors. A build serves only once it is whole.",
+        serving.build_search_index,
+        needs=("serving_models", "distinct_judgments", "chunks", "case_records"),
+        code=("pipeline/serving.py", "retrieval/index.py", "retrieval/lexical.py", "law/*.py"),
+        uses_model=True,
+    ),
+]
+STEPS = {step.name: step for step in _STEPS}

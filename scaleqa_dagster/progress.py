@@ -1,0 +1,21 @@
+"""Progress as log lines, which reach the terminal and the Dagster UI alike."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+SECONDS_BETWEEN_LINES = 10
+
+log = logging.getLogger(__name__)
+
+
+def reporting(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
+    last_line = time.monotonic()
+    for done, item in enumerate(items, start=1):
+        yield item
+        if done < total and time.monotonic() - last_line > SECONDS_BETWEEN_LINES:
+            log.info("  %s: %d of %d", what, done, total)
+            last_line = time.monotonic()

@@ -1,0 +1,86 @@
+"""Text to unit vectors, with a cache so that no text is embedded twice by one model."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from scaleqa_dagster.devices import Device, pick_device
+from scaleqa_dagster.progress import reporting
+from scaleqa_dagster.settings import Compute
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+Role = Literal["query", "document"]
+
+TEXTS_PER_COMMIT = 256
+BATCH_SIZE = {"cpu": 8, "mps": 32, "cuda": 128}
+
+
+class Encoder:
+    """The model loads with the first text that needs it."""
+
+    def __init__(self, folder: Path, compute: Compute) -> None:
+        self.folder = folder
+        self._compute = compute
+        self.prompts = json.loads((folder / "config_sentence_transformers.json").read_bytes())["prompts"]
+
+    def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
+        with self._device.autocast():
+            vectors = self._model.encode(
+                list(texts),
+                prompt=self.prompts.get(role) or "",
+                batch_size=BATCH_SIZE[self._device.kind],
+                convert_to_tensor=True,
+                show_progress_bar=False,
+            ).float()
+        return (vectors / vectors.norm(dim=1, keepdim=True)).cpu().numpy()
+
+    @cached_property
+    def _device(self) -> Device:
+        return pick_device(self._compute)
+
+    @cached_property
+    def _model(self) -> "SentenceTransformer":
+        from scaleqa_dagster.retrieval.loading import load_model
+
+        return load_model(self.folder, self._device.kind)
+
+
+class CachedEncoder(Encoder):
+    """A model's folder is never rewritten, so its name is enough to key the cache."""
+
+    def __init__(self, folder: Path, compute: Compute, cache: Path) -> None:
+        super().__init__(folder, compute)
+        self._file = vector_cache(cache, folder)
+
+    def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
+        prompt = self.prompts.get(role) or ""
+        hashes = [hashlib.blake2b((prompt + text).encode(), digest_size=16).digest() for text in texts]
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self._file)) as database:
+            database.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB)")
+            known = dict(database.execute("SELECT hash, vector FROM vectors"))
+            missing = {key: text for key, text in zip(hashes, texts, strict=True) if key not in known}
+            by_length = sorted(missing, key=lambda key: len(missing[key]))
+            starts = range(0, len(by_length), TEXTS_PER_COMMIT)
+            for start in reporting(starts, len(starts), f"embedding {len(missing)} texts, batch"):
+                keys = by_length[start : start + TEXTS_PER_COMMIT]
+                vectors = super().encode([missing[key] for key in keys], role).astype(np.float16)
+                fresh = dict(zip(keys, map(bytes, vectors), strict=True))
+                with database:
+                    database.executemany("INSERT INTO vectors VALUES (?, ?)", fresh.items())
+                known |= fresh
+        packed = np.frombuffer(b"".join(known[key] for key in hashes), np.float16)
+        return packed.reshape(len(texts), -1).astype(np.float32)
+
+
+def vector_cache(cache: Path, model: Path) -> Path:
+    return cache / "vectors" / f"{model.name}.sqlite"

@@ -1,0 +1,55 @@
+"""BM25 over stemmed words. Digits count, and Sinhala and Tamil words stay whole."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+
+import bm25s
+import numpy as np
+import Stemmer
+from bm25s.stopwords import STOPWORDS_EN
+
+# The vowel signs of Tamil and Sinhala are marks, which \w leaves out.
+WORD = re.compile(r"(?:[^\W_]|[\u0b80-\u0bff\u0d80-\u0dff])+")
+JOINERS = dict.fromkeys([0x200C, 0x200D])  # Typed in some Sinhala spellings of a word and not in others.
+STOP_WORDS = frozenset(STOPWORDS_EN)
+
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+def terms(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKC", text).casefold().translate(JOINERS)
+    return [_stem(word) for word in WORD.findall(plain) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=500_000)
+def _stem(word: str) -> str:
+    return (word.lstrip("0") or "0") if word.isdigit() else _stemmer.stemWord(word)
+
+
+class Bm25:
+    def __init__(self, engine: bm25s.BM25) -> None:
+        self._engine = engine
+
+    @classmethod
+    def build(cls, documents: Sequence[Sequence[str]]) -> "Bm25":
+        vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
+        # The empty term gives a document with no words a length, and the index a vocabulary.
+        ids = [[vocabulary[term] for term in document or [""]] for document in documents]
+        engine = bm25s.BM25(csc_backend="scipy")
+        engine.index((ids, dict(vocabulary)), show_progress=False)
+        return cls(engine)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Bm25":
+        return cls(bm25s.BM25.load(folder, mmap=True, show_progress=False))
+
+    def save(self, folder: Path) -> None:
+        self._engine.save(folder, show_progress=False)
+
+    def scores(self, query: Sequence[str]) -> np.ndarray:
+        return self._engine.get_scores_from_ids(self._engine.get_tokens_ids(list(query)))

@@ -1,0 +1,34 @@
+"""Loading sentence-transformers models. Importing this takes seconds, so it is imported late."""
+
+from pathlib import Path
+
+import torch
+import transformers
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Dense, Pooling
+
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.settings import Models
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
+    try:
+        return SentenceTransformer(str(name), device=device, model_kwargs={"dtype": torch.float32})
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise UserError(f"Cannot load the model '{name}' (models.base names it): {reason}") from error
+
+
+def load_published(settings: Models) -> SentenceTransformer:
+    model = load_model(settings.base)
+    model.max_seq_length = min(settings.max_tokens, model[0].auto_model.config.max_position_embeddings)
+    if settings.pooling == "published":
+        return model
+    # The mean of the CLS vector and the token mean, from stock modules so that the folder loads anywhere.
+    width = model[0].get_embedding_dimension()
+    halves = torch.eye(width).repeat(1, 2) / 2
+    average = Dense(2 * width, width, bias=False, activation_function=torch.nn.Identity(), init_weight=halves)
+    return SentenceTransformer(modules=[model[0], Pooling(width, ("cls", "mean")), average], device="cpu")

@@ -1,0 +1,16 @@
+"""Partition keys: readable, distinct, stable, and safe as file names and in the Dagster UI."""
+
+import re
+import unicodedata
+from pathlib import PurePosixPath
+
+from scaleqa_dagster.fingerprints import fingerprint
+
+READABLE_LENGTH = 60
+
+
+def make_key(file: str, identity: str) -> str:
+    """The name makes the key readable; the hash keeps apart names that read alike."""
+    stem = unicodedata.normalize("NFKD", PurePosixPath(file).stem).encode("ascii", "ignore").decode()
+    readable = "-".join(re.findall(r"[a-z0-9]+", stem.lower()))[:READABLE_LENGTH].rstrip("-")
+    return f"{readable or 'judgment'}-{fingerprint(identity)[:8]}"

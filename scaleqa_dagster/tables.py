@@ -1,0 +1,80 @@
+"""Parquet tables whose rows are pydantic models, and DuckDB views over them."""
+
+import glob
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from functools import cache
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import BaseModel
+
+from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.store import Home
+
+Row = TypeVar("Row", bound=BaseModel)
+
+SCALARS = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    date: pa.date32(),
+    datetime: pa.timestamp("s", tz="UTC"),
+}
+
+
+def write_rows(path: Path, model: type[Row], rows: Sequence[Row], **constants: str) -> None:
+    table = pa.Table.from_pylist([row.model_dump() for row in rows], pa.schema(_arrow_type(model)))
+    for name, value in constants.items():
+        table = table.add_column(0, name, pa.array([value] * len(rows), pa.string()))
+    with atomic_path(path) as temporary:
+        pq.write_table(table, temporary, compression="zstd")
+
+
+def read_rows(path: Path, model: type[Row]) -> list[Row]:
+    """A table that was never written has no rows."""
+    if not path.exists():
+        return []
+    with pq.ParquetFile(path) as file:
+        return [model.model_validate(row) for row in file.read(use_threads=False).to_pylist()]
+
+
+@contextmanager
+def views(home: Home, *names: str) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A private in-memory database with a view of each table, so readers never lock writers out."""
+    with duckdb.connect() as database:
+        database.execute("SET enable_progress_bar = false")
+        for name in names:
+            whole = home.table(name)
+            stem = glob.escape(str(whole.with_suffix("")))
+            files = f"{stem}.parquet" if whole.exists() else f"{stem}/*.parquet"
+            database.read_parquet(files, hive_partitioning=False).create_view(name)
+        yield database
+
+
+def query(home: Home, sql: str, *names: str) -> Iterator[dict[str, Any]]:
+    with views(home, *names) as database:
+        for batch in database.sql(sql).to_arrow_reader(4096):
+            yield from batch.to_pylist()
+
+
+@cache
+def _arrow_type(annotation: Any) -> pa.DataType:
+    """Declared, not inferred, so that a column of nulls has the same type in every file."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin in (Union, UnionType):
+        (present,) = (argument for argument in arguments if argument is not NoneType)
+        return _arrow_type(present)
+    if origin is Literal:
+        return pa.string()
+    if origin is list:
+        return pa.list_(_arrow_type(arguments[0]))
+    if issubclass(annotation, BaseModel):
+        return pa.struct({name: _arrow_type(f.annotation) for name, f in annotation.model_fields.items()})
+    return SCALARS[annotation]

@@ -1,0 +1,34 @@
+"""BM25 of every sentence against every other, as one sparse product. Equal to rank_bm25's BM25Okapi."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import numpy as np
+from scipy import sparse
+
+K1 = 1.5
+B = 0.75
+EPSILON = 0.25
+BLOCK_SCORES = 4_000_000  # Scores held at once, so that memory does not grow with the square.
+
+
+def all_pairs_scores(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
+    """Blocks of rows, each with its first row's number. Row i scores every sentence for the query i."""
+    vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
+    terms = [vocabulary[word] for sentence in sentences for word in sentence]
+    lengths = np.array([len(sentence) for sentence in sentences])
+    owners = np.repeat(np.arange(len(sentences)), lengths)
+    counts = sparse.csr_array((np.ones(len(terms)), (owners, terms)), shape=(len(sentences), len(vocabulary)))
+
+    holders = np.bincount(counts.indices)
+    idf = np.log(len(sentences) - holders + 0.5) - np.log(holders + 0.5)
+    idf[idf < 0] = EPSILON * idf.mean()
+    damping = np.repeat(K1 * (1 - B + B * lengths / lengths.mean()), np.diff(counts.indptr))
+    weights = counts.copy()
+    weights.data = idf[counts.indices] * counts.data * (K1 + 1) / (counts.data + damping)
+
+    by_term = weights.T.tocsr()
+    rows = max(BLOCK_SCORES // len(sentences), 1)
+    for first in range(0, len(sentences), rows):
+        yield first, (counts[first : first + rows] @ by_term).toarray()

@@ -1,0 +1,1 @@
+scaleqa_dagster/defs/workspace.yaml
