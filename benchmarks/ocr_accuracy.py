@@ -9,7 +9,6 @@ import re
 import time
 import unicodedata
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -53,9 +52,13 @@ def scan(page: pypdfium2.PdfPage, draw: random.Random, target: Path) -> None:
 
 
 def errors(truth: list[str], seen: list[str]) -> int:
-    """Words replaced, lost or added."""
-    edits = SequenceMatcher(None, truth, seen, autojunk=False).get_opcodes()
-    return sum(max(b - a, d - c) for kind, a, b, c, d in edits if kind != "equal")
+    """The fewest words replaced, lost or added. difflib overcounts on pages that repeat a paragraph."""
+    row = list(range(len(seen) + 1))
+    for done, expected in enumerate(truth, 1):
+        above, row = row, [done]
+        for index, word in enumerate(seen):
+            row.append(min(above[index] + (word != expected), above[index + 1] + 1, row[index] + 1))
+    return row[-1]
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ from tesserocr import PSM, RIL, PyTessBaseAPI, iterate_level
 
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.text.lines import Line, Page, reading_order
+from scaleqa_dagster.text.ordinals import repair_ordinals
 
 LONG_SIDE = 3000  # Pixels, whatever size the page claims: about 260 dpi on A4.
 POINTS_PER_PIXEL = 842 / LONG_SIDE
@@ -60,7 +61,10 @@ def _lines(engine: PyTessBaseAPI) -> Page:
     size = median(word.size for word in words) if words else 0
     for word in words:
         word.size = size
-    return reading_order(words)
+    lines = reading_order(words)
+    for line in lines:
+        line.text = repair_ordinals(line.text)
+    return lines
 
 
 def _is_legible(row: list[tuple[Line, float]]) -> bool:
