@@ -98,7 +98,7 @@ def _by_name(citation: Citation, cases: list[_Case]) -> _Case | None:
         ]
     earlier = [case for case in alike if case.citations[0].start < citation.start]
     exact = [case for case in earlier if name_key(case.name or "") == name_key(name)]
-    return (exact or earlier or alike or [None])[-1]
+    return next(reversed(exact or earlier or alike), None)
 
 
 def _cited_case(
@@ -110,7 +110,7 @@ def _cited_case(
 ) -> CitedCase:
     reports = list(dict.fromkeys(report for citation in case.citations for report in citation.reports))
     numbers = list(dict.fromkeys(number for citation in case.citations for number in citation.case_numbers))
-    mentions = {}
+    mentions: dict[int, Mention] = {}
     for citation in case.citations:
         mention = _mention(citation, text, sentences, citations, dissents)
         if mention.treatment or (len(mentions) < _MOST_MENTIONS and mention.start not in mentions):

@@ -5,28 +5,39 @@ import re
 from rapidfuzz import fuzz
 
 from scaleqa_dagster.law.located import Located, one_line
+from scaleqa_dagster.law.patterns import LETTER, any_case, either, phrases
 
 BEFORE = re.compile(
     r"\b(?:BEFORE|Before|B E F O R E|CORAM|Coram)\b(?=\s{0,40}[:;–-]|[ \t]{0,40}\n|\s{1,40}[A-Z])"
     r"|\b(?:PRESENT|Present|BENCH|Bench)(?=\s{0,40}:)"
 )
-_NEXT_LABEL = re.compile(
-    r"(?i)\b(?:counsels?|councel|argued|argument|decided|written|supported|heard|inquiry|appearances?|with|for)\b"
+_LABELS = phrases(
+    "counsels?, councel, argued, argument, decided, written, supported, heard, inquiry",
+    "appearances?, with, for",
 )
-OFFICE = r"(?:(?:[AD]\.? ?)?C\.? ?J|[AS]\.? ?(?:P\.? ?)?J|J\.?J|J)\b"
-_PRESIDENCY = r"\((?i:act|p ?/|p\.? ?c|president)[^()\n]{0,45}\)|(?:(?i:act\w{0,3})\.? )?P ?/ ?C\.?A\b|(?i:\bact(?:ing|g)\b)"
-# A "J" is an office after a surname and an initial before one.
-_AFTER_NAME = re.compile(
-    rf"(?:(?<=[^\W\d_]{{3}})|(?<=[^\W\d_]{{3}}\.))[\s,.–-]{{0,4}}+(?:(?<![^\W\d_])|(?<=[a-z]))"
-    rf"(?:[PQK]\.? ?C\b[ ,.]{{0,4}}(?:{OFFICE})?|(?<!\n){OFFICE}|{OFFICE}(?!\. ?[A-Z]))|{_PRESIDENCY}|[\n:;&,]|\s(?:and|AND)\s"
+_NEXT_LABEL = any_case(rf"\b{_LABELS}\b")
+OFFICE = either(r"(?:[AD]\.? ?)?C\.? ?J", r"[AS]\.? ?(?:P\.? ?)?J", r"J\.?J", "J") + r"\b"
+SILK = r"[PQK]\.? ?C\b"
+_PRESIDENCY = either(
+    r"\((?i:act|p ?/|p\.? ?c|president)[^()\n]{0,45}\)",
+    r"(?:(?i:act\w{0,3})\.? )?P ?/ ?C\.?A\b",
+    r"(?i:\bact(?:ing|g)\b)",
 )
-_HONOURS = re.compile(
-    r"(?i)\bjustice|\b(?:the|hon|honou?rable|chief|dr|mr|mrs|ms|his|her|lordship|ladyship|judge|president|"
-    r"court|of|appeal|supreme|p\.? ?c(?=\W{0,3}$)|before)\b\.?"
+_STOPS = r"[\s,.–-]{0,4}"
+# A "J" is an office after a surname, and an initial before one.
+_AFTER_A_SURNAME = rf"(?:(?<={LETTER}{{3}})|(?<={LETTER}{{3}}\.)){_STOPS}+(?:(?<!{LETTER})|(?<=[a-z]))"
+_TITLES = either(rf"{SILK}[ ,.]{{0,4}}(?:{OFFICE})?", rf"(?<!\n){OFFICE}", rf"{OFFICE}(?!\. ?[A-Z])")
+_AFTER_NAME = re.compile(either(_AFTER_A_SURNAME + _TITLES, _PRESIDENCY, r"[\n:;&,]", r"\s(?:and|AND)\s"))
+_HONOUR = phrases(
+    "the, hon, honou?rable, chief, dr, mrs?, ms, his, her, lordship, ladyship, judge, president",
+    "court, of, appeal, supreme, before",
 )
+_HONOURS = any_case(r"\bjustice", rf"\b{_HONOUR}\b\.?", rf"\b{SILK}\W{{0,3}}$")
 _NAME = re.compile(r"(?:(?:[A-Z][\w'’-]{0,24}|de|De)[. ]{0,3}){1,9}+")
 _TITLED = re.compile(
-    r"[^\W\d_]{3}[\s,.–-]{0,4}(?:P\.? ?C[ ,.]{0,4})?(?:A\.? ?)?(?:C\.? ?)?J\b|P ?/ ?C|(?i:justice|president|\(act)"
+    either(
+        rf"{LETTER}{{3}}{_STOPS}(?:{SILK}[ ,.]{{0,4}})?{OFFICE}", "P ?/ ?C", r"(?i:justice|president|\(act)"
+    )
 )
 _SIGNS = r"[\s,.–-]{0,4}(?:p\.? ?c[ ,.]{0,4})?(?:(?:c\.? ?)?j\b|\(|i agree|judge of|chief justice)"
 _REACH = 1500

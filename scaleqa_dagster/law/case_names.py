@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from scaleqa_dagster.law.located import Located, one_line
+from scaleqa_dagster.law.patterns import LETTER, either, word_set
 
 _VERSUS = re.compile(
     r"(?:(?<=[\s.,)])|(?<=\w-))(?:[vV][sS]|[vV]ersus|v|V)(?:\s?\.-?\s{0,3}|-\s?|\s{1,3})(?=[\w(])"
 )
 _IN_RE = re.compile(r"\b(?:[Ii]n [Rr]e|Re|[Ee]x [Pp]arte):? (?=[A-Z])")
+_FIXED_PHRASE = r"(?i:officer[- ]{1,3}in[- ]{1,3}charge)|et\.? al\b\.?"
 # A lower-case run is cut from the capital after it, because OCR runs words together: "ofBartley".
-_TOKEN = re.compile(
-    r"(?i:officer[- ]{1,3}in[- ]{1,3}charge)|et\.? al\b\.?|(?:See|In)(?=[A-Z][a-z])|[a-z]+"
-    r"|\((?!(?i:supra|ibid|vide|see))[A-Za-z][A-Za-z.&' ]{1,38}\)"
-    r"|[^\W\d_](?:[^\W\d_]|['’](?=\w)|-\s?(?=[^\W\d_]))*(?:(?<=s)['’](?= [A-Z]))?\.?|\d+|\n\n|\S"
-)
+_RUN_IN = r"(?:See|In)(?=[A-Z][a-z])|[a-z]+"
+_BRACKETED = r"\((?!(?i:supra|ibid|vide|see))[A-Za-z][A-Za-z.&' ]{1,38}\)"
+_HYPHEN = rf"-\s?(?={LETTER})(?!(?i:decided|reported|supra))"
+_WORD = rf"{LETTER}(?:{LETTER}|['’](?=\w)|{_HYPHEN})*(?:(?<=s)['’](?= [A-Z]))?\.?"
+_TOKEN = re.compile(either(_FIXED_PHRASE, _RUN_IN, _BRACKETED, _WORD, r"\d+", r"\n\n", r"\S"))
 _REACH = 150
 _LINKS = {"of", "and", "&", "the", "for", "de", "da", "van", "der", "alias", "to", "by", "nee", "bin"}
 _COMPANIONS = {"others", "other", "another", "anr", "ors", "etal", "etc"}
@@ -33,12 +35,13 @@ _OFFICES = {
     "commissioner",
     "council",
 }
-_NEVER_IN_A_NAME = frozenset(
-    """in see vide also cf eg ie viz per case cases judgment judgement decision as but thus hence further
-    furthermore similarly however therefore accordingly moreover it this that these there then when where
-    while whereas if although though since following held decided reported supra ibid at on from with like
-    citing his her he she we they lordship lordships ladyship cj lj jj acj dated page vol volume no unreported
-    both under unlike even again here is was has had which minutes criminal writ appeal application""".split()
+_NEVER_IN_A_NAME = word_set(
+    "in see vide also cf eg ie viz per case cases judgment judgement decision as but thus hence further",
+    "furthermore similarly however therefore accordingly moreover it this that these there then when where",
+    "while whereas if although though since following held decided reported supra ibid at on from with like",
+    "citing his her he she we they lordship lordships ladyship cj lj jj acj dated page vol volume no",
+    "unreported both under unlike even again here is was has had which minutes revision criminal writ",
+    "appeal application",
 )
 _JUDGE = re.compile(r",?\s?(?:P\.?C\.?,?\s?)?(?:[ACL]\.?\s?){0,2}J{1,2}\b(?!\.\s?[A-Z])")
 _INTRODUCED = re.compile(
@@ -65,7 +68,9 @@ def find_case_names(text: str, taken: list[tuple[int, int]]) -> list[Located[str
             continue
         if text[start:end].strip(" .\n") == "V" and not _is_cited(text, first, second):
             continue
-        name = f"{one_line(text[first:start]).strip(' ,-')} v. {one_line(text[end:second])}"
+        party = one_line(text[first:start]).strip(" ,-")
+        party = party[:-1] if _ends_sentence(re.split(r"[ .](?=\w)", party)[-1]) else party
+        name = f"{party} v. {one_line(text[end:second])}"
         if not _PARTY_ROLE.search(name):
             names.append(Located(name, first, second))
     return sorted([*names, *_one_party_names(text)], key=lambda name: name.start)
@@ -83,6 +88,8 @@ def _separates_parties(text: str, match: re.Match[str]) -> bool:
     """A capital V among initials, as in "D. V. P. Silva", does not."""
     if match[0].strip(" .\n") != "V":
         return True
+    if re.match(r"-?C\.", text[match.end() : match.end() + 3]):  # A Vice-Chancellor.
+        return False
     return bool(re.search(r"(?:[^\W\d_]{3}|\bR|Ltd\.)\s$", text[max(match.start() - 5, 0) : match.start()]))
 
 
@@ -128,6 +135,12 @@ def _joins(words: list[str], at: int) -> bool:
     return word in _LINKS
 
 
+def _initials_lead_on(words: list[str], at: int) -> bool:
+    """To a surname, that is. Otherwise they open a citation in some series that is not known here."""
+    following = next((word for word in words[at:] if len(_plain(word)) > 1 or not word[0].isalpha()), "")
+    return bool(following) and (_is_name_word(following) or following == "de")
+
+
 def _first_party(text: str, floor: int, end: int) -> int | None:
     tokens = list(_TOKEN.finditer(text, floor, end))
     while tokens and tokens[-1][0] in (",", "-", ".", "\n\n"):
@@ -161,7 +174,14 @@ def _second_party(text: str, start: int, limit: int, runs_into_next: bool) -> in
                 before_last_and = end
             continue
         # "Silva v. King Dias J. said": the judge's name follows the party's with no stop between.
-        if end and _JUDGE.match(text, tokens[at].end()) and words[at - 1].lower() not in _LINKS:
+        if (
+            end
+            and (word == "Justice" or _JUDGE.match(text, tokens[at].end()))
+            and words[at - 1] != "Chief"
+            and words[at - 1].lower() not in _LINKS
+        ):
+            return end
+        if len(plain) == 1 and end and len(_plain(words[at - 1])) > 2 and not _initials_lead_on(words, at):
             return end
         end = tokens[at].end() - _ends_sentence(word)
         closes = plain in _COMPANIONS or (plain in ("ltd", "limited") and word.endswith("."))

@@ -9,6 +9,7 @@ from scaleqa_dagster.law.case_numbers import CaseNumber, find_case_numbers
 from scaleqa_dagster.law.dates import find_dates
 from scaleqa_dagster.law.law_reports import Report, find_reports
 from scaleqa_dagster.law.located import Located
+from scaleqa_dagster.law.patterns import any_case, either, phrases
 from scaleqa_dagster.law.registries import APPELLATE_COURTS
 
 _PUNCTUATION = r"[\s,.;:()\[\]{}'‘’\"“”*=–-]"
@@ -18,14 +19,13 @@ _LEAD_IN = (
 )
 # What may stand between a name and its citation, or between two citations of one case.
 _BRIDGE = re.compile(rf"(?:{_PUNCTUATION}|{_PINPOINT}|{_LEAD_IN}){{0,14}}+", re.IGNORECASE)
-_DECIDED = re.compile(
-    rf"{_PUNCTUATION}{{0,5}}(?:(?:[SC]\.? ?[CA]\.? ?)?(?:minutes?|M\b\.?)|decided|delivered|dated|judge?ment|of|on|{_PUNCTUATION}){{1,12}}+",
-    re.IGNORECASE,
-)
+_MINUTES = r"(?:[SC]\.? ?[CA]\.? ?)?(?:minutes?|M\b\.?)"
+_DATING_WORD = either(_MINUTES, phrases("decided, delivered, dated, judge?ment, of, on"), _PUNCTUATION)
+_DECIDED = any_case(rf"{_PUNCTUATION}{{0,5}}{_DATING_WORD}{{1,12}}+")
 _BARE_YEAR = re.compile(r"[\s,]{0,3}[(\[]((?:1[6-9]|20)\d\d)[)\]]")
-_ENDS_THE_THOUGHT = re.compile(
-    r"\n\n|[a-z]{3}\.\s?[A-Z\d*]|[;“]|\b(?i:see|held|that|which(?! (?:is|was) rep)|followed|supra|and (?:in|also)|but)\b"
-)
+_NEW_POINT = phrases("see, held, that, which(?! (?:is|was) rep), followed, supra, and in, and also, but")
+_ENDS_THE_THOUGHT = re.compile(either(r"\n\n|[;“]", r"[a-z]{3}\.\s?[A-Z\d*]", rf"\b(?i:{_NEW_POINT})\b"))
+_NEXT_FOOTNOTE = re.compile(r"\*|\.|\d\W{0,2}$(?<![,;:])(?<![,;:] )")
 _LONGEST_BRIDGE = 70
 
 
@@ -84,6 +84,8 @@ def _continues(text: str, citation: Citation, reference: Report | CaseNumber) ->
         return False
     gap = text[citation.end : reference.start]
     if "\n\n" in gap and (citation.citation or "." in gap):
+        return False
+    if citation.reports and _NEXT_FOOTNOTE.search(gap):
         return False
     if not _BRIDGE.fullmatch(gap) and not (citation.name and _is_an_aside(gap, citation)):
         return False

@@ -35,7 +35,7 @@ def _anchored(text: JudgmentText, citations: list[Citation]) -> Iterator[tuple[i
 
 
 def _left_in_the_text(text: str, citations: list[Citation]) -> Iterator[tuple[int, int]]:
-    """Where no layout set the notes apart, "Silva v. Perera,2" is followed within a page by "2 (1910) ..."."""
+    """Without a layout to set notes apart, "Silva v. Perera,2" is soon followed by "2 (1910) ..."."""
     marked: dict[str, list[int]] = {}
     for at, citation in enumerate(citations):
         if citation.name and not citation.citation:

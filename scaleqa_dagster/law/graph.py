@@ -102,7 +102,7 @@ def _commonest(spellings: Iterable[str | None]) -> str | None:
 
 
 def _appeals(corpus: Corpus) -> Iterator[Edge]:
-    """Only to decisions in the corpus: a trial court's number alone is no node, since every town has one like it."""
+    """Only to decisions in the corpus: a trial court's number is no node, since every town reuses it."""
     for source, record in corpus.records.items():
         places = {place.item: place for place in record.evidence if place.field == "lower_court_numbers"}
         for item, number in enumerate(record.lower_court_numbers):

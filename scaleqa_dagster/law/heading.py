@@ -9,9 +9,9 @@ from scaleqa_dagster.law.caption import (
     read_case_type,
     read_court,
     read_decided,
-    read_numbers,
     read_signing_court,
 )
+from scaleqa_dagster.law.caption_numbers import read_numbers
 from scaleqa_dagster.law.law_reports import find_reports
 from scaleqa_dagster.law.located import Located
 from scaleqa_dagster.law.models import CaseType, Party

@@ -60,7 +60,7 @@ _AFTER_PLAIN = re.compile(rf"\.?{_PAGE}")
 _AFTER_VOLUME = re.compile(rf"{_GAP}(?=(?i:vol)|\(|[IVX]){_VOLUME}{_PAGE}")
 _AFTER_YEAR = re.compile(rf"{_GAP}{_YEAR}{_GAP}(?:{_VOLUME}(?=\D))?{_PAGE}")
 _AFTER_AIR = re.compile(rf"{_GAP}(?:{_YEAR}{_GAP})?\(?(?P<court>[A-Z][A-Za-z. ]{{1,14}}?)?{_PAGE}")
-_ROMAN = {numeral: number for number, numeral in enumerate("I II III IV V VI VII VIII IX X".split(), 1)}
+_ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8, "IX": 9, "X": 10}
 _SRI_LANKAN = re.compile(
     r" (?:NLR|Sri LR|CLW|CWR|CL Rec|SCC \(Ceylon\)|ACR|CTC|Bal|Tamb|Br|BA?LR|(?:Sriskantha|Times) LR) "
 )
@@ -90,6 +90,14 @@ class Report:
 
 def is_sri_lankan(citation: str) -> bool:
     return bool(_SRI_LANKAN.search(citation))
+
+
+def years_of_volume(citation: str) -> list[int]:
+    """The New Law Reports came out at about a volume a year, so a volume nearly dates a case."""
+    volume, _, rest = citation.partition(" ")
+    if not rest.startswith("NLR "):
+        return []
+    return list(range(int(volume) + (1894 if int(volume) < 7 else 1896), int(volume) + 1900))
 
 
 def find_reports(text: str) -> list[Report]:

@@ -5,12 +5,14 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz
 
-_NOISE = frozenset(
-    """the of and for de others other another anr ors et al hon honourable dr mr mrs ltd limited co company
-    pvt private plc two three four five six in re alias""".split()
+from scaleqa_dagster.law.patterns import word_set
+
+_NOISE = word_set(
+    "the of and for de others other another anr ors et al hon honourable dr mr mrs ltd limited co company",
+    "pvt private plc two three four five six in re alias",
 )
 _THE_STATE = re.compile(
-    r"\b(?:attorney\W{0,3}general|a\W{0,2}g|(?:democratic socialist )?republic(?: of sri\W{0,2}lanka)?)\b"
+    r"\b(?:attor?ney\W{0,3}general|a\W{0,2}g|(?:democratic socialist )?republic(?: of sri\W{0,2}lanka)?)\b"
 )
 _THE_CROWN = re.compile(r"^(?:the )?(?:king|queen|rex|regina|reg|r)\.?$")
 _STATE, _CROWN = "state", "crown"

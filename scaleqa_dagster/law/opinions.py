@@ -5,31 +5,44 @@ from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 
-from scaleqa_dagster.law.bench import OFFICE, judge_name, same_judge, surname
+from scaleqa_dagster.law.bench import OFFICE, SILK, judge_name, same_judge, surname
 from scaleqa_dagster.law.models import Opinion, OpinionKind, Outcome
 from scaleqa_dagster.law.outcome import is_closing_line, read_disposition
+from scaleqa_dagster.law.patterns import any_case, either, phrases, words
 from scaleqa_dagster.text.models import Sentence
 
-_NAME = (
-    r"(?P<name>(?:(?:[A-Z][A-Za-z'’-]{0,24}+|de)(?:[. ]{1,3}+|(?<=\b[A-Z]), ?)){0,8}?[A-Z][A-Za-z'’-]{2,24})"
+_FORENAME = r"(?:[A-Z][A-Za-z'’-]{0,24}+|de)(?:[. ]{1,3}+|(?<=\b[A-Z]), ?)"
+_NAME = rf"(?P<name>(?:{_FORENAME}){{0,8}}?[A-Z][A-Za-z'’-]{{2,24}})"
+_PRESIDENT = either(r"\([^()\n]{1,45}\)", r"(?:Act\w{0,3}\.? )?P ?/ ?C\.?A", r"President[^\n]{0,30}")
+_PRESIDING = rf"(?:[ ,./–-]{{0,4}}{_PRESIDENT})?"
+_TITLES = rf"(?:[ ,.]{{1,3}}{SILK})?(?P<office>{_PRESIDING}(?:[ ,.–-]{{1,4}}{OFFICE}\.?)?{_PRESIDING})"
+# The name opens a line, or follows the signature, heading or date that does.
+_LINE_START = either(
+    "^", "(?<=(?i:appeal) )", "(?<=(?i:court|order) )", "(?<=MENT )", r"(?<=\d{4}[.,] )", r"(?<=\d{4})"
 )
-_SILK = r"(?:[ ,.]{1,3}[PQK]\.? ?C\b)?"
-_PRESIDING = r"(?:[ ,./–-]{0,4}(?:\([^()\n]{1,45}\)|(?:Act\w{0,3}\.? )?P ?/ ?C\.?A|President[^\n]{0,30}))?"
-_LINE_START = r"(?:^|(?<=APPEAL )|(?<=Appeal )|(?<=COURT )|(?<=Court )|(?<=MENT )|(?<=ORDER )|(?<=\d{4}[.,] )|(?<=\d{4}))"
-_AUTHOR_LINE = re.compile(
-    rf"{_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_SILK}(?P<office>{_PRESIDING}(?:[ ,.–-]{{1,4}}{OFFICE}\.?)?{_PRESIDING})"
-    r"(?P<after>[ .,:]{0,3}[—–]|[ .,:-]{0,80}$|[ .,:]{1,3}(?=I\s{1,3}(?i:agree)|Agreed)|(?<=J\.) ?(?=Th(?:e|is) ))",
-    re.MULTILINE,
+_LINE_END = either(
+    "[ .,:]{0,3}[—–]",
+    "[ .,:-]{0,80}$",
+    r"[ .,:]{1,3}(?=I\s{1,3}(?i:agree)|Agreed)",
+    r"(?<=J\.) ?(?=Th(?:e|is) )",
 )
-_COLLEAGUE = r"(?:brother|sister|lordship|ladyship|majority|my\slord|chief\sjustice|colleague|draft)"
-_DISAGREES = re.compile(
-    r"(?i)\b(?:(?:cannot|can\snot|unable\sto|do\snot|inability\sto)\s?(?:agree|concur)|disagree|differ\sfrom)"
+_AUTHOR_LINE = re.compile(rf"(?m){_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_TITLES}(?P<after>{_LINE_END})")
+_COLLEAGUE = any_case(
+    phrases("brother, sister, lordship, ladyship, majority, my lord, chief justice, colleague, draft")
 )
-_DISSENTS = re.compile(
-    r"(?i)\bI\s(?:\w{1,12}\s){0,2}dissent\b|^\W{0,3}dissenting|\(dissent|\bmajority\s(?:judge?ment|view|opinion)\sof\s(?:my|this)"
+_DISAGREES = any_case(
+    rf"\b{phrases('cannot, can not, unable to, do not, inability to')}\s?(?:agree|concur)",
+    r"\b(?:disagree|differ\sfrom)",
 )
-_AGREES = re.compile(
-    r"(?i)\bI\s{0,3}(?:(?!not|cannot|unable|dis)\w{1,12}\s){0,2}(?:agree|concur)|same\sopinion|\bagreed\W{0,2}$"
+_DISSENTS = any_case(
+    rf"\bI\s{words(2)}dissent\b",
+    r"^\W{0,3}dissenting|\(dissent",
+    r"\bmajority\s(?:judge?ment|view|opinion)\sof\s(?:my|this)",
+)
+_AGREES = any_case(
+    r"\bI\s{0,3}(?:(?!not|cannot|unable|dis)\w{1,12}\s){0,2}(?:agree|concur)",
+    r"same\sopinion",
+    r"\bagreed\W{0,2}$",
 )
 _LAST_WORDS = 8
 _FIRST_LINES = 150
@@ -50,7 +63,7 @@ class _Speech:
             return True
         found = None if _AGREES.search(self.opening, 0, 20) else _DISAGREES.search(self.opening)
         near = self.opening[max(found.start() - 250, 0) : found.end() + 120] if found else ""
-        return bool(found) and (self.end - self.start < _BRIEF or bool(re.search(f"(?i){_COLLEAGUE}", near)))
+        return bool(found) and (self.end - self.start < _BRIEF or bool(_COLLEAGUE.search(near)))
 
     @property
     def only_joins(self) -> bool:

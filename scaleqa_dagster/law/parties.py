@@ -6,34 +6,43 @@ from collections.abc import Iterator
 from scaleqa_dagster.law.case_numbers import find_case_numbers
 from scaleqa_dagster.law.located import Located, one_line
 from scaleqa_dagster.law.models import Party
+from scaleqa_dagster.law.patterns import any_case, phrases
+from scaleqa_dagster.law.registries import spell_out
 
 _ROLE = (
     r"(?:appell?ant|respondent|petitioner|plaintiff|defendant|accused|complain?ant|applicant|claimant|suspect"
     r"|intervenient|creditor|debtor|party|informant|prosecutor|assessee|convict)s?"
 )
-_QUALIFIER = r"substituted|added|deceased|virtual|aggrieved|original|judgment|employer|employee|the|of|and|to|part|first|second"
+_QUALIFIER = phrases(
+    "substituted, added, deceased, virtual, aggrieved, original, judgment, employer, employee",
+    "registered, absolute, owner, the, of, and, to, part, first, second",
+)
 _ROLE_WORD = rf"(?:{_ROLE}|{_QUALIFIER}|\d{{1,3}}(?:st|nd|rd|th|[A-Z])?|[-–—\s,.&()])"
 _ROLE_LINE = re.compile(rf"(?i)(?=.*{_ROLE}){_ROLE_WORD}++")
 _ROLE_AT_END = re.compile(rf"(?i)\s({_ROLE}(?:[-–\s]{{1,3}}{_ROLE}){{0,5}})[.\s-]{{0,3}}$")
 _VERSUS = re.compile(r"(?i)[-–\s]{0,4}(?:vs?|versus)[-–.,:\s]{0,5}")
+_VERSUS_THEN_NAME = re.compile(r"[-–]? ?(?:Vs|VS|vs)[-–. ]{0,3}(?=[A-Z\d].{3})")
 _NEW_ROUND = re.compile(r"(?i)(?:(?:and|now|then|presently|by|in|between)\b[\s:,.-]{0,3}){1,5}")
 _NUMBERED = re.compile(r"\(?\d{1,3} ?[A-Za-z]?[.)]{1,2}(?:\s+|$|(?=[A-Z]))")
-_RECITAL = re.compile(r"(?i)in\sthe\smatter|an?\s(?:appeal|application)\b")
-_RECITAL_WORD = re.compile(
-    r"(?i)\b(?:sections?|articles?|act|terms|constitution|under|read|procedure|code|appeal|application|writs?|"
-    r"mandamus|certiorari|revision|judge?ment|order|dated|provisions?|provinces?|against|amended|\d{4})\b"
+_RECITAL = re.compile(r"(?i)in\sthe\smatter|an?\s(?:appeal|application)\b|case\s(?:stated|on)\b")
+_LEGAL_WORD = phrases(
+    "sections?, articles?, act, terms, constitution, under, read, procedure, code, appeal, application",
+    "writs?, mandamus, certiorari, revision, judge?ment, order, dated, provisions?, provinces?, against",
+    r"amended, question, opinion, \d{4}",
 )
-_COURT_COLUMN = re.compile(
-    r"(?i)^(?:(?:provincial |commercial |civil appellate )?high court|court of appeal|magistrate|district court|supreme court"
-    r"|case n|(?:application|appeal|revision) n|no[.: ]{0,3}$|page \d|\d{1,3} ?\|"
-    r"|(?-i:[HMD]\.? ?C\b|C\.? ?A\.? (?:Case|No|App|Writ|Rev|\()))"
+_RECITAL_WORD = any_case(rf"\b{_LEGAL_WORD}\b")
+_COURT_COLUMN = any_case(
+    phrases("(?:provincial |commercial |civil appellate )?high court, court of appeal, magistrate"),
+    phrases("district court, supreme court, (?:case|application|appeal|revision) n"),
+    r"no[.: ]{0,3}$|page \d|\d{1,3} ?\|",
+    r"(?-i:[HMD]\.? ?C\b|C\.? ?A\.? (?:Case|No|App|Writ|Rev|\())",
 )
 _ADDRESS = re.compile(
     r"(?i)\d|\b(?:no|road|street|mawatha|lane|place|avenue|floor|building|department|colombo|station|both|"
     r"all of|presently|deceased|prisons?|having|carrying|formerly|appearing|headquarters|secretariat)\b"
 )
-_UNFINISHED = re.compile(
-    r"(?i)(?:\b(?:alias|of|and|the|to|for|de|or|socialist|democratic|sri|don|dona|inland)|[a-z]{3}(?:ge|lage)|[&-])$"
+_UNFINISHED = any_case(
+    r"\b(?:alias|of|and|the|to|for|de|or|socialist|democratic|sri|don|dona|inland)$", "[a-z]{3}ge$", "[&-]$"
 )
 _COMPLETES = re.compile(
     r"(?i)alias\b|of\s[A-Z]|\(?(?:pvt|private|ltd|limited|plc|company)\b|lanka\b|republic\b"
@@ -104,7 +113,10 @@ def _lines(caption: str, start: int) -> Iterator[Located[str]]:
     in_recital = True  # The court's own name may run on to the next line.
     for match in re.compile(r"[^\n]+").finditer(caption, start):
         line = one_line(_without_numbers(match[0][:_LONGEST_LINE]))
-        if not line or _COURT_COLUMN.match(line) and not (in_recital and _RECITAL_WORD.search(line[12:])):
+        if versus := _VERSUS_THEN_NAME.match(line):
+            yield Located("Vs.", *match.span())
+            line = line[versus.end() :]
+        if not line or (_COURT_COLUMN.match(line) and not (in_recital and _RECITAL_WORD.search(line[12:]))):
             continue
         if _RECITAL.match(line) or (in_recital and _goes_on_reciting(line)):
             in_recital = not re.search(r"(?:\d{4}|Lanka|LANKA|Constitution|\))\.$", line)
@@ -131,13 +143,15 @@ def _without_numbers(line: str) -> str:
 
 
 def _is_name(name: str) -> bool:
+    if len(name) < 12 and spell_out(name):  # A registry's code, strayed from the other column.
+        return False
     return (
         name[:1].isupper() and len(name) > 2 and not _ADDRESS.search(name) and not _RECITAL_WORD.search(name)
     )
 
 
 def _continues(name: str, line: str) -> bool:
-    if not line or _ADDRESS.search(line):
+    if not line or _ADDRESS.search(line) or re.search(r"\bAct\b|^Near\b", line):
         return False
     # Sinhala names open with a family name in "-ge" and are long, so a short line after one is its end.
     is_long_name = (
@@ -149,7 +163,7 @@ def _continues(name: str, line: str) -> bool:
 
 
 def _tidy(name: str) -> str:
-    name = re.sub(r"(?: (?:of|the|and|alias))+$", "", name)
+    name = re.sub(r"(?i)(?: (?:of|the|and|alias)){1,3}$| \([^)]*$", "", name)
     return name if re.search(r"(?:Ltd|Co|\b\w)\.$", name) else name.rstrip(" .,:;-")
 
 

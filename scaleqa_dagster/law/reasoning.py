@@ -2,26 +2,51 @@
 
 import re
 
+from scaleqa_dagster.law.patterns import any_case, either, phrases, words
 from scaleqa_dagster.law.voice import SUBMISSION
 from scaleqa_dagster.text.models import Sentence
 
-_FINDS = re.compile(
-    r"(?i)\b(?:(?:I|we|this\scourt)\s(?:(?:therefore|also|accordingly|do|would|must|can|cannot|not|further)\s){0,2}"
-    r"(?P<holds>holds?|concludes?|answer|declare)?(?(holds)|(?:finds?|think|consider|see\sno|agree\swith|accept|reject|have\sno\s(?:doubt|hesitation)"
-    r"|(?:am|are|is)\s(?:of\s(?:the\s)?(?:\w{1,12}\s)?(?:view|opinion)|satisfied|convinced|unable\sto|not\s(?:satisfied|inclined|convinced))))"
-    r"|in\s(?:my|our)\s(?:considered\s)?(?:view|opinion|judgment)|it\sis\s(?:my|our)\s(?:considered\s)?(?:view|opinion)"
-    r"|it\sis\s(?:\w{1,12}\s)?(?:clear|evident|apparent|manifest)\sthat|(?P<merit>(?:no|without(?:\sany)?|devoid\sof(?:\sany)?)\smerit|is\sanswered))\b"
+_QUALIFIER = phrases("therefore, also, accordingly, do, would, must, can, cannot, not, further")
+_WE = rf"(?:I|we|this\scourt)\s(?:{_QUALIFIER}\s){{0,2}}"
+_IS_PERSUADED = either(
+    rf"of\s{words(2)}(?:view|opinion)",
+    phrases("(?:not )?satisfied, (?:not )?convinced, not inclined, unable to"),
 )
-_SUMS_UP = re.compile(
-    r"(?i)^\W{0,3}(?:\d{1,3}\W{1,3})?(?:for\s(?:all\s)?the(?:se)?\s(?:\w{1,15}\s){0,2}reasons|in\s(?:the|these)\s(?:\w{1,12}\s)?(?:circumstances|result)"
-    r"|accordingly|therefore|hence|thus|in\sconclusion|considering|in\sview\sof|as\ssuch)"
+_HOLDS = either(
+    _WE + phrases("holds?, concludes?, answer, declare"),
+    phrases("no merit, without (?:any )?merit, devoid of (?:any )?merit, is answered"),
 )
-_STATES_THE_CASE = re.compile(
-    r"(?i)this\sis\san?\s(?:appeal|application|action|case)|indicted|was\s(?:charged|convicted)|instituted|filed\s(?:this|the\sinstant|an?\s)"
-    r"|preferred\s(?:this|an)|seek(?:s|ing)|\bsued?\b|the\s(?:only\s|main\s)?(?:question|point|issue)|convicted|sentenced|aggrieved|appeals?\s(?:is\s)?(?:from|against)"
+_THINKS = either(
+    _WE
+    + phrases("finds?, think, consider, see no, agree with, accept, reject, have no (?:doubt|hesitation)"),
+    rf"{_WE}(?:am|are|is)\s{_IS_PERSUADED}",
+    phrases(
+        "(?:in|it is) (?:my|our) (?:considered )?(?:view|opinion|judgment), (?:view|opinion) of this court"
+    ),
+    rf"it\sis\s{words(1)}(?:clear|evident|apparent|manifest)\sthat",
+    r"(?:has|have|had)\s(?:\w{1,12}ly\s)?failed\sto\s(?:prove|establish)",
+    r"(?:has|have|had)\s\w{1,12}ly\s(?:proved|established|convicted|held)",
+    phrases("(?:is|was) a (?:clear |serious )?misdirection"),
+    phrases("creates? a (?:serious|reasonable) doubt (?:on|in|about) the"),
 )
+_FINDS = any_case(rf"\b(?:(?P<holds>{_HOLDS})|{_THINKS})\b")
+_SUMS_UP = any_case(
+    rf"for\s(?:all\s)?the(?:se)?\s{words(2)}reasons",
+    rf"in\sthe(?:se)?\s{words(1)}(?:circumstances|result)",
+    phrases("accordingly, therefore, hence, thus, in conclusion, considering, in view of, as such"),
+)
+_STATES_THE_CASE = any_case(
+    phrases(
+        "this is an? (?:appeal|application|action|case), appeals? (?:is )?(?:from|against)",
+        r"indicted, was charged, convicted, sentenced, aggrieved, instituted, seeks, seeking, \bsued?\b",
+        r"filed (?:this|the instant|an?\b), preferred (?:this|an)",
+        "the (?:only |main )?(?:question|point|issue)",
+    )
+)
+_INTRODUCES_A_LIST = re.compile(r"[:;,-]$|as follows|below")
 _MOST_FINDINGS = 12
 _MOST_CONCLUSIONS = 5
+_LEAD_UP = 4
 _OPENING_SENTENCES = 15
 _READABLE = range(40, 900)
 
@@ -40,12 +65,20 @@ def read_reasons(sentences: list[Sentence], order: list[Sentence]) -> tuple[list
         if _is_reported(sentence.text[: match.start()], match[0]):
             continue
         sums_up = sentence.start >= closing and (_SUMS_UP.match(sentence.text) or sentence in order)
-        if match["holds"] or match["merit"] or sums_up:
+        if match["holds"] or sums_up:
             conclusions.append(sentence)
         else:
             findings.append(sentence)
+    if not conclusions and order:  # Some judges conclude without speaking in the first person.
+        before = [sentence for sentence in sentences if sentence.end <= order[0].start][-_LEAD_UP:]
+        conclusions = [s for s in before if s.prose and len(s.text) in _READABLE and _sums_up_unprompted(s)]
+        findings = [sentence for sentence in findings if sentence not in conclusions]
     findings = sorted(findings + conclusions[:-_MOST_CONCLUSIONS], key=lambda sentence: sentence.start)
     return findings[-_MOST_FINDINGS:], conclusions[-_MOST_CONCLUSIONS:]
+
+
+def _sums_up_unprompted(sentence: Sentence) -> bool:
+    return bool(_SUMS_UP.match(sentence.text)) and not SUBMISSION.search(sentence.text)
 
 
 def _is_reported(before: str, cue: str) -> bool:
@@ -60,8 +93,9 @@ def summarise(
 ) -> list[Sentence]:
     """What the case is about, what the court concluded and what it ordered, in the text's order."""
     opening = [s for s in sentences if s.prose and len(s.text) in _READABLE][:_OPENING_SENTENCES]
-    stating = [sentence for sentence in opening[1:] if _STATES_THE_CASE.search(sentence.text)]
+    whole = [sentence for sentence in opening[1:] if not _INTRODUCES_A_LIST.search(sentence.text[-25:])]
+    stating = [sentence for sentence in whole if _STATES_THE_CASE.search(sentence.text)]
     reasons = [sentence for sentence in conclusions if sentence not in order]
     final = [sentence for sentence in order if len(sentence.text) < _READABLE.stop]
-    chosen = {*opening[:1], *(stating[:2] or opening[1:2]), *reasons[-1:], *final[-2:]}
+    chosen = {*opening[:1], *(stating[:2] or whole[:1]), *reasons[-1:], *final[-2:]}
     return sorted(chosen, key=lambda sentence: sentence.start)

@@ -12,7 +12,7 @@ from scaleqa_dagster.law.outcome import Disposition, is_closing_line, read_dispo
 from scaleqa_dagster.law.questions import read_questions
 from scaleqa_dagster.law.reasoning import read_reasons, summarise
 from scaleqa_dagster.law.statutes import locate_statutes
-from scaleqa_dagster.law.voice import unquoted
+from scaleqa_dagster.law.voice import own_sentences
 from scaleqa_dagster.text.models import JudgmentText, Sentence
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ def read_record(text: JudgmentText, sentences: list[Sentence]) -> CaseRecord:
     bench = [judge.value for judge in heading.bench]
     opinions = read_opinions(text.text, heading.end, text.body.end, bench, sentences)
     lead = next((opinion for opinion in opinions if opinion.kind == "lead"), None)
-    own_words = unquoted(text.text, within(sentences, lead.start, lead.end)) if lead else []
+    own_words = own_sentences(text.text, within(sentences, lead.start, lead.end), lead.start) if lead else []
     disposition = read_disposition(own_words) or _majority_disposition(opinions, sentences)
     order = disposition.sentences if disposition else []
     findings, conclusions = read_reasons(own_words, order)

@@ -1,5 +1,6 @@
 """Resolves a cited case to a judgment in the corpus, or declines to."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from scaleqa_dagster.law.case_numbers import find_case_numbers
-from scaleqa_dagster.law.law_reports import is_sri_lankan
+from scaleqa_dagster.law.law_reports import is_sri_lankan, years_of_volume
 from scaleqa_dagster.law.models import CaseRecord, CitedCase, MatchedBy
 from scaleqa_dagster.law.name_keys import same_case_name, share_a_party, sides
 
@@ -58,8 +59,7 @@ class Corpus:
         if case.case_numbers:
             key = self._only(source, (k for k in self._numbered(case.case_numbers) if self._fits(k, case)))
             return Match(key, "case number") if key else None
-        years = [case.year] if case.year or case.reports else self._loose_years[source]
-        key = self._only(source, (k for year in years if year for k in self._named(case, year)))
+        key = self._only(source, (k for year in self._years(source, case) for k in self._named(case, year)))
         return Match(key, "names and year") if key else None
 
     def decision_below(self, source: str, number: str) -> str | None:
@@ -73,6 +73,15 @@ class Corpus:
     def is_common(self, name: str) -> bool:
         floor = max(len(self.records) * _COMMON_SHARE, _COMMON_AT_LEAST)
         return all(self._party_counts[party] >= floor for party in _parties(name))
+
+    def _years(self, source: str, case: CitedCase) -> list[int]:
+        if case.year:
+            return [case.year]
+        if case.reports:
+            return [year for report in case.reports for year in years_of_volume(report)]
+        # A case that went to the Privy Council is reported twice under one name.
+        went_further = any(re.search(r"Privy\s?Council", mention.text) for mention in case.mentions)
+        return [] if went_further else self._loose_years[source]
 
     def _only(self, source: str, keys: Iterable[str]) -> str | None:
         possible = {key for key in keys if self.may_cite(source, key)}
@@ -108,12 +117,12 @@ class Corpus:
         ]
 
 
-def _years_of_loose_footnotes(record: CaseRecord) -> list[int | None]:
+def _years_of_loose_footnotes(record: CaseRecord) -> list[int]:
     """OCR loses footnote marks, so a bare name's year is one of those in the citations that have no name."""
     loose = (
         case for case in record.cases_cited if case.name is None and any(map(is_sri_lankan, case.reports))
     )
-    return list({case.year for case in loose})
+    return list({case.year for case in loose if case.year})
 
 
 def _members(numbers: list[str]) -> set[str]:

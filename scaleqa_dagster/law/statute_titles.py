@@ -6,14 +6,17 @@ from importlib.resources import files
 
 from rapidfuzz import fuzz, process
 
+from scaleqa_dagster.law.patterns import word_set
+
 KINDS = ("Act", "Ordinance", "Code", "Law")
 _LINKS = {"of", "and", "the", "for", "to", "or", "on", "by", "in", "against", "from", "&"}
 # Words that start a sentence or point at a statute, and so come before its title.
-_BEFORE_A_TITLE = frozenset(
-    """section sections schedule chapter part article articles provision provisions under if this that an a
-    as see vide whereas when since said our thus hence therefore however further accordingly but both also
-    with amendment amending amended principal present new old former english every any such no act ordinance
-    constitution read terms while although whether does did is was it per even similarly hereinafter""".split()
+_BEFORE_A_TITLE = word_set(
+    "section sections schedule chapter part article articles provision provisions under if this that an a",
+    "as see vide whereas when since said our thus hence therefore however further accordingly but both also",
+    "with amendment amending amended principal present new old former english every any such no act",
+    "ordinance constitution read terms while although whether does did is was it per even similarly",
+    "hereinafter",
 )
 _NO_TITLE = {
     "indian",
@@ -67,10 +70,9 @@ def short_title(written: str, numbered: bool) -> str | None:
     title = " ".join(word.capitalize() if word.isupper() and own[-1].isupper() else word for word in own)
     if (
         len(own) < 2
-        or own[-2] in _LINKS
+        or own[-2] in _LINKS - {"in"}
         or " ".join(own[:-1]).lower() in _NO_TITLE
-        or "-in-" in own[-1]
-        and len(own) < 3
+        or ("-in-" in own[-1] and len(own) < 3)
     ):
         return None
     if not numbered and (own[-1] == "Law" or _NOT_LEGISLATION.search(title)):

@@ -16,7 +16,8 @@ _KIND = re.compile(
     r"(?P<constitution>(?:Constitution|CONSTITUTION|(?<=of the )constitution)\b(?!\)))"
     r"|(?P<code>(?i:Code\sof\s(?:Criminal|Civil)\sProcedure(?!\s?\((?:Sp|Am))(?:\s(?:Code|Act)){0,2}"
     r"|penal\scode|evidence\sordinance|(?:civil|criminal)\sprocedure\s(?:code|act)))"
-    r"|(?:Act|ACT|Ordinance|ORDINANCE|Code(?!\s(?:of|Act|\(?Amend))|Law(?!\s(?:Act|Ord))|Order[- ]in[- ]Council)\b"
+    r"|(?:Act|ACT|Ordinance|ORDINANCE|Code(?!\s(?:of|Act|\(?Amend))"
+    r"|Law(?!\s(?:Act|Ord))|Order[- ]in[- ]Council)\b"
 )
 _TITLE_WORD = (
     r"\(?[A-Z][A-Za-z'’-]{0,25}\)?,?|\([a-z]{3,10}|[a-z]{3,10}\)|of|and|the|for|to|or|on|by|against|from|&"

@@ -1,38 +1,57 @@
-"""Reads whether a sentence says that a cited case is overruled, not followed, distinguished or per incuriam."""
+"""Reads whether a sentence calls a cited case overruled, not followed, distinguished or per incuriam."""
 
 import re
 
 from scaleqa_dagster.law.models import Treatment
+from scaleqa_dagster.law.patterns import any_case, either, phrases, words
 from scaleqa_dagster.law.voice import SUBMISSION
 
-_CASE = "§"  # Stands for the case in question; other cases in the sentence become "¤".
-_WORDS = r"[^§¤;]"
-_BE = r"(?:is|are|was|were|be|been|being|stands?)"
-_ADVERBS = r"(?:(?:\w{2,12}ly|hereby|also|since|now|later|thus|therefore|however|quite)[\s,]{1,2}){0,2}"
-_SUBJECT = rf"{_CASE}(?:[\s,]{{0,2}}(?:and\s)?¤){{0,4}}{_WORDS}{{0,70}}?"
-_DECISION = r"(?:(?:the|that|this|its|an?|earlier|previous|own|decisions?|judge?ments?|cases?|ruling|view|dictum|dicta|reasoning|ratio|authority|principle|facts|expressed|taken|laid|down|court|appeal|supreme|full|bench|of|in|from)\s){0,10}"
-_OBJECT = rf"\s(?!in\b|by\b){_DECISION}(?:¤[\s,]{{1,2}}(?:and\s)?){{0,4}}{_CASE}"
-_REFUSES = r"(?:declines?d?|refuse[sd]?|unable|not\s(?:prepared|inclined|bound))\sto|cannot|(?:do|did|would|will|need)\snot"
+# Names are replaced by one character each, so that a pattern can tell which case a verb belongs to.
+_CASE = "§"
+OTHER_CASE = "¤"
+_BE = phrases("is, are, was, were, be, been, being, stands?")
+_ADVERB = either(r"\w{2,12}ly", phrases("hereby, also, since, now, later, thus, therefore, however, quite"))
+_IS = rf"{_BE}\s(?:{_ADVERB}[\s,]{{1,2}}){{0,2}}"
+_SUBJECT = rf"{_CASE}(?:[\s,]{{0,2}}(?:and\s)?{OTHER_CASE}){{0,4}}[^{_CASE}{OTHER_CASE};]{{0,70}}?"
+_DECISION = phrases(
+    "decisions?, judge?ments?, ruling, view, dictum, dicta, reasoning, ratio, principle, facts"
+)
+_AROUND_A_DECISION = phrases(
+    "the, that, this, its, an?, earlier, previous, own, cases?, authority, expressed, taken, laid, down",
+    "court, appeal, supreme, full, bench, of, in, from",
+)
+_OBJECT = (
+    rf"\s(?!in\b|by\b)(?:{either(_DECISION, _AROUND_A_DECISION)}\s){{0,10}}"
+    rf"(?:{OTHER_CASE}[\s,]{{1,2}}(?:and\s)?){{0,4}}{_CASE}"
+)
+_REFUSES = phrases(
+    "decline[sd]? to, refuse[sd]? to, unable to, not (?:prepared|inclined|bound) to",
+    "cannot, (?:do|did|would|will|need) not",
+)
+_OVERRULE = r"over-?\s?rul"
 _FORMS: list[tuple[Treatment, str]] = [
     ("per incuriam", rf"{_SUBJECT}per\s?incuriam"),
-    (
-        "overruled",
-        rf"{_SUBJECT}{_BE}\s{_ADVERBS}over-?\s?ruled|{_CASE}[\s,(]{{1,3}}over-?ruled(?=\)|\s(?:by|in)\b)",
-    ),
-    ("overruled", rf"\bover-?\s?rul(?:e[sd]?|ing){_OBJECT}"),
-    (
-        "not followed",
-        rf"{_SUBJECT}(?:not|never|no\slonger)\s(?:(?:to\s)?be\s|been\s)?followed|{_SUBJECT}{_BE}\s(?:dissented\sfrom|wrongly\sdecided|no\slonger\sgood\slaw)",
-    ),
-    ("not followed", rf"(?:(?:{_REFUSES})\sfollow|dissent(?:ed)?\sfrom){_OBJECT}"),
-    ("distinguished", rf"{_SUBJECT}{_BE}\s{_ADVERBS}distinguish(?:ed|able)"),
+    ("overruled", rf"{_SUBJECT}{_IS}{_OVERRULE}ed"),
+    ("overruled", rf"{_CASE}[\s,(]{{1,3}}{_OVERRULE}ed(?=\)|\s(?:by|in)\b)"),
+    ("overruled", rf"\b{_OVERRULE}(?:e[sd]?|ing){_OBJECT}"),
+    ("not followed", _SUBJECT + phrases("(?:not|never|no longer) (?:to be |be |been )?followed")),
+    ("not followed", _SUBJECT + _IS + phrases("dissented from, wrongly decided, no longer good law")),
+    ("not followed", rf"(?:{_REFUSES}\sfollow|dissent(?:ed)?\sfrom){_OBJECT}"),
+    ("distinguished", rf"{_SUBJECT}{_IS}distinguish(?:ed|able)"),
     ("distinguished", rf"(?<!\bas\s)\bdistinguish(?:e[sd]|able|ing)?{_OBJECT}"),
 ]
-_PATTERNS = [(treatment, re.compile(form, re.IGNORECASE)) for treatment, form in _FORMS]
-CUE = re.compile(r"(?i)incuriam|over-?\s?rul|distinguish|follow|dissent|wrongly\sdecided|good\slaw")
-_DENIED = re.compile(
-    r"(?i)\b(?:not|never|no|nor|neither|cannot|hardly|whether|if|unless|(?:attempt\w{0,3}|sought|seeks?|tried|asked|invited)(?:\s\w{1,9})?\sto)\b"
+_PATTERNS = [(treatment, any_case(form)) for treatment, form in _FORMS]
+_CUE = any_case(_OVERRULE, phrases("incuriam, distinguish, follow, dissent, wrongly decided, good law"))
+_DENIAL = either(
+    phrases(
+        r"not, never, no, nor, neither, cannot, hardly, whether, if, unless, district\s?judge, magistrate"
+    ),
+    rf"(?:attempt\w{{0,3}}|sought|seeks?|tried|asked|invited)\s{words(1)}to",
 )
+_DENIED = any_case(rf"\b{_DENIAL}\b")
+_IN_THE_CASE = r"\s?(?:the\scase\sof\s)?$"
+_AS_A_PLACE = any_case(rf"\b(?:in|by){_IN_THE_CASE}")
+_AS_A_DECISION = any_case(rf"{_DECISION}\b(?:\s[\w.,]{{1,15}}){{0,7}}\sin{_IN_THE_CASE}")
 _ANOTHER_SUBJECT = re.compile(r"(?i)\b(?:objections?|procedure|held\sthat|where|plea)\b")
 
 
@@ -40,15 +59,12 @@ def read_treatment(before: str, after: str) -> Treatment | None:
     """`before` and `after` are the sentence on either side of the case, with other cases as OTHER_CASE."""
     before, after = before[-300:].replace(_CASE, ""), after[:300].replace(_CASE, "")
     sentence = " ".join(f"{before}{_CASE}{after}".split())
-    if not CUE.search(sentence):
+    if not _CUE.search(sentence):
         return None
     for treatment, pattern in _PATTERNS:
         if (match := pattern.search(sentence)) and _is_asserted(sentence, match, treatment):
             return treatment
     return None
-
-
-OTHER_CASE = "¤"
 
 
 def _is_asserted(sentence: str, match: re.Match[str], treatment: Treatment) -> bool:
@@ -59,10 +75,10 @@ def _is_asserted(sentence: str, match: re.Match[str], treatment: Treatment) -> b
         or _ANOTHER_SUBJECT.search(match[0])
     ):
         return False
-    # "In X it was overruled" speaks of some other case.
-    if match[0].startswith(_CASE) and re.search(
-        r"(?i)(?:^|[,;]\s|\bby\s|\bbut\s)in\s(?:the\scase\sof\s)?$|\bby\s$", lead_up
-    ):
+    if re.search(r"(?i)\b(?:if|in case|assuming)\b", lead_up):
         return False
-    clause = re.split(r"[,;]|\bbut\b|\band\b", lead_up)[-1]
-    return not _DENIED.search(clause if treatment == "not followed" else clause + match[0])
+    # "In X it was overruled" speaks of some other case, but "the decision in X was overruled" does not.
+    if match[0].startswith(_CASE) and _AS_A_PLACE.search(lead_up) and not _AS_A_DECISION.search(lead_up):
+        return False
+    own_clause = re.split(r"[,;]|\bbut\b|\band\b", lead_up)[-1]
+    return not _DENIED.search(own_clause if treatment == "not followed" else own_clause + match[0])

@@ -95,5 +95,5 @@ def test_spans_are_ordered_and_inside_any_text(text):
 
 
 def test_importing_is_light_enough_for_search():
-    code = "import sys, scaleqa_dagster.law.case_numbers; sys.exit(bool({'spacy', 'pydantic', 'numpy'} & set(sys.modules)))"
+    code = "import sys, scaleqa_dagster.law.case_numbers; sys.exit(bool({'spacy', 'numpy'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -16,7 +16,7 @@ BODY = (
     "The grounds of appeal are as follows:",
     "1. The witness was not credible.",
     "Counsel submitted that it is clear that the witness was lying throughout.",
-    "In Alpha v. Beta 25 NLR 385 it was said: “Some rules are old.\nI hold that this one is the oldest of them all.”",
+    "In Alpha v. Beta 25 NLR 385 it was said: “Rules are old.\nI hold that this is the oldest of them all.”",
     FINDING,
     CONCLUSION,
     ORDER,
@@ -112,8 +112,8 @@ def test_questions_of_law_are_those_that_the_judgment_lists(paragraphs, expected
 
 @pytest.mark.parametrize(
     "unit",
-    [" ", "\n", "1/", "A. ", "Aa ", "(", "“a ", "A v. ", "CA 1/20 ", "1 NLR ", "Aa Act ", "section 1, ", "Before: Aa J.\n",
-     "Decided on ", "Accused-", "grounds of appeal 1. ", "appeal is ", "Aa J.—\n"],
+    [" ", "\n", "1/", "A. ", "Aa ", "(", "“a ", "A v. ", "CA 1/20 ", "1 NLR ", "Aa Act ", "section 1, ",
+     "Before: Aa J.\n", "Decided on ", "Accused-", "grounds of appeal 1. ", "appeal is ", "Aa J.—\n"],
 )  # fmt: skip
 def test_time_grows_in_step_with_hostile_text(unit):
     def seconds(length):
