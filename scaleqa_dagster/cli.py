@@ -235,7 +235,7 @@ def main() -> None:
 
     log = logging.getLogger("scaleqa_dagster")
     log.setLevel(logging.INFO)
-    log.addHandler(logging.StreamHandler())
+    log.handlers = [logging.StreamHandler()]
     try:
         app()
     except (UserError, OSError) as error:

@@ -53,9 +53,7 @@ def run_jobs(
             with project.home.locked():
                 match_partitions(instance, project)
         for job in order:
-            last = until in JOBS[job]
-            wanted = JOBS[job][: JOBS[job].index(str(until)) + 1] if last else JOBS[job]
-            if due := [name for name in due_assets(project, job) if name in wanted]:
+            if due := due_assets(project, job, until):
                 config = {"resources": {"project": {"config": resource}}, **QUIET}
                 if job == "refresh":
                     config["ops"] = {LISTING: {"config": {"source": source, "limit": limit}}}
@@ -69,15 +67,16 @@ def run_jobs(
                     raise_on_error=False,
                 )
                 _raise_failure(result)
-            if last:
+            if until in JOBS[job]:
                 return
 
 
 def serve_ui(home: Home, port: int) -> NoReturn:
     open_instance(home).dispose()
     os.chdir(home.dagster)  # Dagster reads a .env, and imports modules, from wherever it starts.
-    command = ["-m", "dagster", "dev", "--workspace", str(SHIPPED / "workspace.yaml"), "--port", str(port)]
-    os.execv(sys.executable, [sys.executable, *command])
+    print(f"Starting Dagster at http://127.0.0.1:{port}/ on {home.root}. Ctrl-C stops it.", flush=True)
+    options = ["--workspace", str(SHIPPED / "workspace.yaml"), "--port", str(port), "--log-level", "warning"]
+    os.execv(sys.executable, [sys.executable, "-W", "ignore:Function", "-m", "dagster", "dev", *options])
 
 
 def _raise_failure(result: dg.ExecuteInProcessResult) -> None:

@@ -1,8 +1,10 @@
 """One typed model of every setting. docs/settings.md describes them."""
 
 from typing import Annotated, Literal, Self
+from zoneinfo import available_timezones
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     Field,
     NonNegativeFloat,
@@ -16,6 +18,13 @@ MIRROR = "https://raw.githubusercontent.com/nuuuwan/{0}/data/data/{0}/"
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Name = Annotated[str, Field(min_length=1)]
+Cron = Annotated[str, Field(pattern=r"^(\S+ +){4}\S+$")]
+
+
+def _known_zone(name: str) -> str:
+    if name not in available_timezones():
+        raise ValueError("use a time zone's name, such as Asia/Colombo")
+    return name
 
 
 class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -96,9 +105,9 @@ class Workers(Section, frozen=True):
 
 
 class Schedules(Section, frozen=True):
-    refresh: Name = "0 2 * * *"
-    retrain: Name = "0 4 1 * *"
-    timezone: Name = "Asia/Colombo"
+    refresh: Cron = "0 2 * * *"
+    retrain: Cron = "0 4 1 * *"
+    timezone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Colombo"
 
 
 class Settings(Section, frozen=True):

@@ -30,6 +30,11 @@ class Home:
     def locate(cls, given: str | Path | None = None) -> "Home":
         """Name a home without touching it, and refuse one that a later release wrote."""
         home = cls(Path(given or os.environ.get(HOME_VARIABLE) or DEFAULT_HOME).expanduser().resolve())
+        if set("[*?") & set(str(home.root)):
+            # Dagster takes the path for a pattern, misses its settings and turns telemetry on.
+            raise UserError(
+                f"Dagster cannot work in {home.root}. Choose a home without [, * or ? in its path."
+            )
         if home.root.is_file():
             raise UserError(f"The home {home.root} is a file, not a folder.")
         if home.exists() and (version := home._format_version()) > FORMAT_VERSION:

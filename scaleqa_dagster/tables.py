@@ -1,6 +1,5 @@
 """Parquet tables whose rows are pydantic models, and DuckDB views over them."""
 
-import glob
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
@@ -52,7 +51,7 @@ def views(home: Home, *names: str) -> Iterator[duckdb.DuckDBPyConnection]:
         database.execute("SET enable_progress_bar = false")
         for name in names:
             whole = home.table(name)
-            stem = glob.escape(str(whole.with_suffix("")))
+            stem = whole.with_suffix("")
             files = f"{stem}.parquet" if whole.exists() else f"{stem}/*.parquet"
             database.read_parquet(files, hive_partitioning=False).create_view(name)
         yield database

@@ -1,15 +1,33 @@
 """Hybrid questions with no language model: one withheld sentence from each of two paired cases."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
+from ahocorasick_rs import AhoCorasick
 
 from scaleqa_dagster.casebase.cases import find_entities
 from scaleqa_dagster.casebase.models import EXTRACTIVE, Case, HybridQuestion, Source
 from scaleqa_dagster.fingerprints import fingerprint, fraction
 
+NOT_WORDING = bytes(code for code in range(128) if not chr(code).isalnum())
 SHORTEST_WORDS = 10
 NEIGHBOURS = 20  # Partners kept for each case, so that memory grows with the cases and not their square.
+
+
+def said_once(sentences: Collection[str], corpus: Iterable[str]) -> set[str]:
+    """The sentences whose wording the corpus holds only once, so that no copy is trained on or ranked."""
+    wordings = {sentence: wording for sentence in sentences if (wording := _wording(sentence))}
+    distinct = list(set(wordings.values()))
+    finder = AhoCorasick(distinct)
+    found = Counter(
+        match for text in corpus for match in finder.find_matches_as_strings(_wording(text), True)
+    )
+    return {sentence for sentence, wording in wordings.items() if found[wording] == 1}
+
+
+def _wording(text: str) -> str:
+    return text.lower().encode("ascii", "ignore").translate(None, NOT_WORDING).decode()
 
 
 def choose_withheld(case: Case, sentences: Sequence[str], seed: int) -> str | None:
@@ -29,12 +47,14 @@ def pair_cases(cases: Sequence[Case], question_vectors: np.ndarray) -> Iterator[
     """Cases of two judgments that share a law, closest questions first. No case is used twice."""
     laws = {case.judgment: set(case.laws) for case in cases}
     owners = np.array([case.judgment for case in cases])
-    candidates = []
+    candidates: list[tuple[float, int, int]] = []
     for judgment, own_laws in laws.items():
         related = [other for other in laws if other != judgment and own_laws & laws[other]]
         mine, theirs = np.flatnonzero(owners == judgment), np.flatnonzero(np.isin(owners, related))
-        for first, cosines in zip(mine, question_vectors[mine] @ question_vectors[theirs].T, strict=True):
-            candidates += [(float(cosines[i]), first, theirs[i]) for i in np.argsort(-cosines)[:NEIGHBOURS]]
+        for row, cosines in zip(mine, question_vectors[mine] @ question_vectors[theirs].T, strict=True):
+            candidates += [
+                (float(cosines[i]), int(row), int(theirs[i])) for i in np.argsort(-cosines)[:NEIGHBOURS]
+            ]
     used: set[int] = set()
     for cosine, first, second in sorted(candidates, reverse=True):
         if used.isdisjoint((first, second)):

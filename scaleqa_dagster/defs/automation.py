@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 from filelock import Timeout
@@ -49,7 +50,7 @@ def follow_up(context: dg.RunStatusSensorContext, project: ProjectResource) -> d
     run = context.dagster_run
     if COMMAND_TAG in run.tags:
         return dg.SkipReason("The command that launched this run launches the next.")
-    resources = run.run_config.get("resources", {})
+    resources: Any = run.run_config.get("resources", {})
     config = resources.get("project", {}).get("config", {})
     opened = ProjectResource(**{"home": project.home, **config}).open()
     for position in range(int(run.tags.get(POSITION_TAG, 0)) + 1, len(ORDER)):

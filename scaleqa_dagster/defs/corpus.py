@@ -34,7 +34,7 @@ def _asset(step: Step) -> dg.AssetsDefinition:
     )
     def build(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult | dg.AssetObservation]:
         with context.resources.project.writing() as project:
-            project = replace(project, retrain=trains and context.op_config["retrain"])
+            project = replace(project, retrain=trains and context.op_execution_context.op_config["retrain"])
             update = update_step(context.resources.gpu.attach(project) if step.uses_model else project, step)
             work = update.work
             if work.version is None:

@@ -1,6 +1,8 @@
 # Dagster's instance. `scaleqa` copies this file into a new home, and `dagster dev` reads it in the checkout.
 telemetry:
   enabled: false
+nux:
+  enabled: false
 
 # History lies in the SCaLe-QA home (SCALEQA_HOME), however Dagster is started.
 run_storage:

@@ -14,7 +14,8 @@ from scaleqa_dagster.defs.listing import judgment_partitions
 from scaleqa_dagster.defs.metadata import describe
 from scaleqa_dagster.defs.resources import ProjectResource
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.pipeline.documents import Update, dependants, update_stage
+from scaleqa_dagster.ledger import Work
+from scaleqa_dagster.pipeline.documents import dependants, update_stage
 from scaleqa_dagster.pipeline.listing import LISTING, read_listing
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Listed
@@ -55,21 +56,19 @@ def judgment_documents(
         raise dg.Failure(config.failure)
     partitioned = context.has_partition_key or context.has_partition_key_range
     chosen = list(context.partition_keys) if partitioned else config.keys
-    failures: dict[str, tuple[Stage, str]] = {}
     with project.writing() as opened:
         rows = _rows(opened, chosen)
         with Workers(opened.settings, len(rows)) as workers:
             for stage in (
                 stage for stage in STAGES if dg.AssetKey(stage.name) in context.selected_asset_keys
             ):
-                for update in _run_stage(context, opened, stage, rows, workers, asked=bool(chosen)):
-                    failures[update.work.key] = stage, f"{rows[update.work.key].file}: {update.work.reason}"
+                for work in _run_stage(context, opened, stage, rows, workers, asked=bool(chosen)):
+                    reason = f"{rows[work.key].file}: {work.reason}"
+                    if partitioned and len(chosen) == 1:
+                        opened.ledger.record([work])
+                        raise dg.Failure(reason)
+                    _turn_red(context.instance, project, stage, work.key, reason)
         yield from map(as_evaluation, check_results(context, opened))
-    if partitioned and len(chosen) == 1 and failures:
-        raise dg.Failure(failures[chosen[0]][1])
-    for key, (stage, reason) in failures.items():
-        context.log.warning(reason)
-        _turn_red(context.instance, project, stage, key, reason)
 
 
 def _rows(project: Project, chosen: list[str]) -> dict[str, Listed]:
@@ -86,7 +85,7 @@ def _run_stage(
     rows: dict[str, Listed],
     workers: Workers,
     asked: bool,
-) -> Iterator[Update]:
+) -> Iterator[Work]:
     """Log each document's materialisation, and yield the failures that Dagster should hear of.
 
     Keys that were asked for are logged even when nothing was redone, or a backfill counts them as failed.
@@ -99,13 +98,15 @@ def _run_stage(
         counts["failed" if work.reason else "done" if update.redone else "unchanged"] += 1
         if work.reason:
             if asked or not update.earlier or update.earlier.reason != work.reason:
-                yield update
+                yield work
         elif asked or update.redone or work.key not in told:
-            metadata = {"file": rows[work.key].file, **describe(update)}
+            metadata = {"file": dg.MetadataValue.text(rows[work.key].file), **describe(update)}
             tags = {"dagster/data_version": str(work.version)}
             context.log_event(
                 dg.AssetMaterialization(stage.name, metadata=metadata, partition=work.key, tags=tags)
             )
+    if asked and not counts and dg.AssetKey(stage.needs[-1]) not in context.selected_asset_keys:
+        raise UserError(f"{stage.name} is made from {stage.needs[-1]}, so materialise that first.")
     summary = ", ".join(f"{count} {what}" for what, count in sorted(counts.items())) or "nothing to do"
     log.info("%s: %s (%.1f s)", stage.name, summary, time.perf_counter() - started)
 

@@ -6,9 +6,10 @@ from datetime import timedelta
 import dagster as dg
 from pydantic import Field
 
-from scaleqa_dagster.defs.checks import check_results, check_specs
+from scaleqa_dagster.defs.checks import as_evaluation, check_results, check_specs
 from scaleqa_dagster.defs.metadata import describe
 from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.pipeline.documents import Update, discard_unlisted
 from scaleqa_dagster.pipeline.listing import LISTING, read_listing, refresh_listing
 from scaleqa_dagster.pipeline.project import Project
@@ -33,10 +34,14 @@ class ListingConfig(dg.Config):
 )
 def judgment_listing(
     context: dg.AssetExecutionContext, config: ListingConfig, project: ProjectResource
-) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
+) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult | dg.AssetCheckEvaluation]:
     """Every judgment that a source has listed, each under a partition key. Start here: the rest follows."""
     with project.writing() as opened:
-        work = refresh_listing(opened, config.source, config.limit)
+        try:
+            work = refresh_listing(opened, config.source, config.limit)
+        except UserError:
+            yield from map(as_evaluation, check_results(context, opened))
+            raise
         if options := project.options():
             opened.home.remember(options)
         match_partitions(context.instance, opened)

@@ -25,8 +25,8 @@ class ProjectResource(dg.ConfigurableResource):
     """The home and its settings. With neither `preset` nor `set`, those of the last refresh hold."""
 
     home: str
-    preset: str | None = Field(None, description="default or paper")
-    set: list[str] | None = Field(None, description="Settings as section.key=value")
+    preset: str | None = Field(default=None, description="default or paper")
+    set: list[str] | None = Field(default=None, description="Settings as section.key=value")
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
@@ -63,8 +63,8 @@ class ProjectResource(dg.ConfigurableResource):
 class GpuResource(dg.ConfigurableResource):
     """Picks CUDA, MPS or the CPU, and the precision. What is left empty follows the `compute` settings."""
 
-    device: str | None = Field(None, description="auto, cuda, mps or cpu")
-    precision: str | None = Field(None, description="auto, bf16, fp16 or fp32")
+    device: str | None = Field(default=None, description="auto, cuda, mps or cpu")
+    precision: str | None = Field(default=None, description="auto, bf16, fp16 or fp32")
 
     def attach(self, project: Project) -> Project:
         wanted = project.settings.compute

@@ -33,7 +33,7 @@ class HomeRunStorage(_Unconfigured, SqliteRunStorage):
 
 class HomeScheduleStorage(_Unconfigured, SqliteScheduleStorage):
     @classmethod
-    def from_config_value(cls, inst_data: Any, config_value: Any) -> SqliteScheduleStorage:
+    def from_config_value(cls, inst_data: Any, config_value: Any) -> Any:
         return cls.from_local(_folder("schedules"), inst_data)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from scaleqa_dagster.casebase.duplicates import Likeness, earlier_relatives, is_same_judgment
 from scaleqa_dagster.errors import TooLittleData
 from scaleqa_dagster.fingerprints import fingerprint, fraction
+from scaleqa_dagster.ledger import Facts
 from scaleqa_dagster.pipeline import people
 from scaleqa_dagster.pipeline.documents import discard_unlisted
 from scaleqa_dagster.pipeline.listing import read_listing, write_listing
@@ -91,10 +92,10 @@ def forget_removed(project: Project) -> None:
 def _save(home: Home, judgments: list[Judgment]) -> Built:
     write_rows(home.table(JUDGMENTS), Judgment, judgments)
     duplicates = [{"key": row.key, "duplicate of": row.duplicate_of} for row in judgments if row.duplicate_of]
-    facts = {
+    facts: Facts = {
         "judgments": len(judgments) - len(duplicates),
         "duplicates": len(duplicates),
-        **Counter(row.split for row in judgments if not row.duplicate_of),
+        **Counter(str(row.split) for row in judgments if not row.duplicate_of),
         "preview of duplicates": duplicates[:20],
     }
     return Built(fingerprint(judgments), facts, [home.table(JUDGMENTS)])

@@ -1,5 +1,6 @@
 """judgment_listing: every judgment that a source has ever listed, under a key that never changes."""
 
+import json
 import logging
 import os
 import time
@@ -71,6 +72,10 @@ def refresh_listing(project: Project, source: str = "", limit: int = 0) -> Work:
         scrapes[name] = _scrape(project, rows, scrapes.get(name) or Scrape(source=name), limit)
     latest = [scrapes[name] for name in names]
     if all(scrape.error for scrape in latest):
+        if work := project.ledger.whole(LISTING):
+            # `status` and the checks should show that a source which used to answer no longer does.
+            known = [scrapes[name].model_dump(mode="json") for name in read_scrapes(project)]
+            project.ledger.record([work._replace(facts_json=json.dumps(work.facts | {"sources": known}))])
         raise UserError(" ".join(scrape.error or "" for scrape in latest))
     if holds_sample and not wants_sample:
         _clear_sample(project)
@@ -133,8 +138,8 @@ def _merge_site(rows: dict[str, Listed], source: str, entries: list[Entry]) -> N
             locations = list(dict.fromkeys(known.locations + entry.locations))
             rows[key] = known.model_copy(update={"locations": locations})
         else:
-            fields = dict(entry) | {"identity": identity, "edition": known.edition if known else 0}
-            rows[key] = Listed(**fields, key=key, source=source)
+            row = Listed(**dict(entry), key=key, source=source, edition=known.edition if known else 0)
+            rows[key] = row.model_copy(update={"identity": identity})
 
 
 def _merge_folder(

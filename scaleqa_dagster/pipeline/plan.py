@@ -39,18 +39,18 @@ def check_request(project: Project, source: str, until: str | None) -> None:
         pick_device(project.settings.compute)
 
 
-def due_assets(project: Project, job: str) -> list[str]:
-    """The job's assets that are out of date, and those made from them."""
+def due_assets(project: Project, job: str, until: str | None = None) -> list[str]:
+    """The job's assets, up to `until`, that are out of date or made from one that is."""
+    names = JOBS[job][: JOBS[job].index(until) + 1] if until in JOBS[job] else JOBS[job]
     if job == "refresh":
-        return JOBS[job]
-    due: list[str] = []
+        return names
     if job == "documents":
+        # All or none: Dagster cannot start a run with no partition in the middle of a partitioned chain.
+        stages = [stage for stage in STAGES if stage.name in names]
         rows = read_listing(project.home)
-        for stage in STAGES:
-            if set(stage.needs) & set(due) or stale_inputs(project, stage, rows):
-                due.append(stage.name)
-        return due
-    for step in map(STEPS.__getitem__, JOBS[job]):
+        return names if any(stale_inputs(project, stage, rows) for stage in stages) else []
+    due: list[str] = []
+    for step in map(STEPS.__getitem__, names):
         if set(step.follows) & set(due) or not is_current(project, step):
             due.append(step.name)
     return due

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import islice
 
-from scaleqa_dagster.casebase.hybrid import as_ranked, choose_withheld, make_question, pair_cases
+from scaleqa_dagster.casebase.hybrid import as_ranked, choose_withheld, make_question, pair_cases, said_once
 from scaleqa_dagster.casebase.models import EXTRACTIVE, Case, HybridQuestion
 from scaleqa_dagster.errors import TooLittleData
 from scaleqa_dagster.evaluation.hybrid import Trial
@@ -14,27 +14,19 @@ from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.rows import Split
 from scaleqa_dagster.tables import query, read_rows, write_rows
+from scaleqa_dagster.text.models import Sentence
 
 CANDIDATES = "hybrid_qa_candidates"
 TEST_SET = "hybrid_qa_test_set"
 HELD_OUT: tuple[Split, ...] = ("validation", "test")
 FEWEST_QUESTIONS = 5
 
-# A query's sentence must stand once in the whole corpus, or its copy would be trained on or ranked.
-UNIQUE_HELD_OUT_SENTENCES = f"""
-    SELECT key, chunk, text FROM sentences JOIN {DISTINCT} USING (key)
-    QUALIFY count(*) OVER (PARTITION BY hash(regexp_replace(lower(text), '[^a-z0-9]', '', 'g'))) = 1
-        AND prose AND split <> 'train'
-"""
-
 
 def build_candidates(project: Project) -> Built:
     home, settings = project.home, project.settings
-    unique = defaultdict(list)
-    for row in query(home, UNIQUE_HELD_OUT_SENTENCES, "sentences", JUDGMENTS):
-        unique[f"{row['key']}#{row['chunk']}"].append(row["text"])
-    questions: list[HybridQuestion] = []
     pools = {split: _draw_pool(project, split) for split in HELD_OUT}
+    unique = _unique_sentences(project, {case.judgment for pool in pools.values() for case in pool})
+    questions: list[HybridQuestion] = []
     for split, pool in pools.items():
         withheld = {c.id: s for c in pool if (s := choose_withheld(c, unique[c.id], settings.seed))}
         cases = [case for case in pool if case.id in withheld]
@@ -85,6 +77,21 @@ def _draw_pool(project: Project, split: Split) -> list[Case]:
             break
         pool.append(Case(**row))
     return pool
+
+
+def _unique_sentences(project: Project, keys: set[str]) -> defaultdict[str, list[str]]:
+    """By case, the sentences of these judgments that no other place in the corpus repeats."""
+    home = project.home
+    prose = [(key, s) for key in keys for s in read_rows(home.table("sentences", key), Sentence) if s.prose]
+    texts = query(
+        home, f"SELECT text FROM judgment_text JOIN {DISTINCT} USING (key)", "judgment_text", JUDGMENTS
+    )
+    once = said_once({sentence.text for _, sentence in prose}, (row["text"] for row in texts))
+    by_case = defaultdict(list)
+    for key, sentence in prose:
+        if sentence.text in once:
+            by_case[f"{key}#{sentence.chunk}"].append(sentence.text)
+    return by_case
 
 
 def _describe(questions: list[HybridQuestion]) -> Facts:

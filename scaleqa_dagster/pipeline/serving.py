@@ -59,14 +59,12 @@ def build_search_index(project: Project) -> Built:
     for key, count in Counter(passages["key"].to_pylist()).items():
         judgment = by_key[key]
         written = filter(None, [judgment.case_number, *numbers[key]])
-        judgments.append(
-            IndexedJudgment(
-                **dict(judgment)
-                | {"title": judgment.title or judgment.case_number or PurePosixPath(judgment.file).stem},
-                numbers=sorted({number.canonical for text in written for number in find_case_numbers(text)}),
-                passages=count,
-            )
-        )
+        added = {
+            "title": judgment.title or judgment.case_number or PurePosixPath(judgment.file).stem,
+            "numbers": sorted({number.canonical for text in written for number in find_case_numbers(text)}),
+            "passages": count,
+        }
+        judgments.append(IndexedJudgment.model_validate(dict(judgment) | added))
     serving = project.ledger.facts(SERVING)
     encoder = cached_encoder(project, home.models / serving["folder"]) if serving["folder"] else None
     manifest = build_index(home, judgments, passages.drop_columns("key"), encoder)

@@ -176,7 +176,7 @@ TEXT = Stage(
     "Clean text with its pages: caption, body and footnotes. Scans go through OCR; a correction wins.",
     needs=("raw_judgments",),
     make=read_text,
-    code=("text/*.py", "casebase/duplicates.py"),
+    code=("text/*.py", "decoding.py", "casebase/duplicates.py"),
 )
 STAGES = [
     RAW,

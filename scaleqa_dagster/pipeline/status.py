@@ -68,7 +68,7 @@ def read_status(project: Project) -> Status:
     read = {key for key, work in works[TEXT.name].items() if work.version and key in rows}
     judgments = [row for row in read_rows(home.table(JUDGMENTS), Judgment) if row.key in rows]
     coverage = Counter(
-        (row.court, row.decided and row.decided.year) for row in judgments if not row.duplicate_of
+        (row.court, row.decided.year if row.decided else None) for row in judgments if not row.duplicate_of
     )
     missing = (row.details.decided for key, row in rows.items() if key not in read)
     assets = [

@@ -88,7 +88,7 @@ _STEPS = [
         "corpus",
         "Questions that need two cases, from two held-out judgments that share a law.",
         questions.build_candidates,
-        needs=("casebase",),
+        needs=("casebase", "sentences"),
         code=("pipeline/questions.py", "casebase/*.py"),
         settings=lambda settings: (settings.models, settings.evaluation.cases, settings.seed),
         uses_model=True,

@@ -4,6 +4,7 @@ import faulthandler
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, as_completed
@@ -39,7 +40,7 @@ class Workers:
     def run(
         self, function: Callable[[Any], Result], tasks: Mapping[str, Any]
     ) -> Iterator[tuple[str, Result | DocumentError]]:
-        futures = {
+        futures: dict[Future, str] = {
             self._pool.schedule(_watched, [function, task], timeout=self._limits.document_seconds): key
             for key, task in tasks.items()
         }
@@ -82,7 +83,16 @@ def _watched(function: Callable[[Any], Result], task: Any) -> Result:
 
 def _prepare() -> None:
     os.environ.update(TOKENIZERS_PARALLELISM="false", OMP_NUM_THREADS="1")
+    sys.meta_path.insert(0, _NoTorch())
     threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+class _NoTorch:
+    """spaCy imports PyTorch if it can, which would cost each worker seconds and 200 MB for nothing."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "torch":
+            raise ModuleNotFoundError("document workers do not load PyTorch", name=name)
 
 
 def _follow_parent() -> None:

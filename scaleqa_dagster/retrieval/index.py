@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -58,18 +57,11 @@ def build_index(
         Bm25.build(judgment_terms).save(folder / "judgment_terms")
         if encoder:
             np.save(folder / "vectors.npy", _vectors(texts, passages["part"].to_pylist(), encoder))
-    previous = read_manifest(home)
     write_text(home.index / MANIFEST, manifest.model_dump_json())
-    # A search that has just read the old manifest still needs the old folder.
-    delete_other_builds(home, manifest, previous)
-    return manifest
-
-
-def delete_other_builds(home: Home, *kept: Manifest | None) -> None:
-    names = {MANIFEST, *(manifest.folder for manifest in kept if manifest)}
-    for path in home.index.glob("*"):
-        if path.name not in names:
+    for path in home.index.iterdir():
+        if path.name not in (MANIFEST, manifest.folder):
             delete(path)
+    return manifest
 
 
 @dataclass(frozen=True)
@@ -86,7 +78,16 @@ class Index:
         manifest = read_manifest(home)
         if manifest is None:
             raise UserError(f"{home.root} has no search index yet. Make one with `scaleqa run`.")
-        folder: Path = home.index / manifest.folder
+        try:
+            return cls._read(home, manifest)
+        except FileNotFoundError:
+            if read_manifest(home) == manifest:
+                raise
+            return cls.open(home)  # A new build took its place while it was being opened.
+
+    @classmethod
+    def _read(cls, home: Home, manifest: Manifest) -> "Index":
+        folder = home.index / manifest.folder
         model = manifest.model
         return cls(
             judgments=read_rows(folder / "judgments.parquet", IndexedJudgment),

@@ -1,6 +1,7 @@
 """Loading sentence-transformers models. Importing this takes seconds, so it is imported late."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -24,11 +25,12 @@ def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
 
 def load_published(settings: Models) -> SentenceTransformer:
     model = load_model(settings.base)
-    model.max_seq_length = min(settings.max_tokens, model[0].auto_model.config.max_position_embeddings)
+    transformer: Any = model[0]
+    model.max_seq_length = min(settings.max_tokens, transformer.auto_model.config.max_position_embeddings)
     if settings.pooling == "published":
         return model
     # The mean of the CLS vector and the token mean, from stock modules so that the folder loads anywhere.
-    width = model[0].get_embedding_dimension()
+    width = transformer.get_embedding_dimension()
     halves = torch.eye(width).repeat(1, 2) / 2
     average = Dense(2 * width, width, bias=False, activation_function=torch.nn.Identity(), init_weight=halves)
-    return SentenceTransformer(modules=[model[0], Pooling(width, ("cls", "mean")), average], device="cpu")
+    return SentenceTransformer(modules=[transformer, Pooling(width, ("cls", "mean")), average], device="cpu")

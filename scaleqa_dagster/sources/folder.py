@@ -76,8 +76,8 @@ def copy_file(path: Path, target: Path, max_bytes: int) -> Provenance:
         raise DocumentError(f"{path.suffix} files are not read: save it as a PDF or as plain text")
     if not path.is_file() or not os.access(path, os.R_OK):
         raise Unavailable(f"cannot open {path}: it is gone, not a plain file, or not readable")
-    if (size := path.stat().st_size) > max_bytes:
-        raise DocumentError(f"the file is {size / 1e6:.1f} MB, over limits.file_megabytes")
+    if path.stat().st_size > max_bytes:
+        raise DocumentError(f"the file is over {max_bytes / 1e6:g} MB (limits.file_megabytes)")
     shutil.copyfile(path, target)
     return Provenance(location=str(path))
 

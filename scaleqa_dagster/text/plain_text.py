@@ -3,25 +3,19 @@
 import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from scaleqa_dagster.decoding import NOT_TEXT, decode
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.text.lines import Line, Page, plain
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 CONTROL = re.compile("[\x00-\x08\x0e-\x19\x7f]")
 CELL = re.compile(r"\S+(?: {1,3}\S+)*")
 
 
-def decode(path: Path) -> str:
-    # The threshold is off because Sinhala in a legacy font is what the library would reject as a mess.
-    match = from_bytes(
-        path.read_bytes(), cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False
-    ).best()
-    text = str(match)
-    if match is None or len(CONTROL.findall(text)) > 0.05 * len(text):
-        raise DocumentError("the file is not text in UTF-8, UTF-16 or Windows-1252")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def read_plain(path: Path) -> str:
+    text = decode(path.read_bytes())
+    if text is None or len(CONTROL.findall(text)) > 0.05 * len(text):
+        raise DocumentError(f"the file is {NOT_TEXT}")
+    return text
 
 
 def text_pages(text: str) -> list[Page]:

@@ -9,7 +9,7 @@ from scaleqa_dagster.text.cleaning import clean
 from scaleqa_dagster.text.editing import OPINION, editable, read_editable
 from scaleqa_dagster.text.models import JudgmentText
 from scaleqa_dagster.text.pdf import check_page_count, pdf_pages
-from scaleqa_dagster.text.plain_text import decode, text_pages
+from scaleqa_dagster.text.plain_text import read_plain, text_pages
 
 __all__ = ["editable", "read_judgment"]
 
@@ -38,7 +38,7 @@ def _read_pdf(path: Path, limits: Limits, on_page: Callable[[], None]) -> Judgme
 
 def _read_text(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
     on_page()
-    written = decode(path)
+    written = read_plain(path)
     _check_length(len(written), limits)
     check_page_count(written.rstrip().count("\f") + 1, limits.pages)
     if OPINION in written:

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run test test-slow lint ui
+
+run: $(INSTALLED)  ## The fictional sample, from its files to the heat maps and a search.
+	$(BIN)/scaleqa run --source sample
+	$(BIN)/scaleqa search -k 2 "Can one co-owner acquire the whole land by prescription?"
+
+ui: $(INSTALLED)
+	$(BIN)/scaleqa ui
+
+test: $(INSTALLED)
+	$(BIN)/pytest -m "not slow"
+
+test-slow: $(INSTALLED)  ## The Dagster daemon and a real browser. Needs chromium on the PATH.
+	$(BIN)/pytest -m slow
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

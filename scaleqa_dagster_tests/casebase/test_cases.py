@@ -1,0 +1,45 @@
+import numpy as np
+
+from scaleqa_dagster.casebase.cases import build_cases
+from scaleqa_dagster.casebase.hybrid import as_ranked, choose_withheld, make_question, pair_cases, said_once
+from scaleqa_dagster.law.models import CaseRecord, Statute
+from scaleqa_dagster.text.models import Chunk, Sentence
+
+FACT = "The land was held under section 3 of the Prescription Ordinance for many long years."
+ISSUE = "The question is whether a co-owner can prescribe."
+COUNSEL = "Counsel submits that he therefore can."
+HOLDING = "I hold that he cannot without an ouster."
+
+
+def case_of(key, law="Prescription Ordinance"):
+    texts = [FACT, ISSUE, COUNSEL, HOLDING]
+    place = {"start": 0, "end": 1, "number": 0, "page": 2, "part": "body"}
+    sentences = [Sentence(**place, text=text, chunk=0, prose=True) for text in texts]
+    chunks = [Chunk(**place, text=" ".join(texts), tokens=50)]
+    (case,) = build_cases(key, chunks, sentences, CaseRecord(statutes=[Statute(title=law)]))
+    return case
+
+
+def test_a_case_takes_the_issue_as_its_question_and_the_holding_as_its_answer():
+    case = case_of("a")
+    assert (case.question, case.answer, case.entities) == (ISSUE, HOLDING, ["Prescription Ordinance 3"])
+
+
+def test_cases_pair_by_a_shared_law_closest_first_and_once_each():
+    cases = [case_of("a"), case_of("b"), case_of("c"), case_of("d", "Penal Code")]
+    vectors = np.array([[1, 0], [0, 1], [0.8, 0.6], [1, 0]])
+    ((first, second, cosine),) = pair_cases(cases, vectors)
+    assert ({first.judgment, second.judgment}, cosine) == ({"a", "c"}, 0.8)
+
+
+def test_a_sentence_repeated_anywhere_even_inside_another_is_not_said_once():
+    corpus = [f"{FACT} {ISSUE} {HOLDING}", f"It was said that {FACT.upper()[:-1]}, and no more.", HOLDING]
+    assert said_once([FACT, ISSUE, HOLDING, "..."], corpus) == {ISSUE}
+
+
+def test_a_withheld_sentence_leaves_the_snippet_with_the_entities_that_only_it_named():
+    cases = [case_of("a"), case_of("b")]
+    withheld = {case.id: choose_withheld(case, [FACT, ISSUE, COUNSEL], seed=0) for case in cases}
+    assert set(withheld.values()) == {FACT}
+    for case in as_ranked(cases, [make_question(*cases, 1, withheld, "test")]):
+        assert (case.snippet, case.entities) == (f"{ISSUE} {COUNSEL} {HOLDING}", [])

@@ -1,0 +1,110 @@
+import dagster as dg
+import pytest
+
+from scaleqa_dagster.definitions import build_definitions
+from scaleqa_dagster.defs.automation import POSITION_TAG, follow_up, watched_folders
+from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.pipeline.plan import ASSETS
+from scaleqa_dagster_tests.commands import SAMPLES, folder_of
+
+
+@pytest.fixture
+def three(scaleqa, tmp_path):
+    """Three listed documents, the last of them corrupt."""
+    folder = folder_of(tmp_path / "judgments", SAMPLES[:2])
+    (folder / "z.pdf").write_bytes(b"not a PDF")
+    scaleqa("run", "--source", folder, "--until", "judgment_listing")
+    return list(scaleqa.keys().values())
+
+
+def resources(scaleqa):
+    return {"project": ProjectResource(home=str(scaleqa.root))}
+
+
+def run_documents(scaleqa, **how):
+    with scaleqa.instance() as instance:
+        selection = [dg.AssetKey("raw_judgments"), dg.AssetKey("judgment_text")]
+        job = scaleqa.job("documents")
+        return job.execute_in_process(
+            instance=instance, asset_selection=selection, raise_on_error=False, **how
+        )
+
+
+def test_every_definition_loads_and_every_asset_is_described(scaleqa):
+    definitions = build_definitions(scaleqa.home, scaleqa.home.settings())
+    dg.Definitions.validate_loadable(definitions)
+    specs = definitions.resolve_all_asset_specs()
+    assert {spec.key.to_user_string() for spec in specs if spec.description} == set(ASSETS)
+
+
+def test_a_range_with_a_corrupt_file_is_two_green_and_one_red_with_its_reason(scaleqa, three):
+    tags = {"dagster/asset_partition_range_start": three[0], "dagster/asset_partition_range_end": three[2]}
+    for _ in range(2):  # The second time all is cached, and a backfill must still hear of every key.
+        result = run_documents(scaleqa, tags=tags)
+        assert result.success
+        events = [
+            event.step_materialization_data.materialization
+            for event in result.get_asset_materialization_events()
+        ]
+        texts = [event for event in events if event.asset_key == dg.AssetKey("judgment_text")]
+        assert len({event.tags["dagster/data_version"] for event in texts}) == len(texts) == 2
+        assert list(scaleqa.partition_statuses("judgment_text").values()) == [
+            "MATERIALIZED",
+            "MATERIALIZED",
+            "FAILED",
+        ]
+    with scaleqa.instance() as instance:
+        (failure,) = instance.all_logs(
+            instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.STEP_FAILURE
+        )
+    assert "z.pdf: " in failure.dagster_event.step_failure_data.error.message
+
+
+def test_keys_with_a_gap_run_and_no_others(scaleqa, three):
+    config = {"ops": {"judgment_documents": {"config": {"keys": [three[0], three[2]]}}}}
+    assert run_documents(scaleqa, run_config=config).success
+    assert list(scaleqa.partition_statuses("judgment_text").values()) == ["MATERIALIZED", None, "FAILED"]
+
+
+def test_a_run_of_one_bad_key_fails_itself(scaleqa, three):
+    assert not run_documents(scaleqa, partition_key=three[2]).success
+
+
+def test_a_document_whose_upstream_is_missing_fails_and_says_so(scaleqa, three):
+    with scaleqa.instance() as instance, pytest.raises(dg.Failure, match="judgment_text"):
+        job = scaleqa.job("documents")
+        job.execute_in_process(
+            instance=instance, asset_selection=[dg.AssetKey("chunks")], partition_key=three[0]
+        )
+
+
+def test_the_follow_up_asks_for_what_is_due_and_only_goes_forward(scaleqa, three):
+    def after(**tags):
+        with scaleqa.instance() as instance:
+            result = scaleqa.job("refresh").execute_in_process(instance=instance, tags=tags)
+            event = result.get_run_success_event()
+            context = dg.build_run_status_sensor_context("follow_up", event, instance, result.dagster_run)
+            with context.merge_resources(resources(scaleqa)) as with_resources:
+                return follow_up(with_resources)
+
+    assert after().job_name == "documents"
+    assert after(**{POSITION_TAG: "1"}).job_name == "corpus"
+    assert isinstance(after(**{POSITION_TAG: "5"}), dg.SkipReason)
+
+
+def test_a_watched_folder_is_refreshed_once_after_it_changes_and_settles(scaleqa, three, tmp_path):
+    cursor = None
+
+    def ticks(count):
+        nonlocal cursor
+        requests = []
+        for _ in range(count):
+            with dg.build_sensor_context(cursor=cursor, resources=resources(scaleqa)) as context:
+                result = watched_folders(context)
+            cursor = result.cursor
+            requests.append(len(result.run_requests))
+        return requests
+
+    assert ticks(3) == [0, 1, 0]
+    folder_of(tmp_path / "judgments", SAMPLES[2:3])
+    assert ticks(3) == [0, 1, 0]

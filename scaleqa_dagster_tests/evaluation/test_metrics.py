@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from scaleqa_dagster.evaluation.hybrid import WEIGHTS, Score
+from scaleqa_dagster.evaluation.metrics import f1_at, interval, ndcg_at, ranks_of, recall_at
+from scaleqa_dagster.pipeline.questions import load_trial
+from scaleqa_dagster.tables import read_rows
+
+
+def test_measures_on_a_worked_example():
+    ranks = ranks_of(np.array([[0.9, 0.1, 0.5, 0.7], [0.1, 0.2, 0.3, 0.4]]), [[0, 2], [0, 1]], seed=0)
+    assert ranks.tolist() == [[1, 3], [3, 4]]
+    assert recall_at(ranks, 3).tolist() == [1, 0.5]
+    assert f1_at(ranks, 3).tolist() == [2 * 2 / 5, 2 * 1 / 5]
+    assert ndcg_at(ranks, 3) == pytest.approx([1.5 / 1.63093, 0.5 / 1.63093])
+
+
+def test_a_system_that_scores_all_alike_does_no_better_than_chance():
+    ranks = ranks_of(np.zeros((500, 20)), [[0, 1]] * 500, seed=0)
+    assert recall_at(ranks, 2).mean() == pytest.approx(0.1, abs=0.03)
+
+
+def test_the_interval_agrees_with_the_normal_approximation():
+    assert interval(np.arange(400) % 2, seed=0) == pytest.approx((0.5, 0.451, 0.549), abs=0.01)
+
+
+def test_the_table_has_bm25_and_every_model_and_weight_with_k_capped(finished):
+    scores = read_rows(finished.home.table("retrieval_metrics"), Score)
+    cases = len(load_trial(finished.project, "test").cases)
+    assert {score.model for score in scores} == {"BM25", "tiny-bert", "Tuned"}
+    assert len({score.label for score in scores}) == 1 + 2 * len(WEIGHTS)
+    assert max(score.k for score in scores) == cases < 37
+    assert {score.recall for score in scores if score.k == cases} == {1}

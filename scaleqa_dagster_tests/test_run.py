@@ -1,0 +1,203 @@
+"""`scaleqa run`, from a folder to the heat maps, with real Dagster and a tiny real model."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import dagster as dg
+import pytest
+
+from scaleqa_dagster.pipeline.plan import ASSETS, JOBS
+from scaleqa_dagster_tests.commands import SAMPLES, Scaleqa, folder_of
+from scaleqa_dagster_tests.pdfs import write_pdf
+
+NEW_JUDGMENT = """IN THE SUPREME COURT OF THE DEMOCRATIC SOCIALIST REPUBLIC OF SRI LANKA
+SC Appeal No. 990/2023
+Decided on: 05.06.2024
+
+This fictional appeal concerns a lighthouse keeper who was denied his pension for no stated reason.
+The keeper had tended the lighthouse for thirty years and the pension had been promised in writing.
+A promise made in writing by a public authority cannot be withdrawn without a hearing.
+The appeal is allowed."""
+
+
+def test_every_asset_is_made_with_metadata_and_figures_show_in_dagster(finished):
+    with finished.instance() as instance:
+        made = {
+            name: instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization.metadata
+            for name in ASSETS
+        }
+    assert all(len(metadata) > 2 for metadata in made.values())
+    for asset, figure in [
+        ("retrieval_heatmaps", "recall heat map"),
+        ("retrieval_heatmaps", "f1 heat map"),
+        ("similarity_distributions", "similarity distributions"),
+        ("corpus_statistics", "corpus statistics"),
+    ]:
+        assert "data:image/png;base64,iVBOR" in made[asset][figure].md_str
+
+
+def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finished):
+    with finished.instance() as instance:
+        jobs = [run.job_name for run in reversed(instance.get_runs())]
+    assert jobs == ["refresh", "documents", "failed_document", "corpus", "serving", "models", "serving"]
+
+
+def test_running_again_redoes_nothing(copied):
+    with copied.materialisations() as made:
+        copied("run")
+    assert made == [("judgment_listing", None)]
+
+
+def test_one_added_file_is_the_only_document_processed_and_nothing_trains(copied, tmp_path):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "new.txt").write_text(NEW_JUDGMENT)
+    models = sorted(copied.home.models.iterdir())
+    with copied.materialisations() as made:
+        copied("run", "--source", tmp_path / "more")
+    assert {key for _, key in made} == {None, copied.keys()["new.txt"]}
+    assert {asset for asset, key in made if key} == set(JOBS["documents"])
+    assert not {"intra_model", "inter_model", "serving_models"} & {asset for asset, _ in made}
+    assert sorted(copied.home.models.iterdir()) == models
+    assert copied.found("lighthouse keeper pension")[0] == "new.txt"
+
+
+def test_new_settings_train_and_going_back_finds_the_old_models(copied):
+    def serving_models():
+        return [copied.project.ledger.whole(name).version for name in ("intra_model", "inter_model")]
+
+    first = serving_models()
+    copied("run", "--set", "training.learning_rate=1e-3")
+    assert set(serving_models()).isdisjoint(first)
+    copied("run")
+    assert serving_models() == first
+    copied("run", "--retrain")
+    assert set(serving_models()).isdisjoint(first)
+
+
+def test_a_deleted_output_is_made_again(copied):
+    figure = copied.home.figure("recall_heat_map")
+    figure.unlink()
+    with copied.materialisations() as made:
+        copied("run")
+    assert [asset for asset, _ in made] == ["judgment_listing", "retrieval_heatmaps"]
+    assert figure.exists()
+
+
+def test_bad_files_fail_alone_and_a_tiny_corpus_is_still_searchable(scaleqa, tmp_path):
+    folder = folder_of(tmp_path / "judgments", SAMPLES[:1])
+    write_pdf(folder / "good.PDF", NEW_JUDGMENT)
+    write_pdf(folder / "locked.pdf", NEW_JUDGMENT, password="secret")
+    (folder / "empty.pdf").touch()
+    (folder / "corrupt.pdf").write_bytes(b"%PDF-1.7 and nothing more")
+    (folder / "draft.docx").write_bytes(b"PK")
+
+    summary = scaleqa("run", "--source", folder).out
+
+    causes = {
+        "locked.pdf": "password",
+        "empty.pdf": "empty",
+        "corrupt.pdf": "corrupt",
+        "draft.docx": "save it as",
+    }
+    failures = scaleqa.failures()
+    assert failures.keys() == causes.keys()
+    assert all(causes[file] in reason and f"{file}: {reason}" in summary for file, reason in failures.items())
+    assert scaleqa.partition_statuses("judgment_text") == dict.fromkeys(causes, "FAILED") | dict.fromkeys(
+        ["good.PDF", SAMPLES[0].name], "MATERIALIZED"
+    )
+    assert "intra_model, inter_model" in summary.partition("Skipped")[2] and "200 are needed" in summary
+    (best, *_) = scaleqa.lines("search", "lighthouse keeper", "--json")[0]["results"]
+    assert (best["file"], best["page"]) == ("good.PDF", 1)
+
+    with scaleqa.materialisations() as made:
+        scaleqa("run")
+    assert made == [("judgment_listing", None)]
+
+    # Mending or deleting a file clears its failure, and a grown corpus gets what was skipped.
+    write_pdf(folder / "locked.pdf", NEW_JUDGMENT.replace("990", "991"))
+    for name in ("empty.pdf", "corrupt.pdf", "draft.docx"):
+        (folder / name).unlink()
+    folder_of(folder, SAMPLES[1:])
+    assert "Skipped" not in scaleqa("run").out
+    assert scaleqa.failures() == {}
+    assert set(scaleqa.partition_statuses("case_records").values()) == {"MATERIALIZED"}
+
+
+def test_a_folder_of_nothing_readable_is_an_error(scaleqa, tmp_path):
+    (tmp_path / "judgments").mkdir()
+    (tmp_path / "judgments" / "empty.txt").touch()
+    output = scaleqa("run", "--source", tmp_path / "judgments", exit_code=1)
+    assert "empty.txt" in output.out and output.err.endswith("Error: No judgment could be read.\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--source", "{empty}"], "holds no judgments"),
+        (["--source", "{empty}/absent"], "does not exist"),
+        (["--set", "chunks.token=100"], "Did you mean 'chunks.tokens'?"),
+        (["--set", "chunks.tokens=0"], "chunks.tokens = '0'"),
+        (["--preset", "papr"], "Unknown preset"),
+        (["--until", "index"], "no asset 'index'"),
+        (["--source", "mirror"], "mirror"),
+    ],
+)
+def test_mistakes_get_one_line(scaleqa, tmp_path, arguments, message):
+    (tmp_path / "empty").mkdir()
+    output = scaleqa(
+        "run", *(argument.format(empty=tmp_path / "empty") for argument in arguments), exit_code=1
+    )
+    assert output.err.count("\n") == 1, output.err
+    assert message in output.err and not output.out
+
+
+def test_until_and_limit_stop_early_and_real_judgments_replace_the_sample(scaleqa, tmp_path):
+    with scaleqa.materialisations() as made:
+        scaleqa("run", "--source", "sample", "--limit", 2, "--until", "search_index")
+    assert sum(asset == "chunks" for asset, _ in made) == 2
+    assert "inter_model" not in dict(made)
+    assert "fictional" in scaleqa("search", "appeal").out
+
+    (tmp_path / "real").mkdir()
+    (tmp_path / "real" / "real.txt").write_text(NEW_JUDGMENT)
+    scaleqa("run", "--source", tmp_path / "real", "--until", "search_index")
+    assert scaleqa.found("appeal") == ["real.txt"]
+    assert "holds real judgments" in scaleqa("run", "--source", "sample", exit_code=1).err
+    assert list(scaleqa.keys()) == ["real.txt"]
+
+
+def test_a_killed_run_is_finished_by_the_next(scaleqa, finished, tmp_path):
+    folder = shutil.copytree(finished.root.parent / "judgments", tmp_path / "judgments")
+    command = [sys.executable, "-m", "scaleqa_dagster", "run", "--source", folder, "--home", scaleqa.root]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("judgment_text:"))
+        os.kill(process.pid, signal.SIGKILL)
+
+    scaleqa("run")
+
+    for table in ("triplets", "testset", "casebase"):
+        assert scaleqa("export", table).out == finished("export", table).out
+    assert (
+        scaleqa.home.table("retrieval_metrics").read_bytes()
+        == finished.home.table("retrieval_metrics").read_bytes()
+    )
+    assert scaleqa.partition_statuses("sentences") == finished.partition_statuses("sentences")
+    with scaleqa.instance() as instance:
+        assert all(run.is_finished for run in instance.get_runs())
+
+
+def test_telemetry_is_off_and_a_path_that_would_turn_it_on_is_refused(scaleqa, tmp_path):
+    with scaleqa.instance() as instance:
+        assert not instance.telemetry_enabled
+    assert "without [" in Scaleqa(tmp_path / "home [1]")("run", "--source", "sample", exit_code=1).err
+
+
+def test_a_home_of_a_later_format_is_refused_untouched(scaleqa):
+    (scaleqa.root / "scaleqa-format.json").write_text(json.dumps({"format": 2}))
+    before = sorted(scaleqa.root.rglob("*"))
+    assert "Upgrade" in scaleqa("run", "--source", "sample", exit_code=1).err
+    assert sorted(scaleqa.root.rglob("*")) == before
