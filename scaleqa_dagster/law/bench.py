@@ -1,6 +1,7 @@
 """Reads the judges' names, without their honours and offices."""
 
 import re
+from itertools import islice
 
 from rapidfuzz import fuzz
 
@@ -41,12 +42,13 @@ _TITLED = re.compile(
 )
 _SIGNS = r"[\s,.–-]{0,4}(?:p\.? ?c[ ,.]{0,4})?(?:(?:c\.? ?)?j\b|\(|i agree|judge of|chief justice)"
 _REACH = 1500
+_MOST_LABELS = 5
 _LARGEST_BENCH = 11
 
 
 def read_bench(heading: str, closing: str) -> list[Located[str]]:
     """The judges named after "Before". `closing` is the end of the judgment, where they sign."""
-    for label in BEFORE.finditer(heading):
+    for label in islice(BEFORE.finditer(heading), _MOST_LABELS):
         start, limit = label.end(), min(label.end() + _REACH, len(heading))
         stop = _NEXT_LABEL.search(heading, start, limit)
         # Some files give all the labels first and all their values after.

@@ -10,7 +10,7 @@ from scaleqa_dagster.law.patterns import any_case, either, words
 from scaleqa_dagster.law.registries import APPELLATE_COURTS, TOWNS
 
 _CASE_NO = r"\b(?P<label>case|application)\s{0,2}no[\s.:;-]{1,4}"
-_SHORT_LINE = r"^[ \t]{0,80}(?:no[ .:;-]{1,3})?(?=\S{1,30}(?: \S{1,9}){0,4} ?$)"
+_SHORT_LINE = r"^[ \t]{0,80}(?:no[ .:;-]{1,3})?(?=\S{1,30}(?: (?:/ )?\S{1,9}){0,4} ?$)"
 _CODES = r"(?:[A-Z][A-Za-z.]{0,5} ?[/ -] ?){0,4}"
 _FIGURES = r"\d{1,6}(?: ?/ ?[A-Z0-9]{1,6}\b){0,4}(?: ?\(\w{1,3}\))?"
 _BARE_NUMBER = re.compile(rf"(?im){either(_CASE_NO, _SHORT_LINE)}(?P<number>{_CODES}{_FIGURES})(?![,\d])")

@@ -24,6 +24,7 @@ _MARKER = re.compile(
     r"(?P<open>[(\[]\s?)?(?P<label>\d{1,2}|[ivx]{1,5}|[IVX]{1,5}|[a-zA-Z])"
     r"(?P<close>\.?\s?[)\]]\.?|\.(?!\d))(?=\s|[A-Z“])"
 )
+_PARAGRAPH_NUMBER = re.compile(r"\n0?(\d{1,2})\. ")
 _BEFORE_A_MARKER = re.compile(r"(?:[\n:;?,”“\"–-]|(?<!No)\.|\band|\bor|\bthat|follows|are|\b[IVX]{1,4})$")
 _OPENS_AN_ITEM = re.compile(r" (?:The|That|Whether|Has|Did|Is|Learned) ")
 _ENDS_AN_ITEM = re.compile(r"[.?][”\"’]?[ \t]{0,80}(?:\n|$)|\?[”\"’]?(?=\s[A-Z])")
@@ -34,6 +35,7 @@ _NARRATES = any_case(
     r"\s{0,9}"
     + phrases("(?:the )?(?:brief )?facts, as per, according to, I will, I shall, briefly, in brief")
 )
+_COMPLAINS = any_case(r"\b(?:failed|erred|misdirected|whether)\b|\?")
 _BULLETS = "•▪●➢"
 _BEFORE_BULLETS = re.compile(rf"[^{_BULLETS}\n]{{0,160}}")
 _BULLETED = re.compile(rf"\s{{0,80}}[{_BULLETS}]\s{{0,9}}(?P<item>[^{_BULLETS}\n]{{15,{_LONGEST_ITEM}}})")
@@ -67,9 +69,13 @@ def _run_of(item: re.Pattern[str], text: str, start: int, end: int, most: int) -
 
 def _numbered(text: str, marker: re.Match[str], end: int) -> Iterator[Located[str]]:
     waiting = 0  # pdftotext may give a run of numbers first, and their items after it.
+    next_paragraph = _next_paragraph(marker)
     for label in _SEQUENCES[_label(marker)]:
         limit = min(marker.end() + _LONGEST_ITEM * (waiting + 1), end)
         if not (successor := _successor(marker, label, limit)) or _leaves_the_list(marker, successor):
+            break
+        # In a judgment whose paragraphs are numbered too, the next paragraph's number must be left for it.
+        if label == next_paragraph and successor["close"] == "." and not _is_an_item(successor, end):
             break
         if not text[marker.end() : successor.start()].strip():
             waiting += 1
@@ -109,6 +115,20 @@ def _successor(marker: re.Match[str], label: str, limit: int) -> re.Match[str] |
         if _label(later) == label and same_case and _stands_apart(later):
             return later
     return None
+
+
+def _next_paragraph(first: re.Match[str]) -> str | None:
+    """The number that follows that of the paragraph which introduces the list, if it has one."""
+    before = first.string[max(first.start() - _LONGEST_ITEM, 0) : first.start()].rstrip()
+    number = _PARAGRAPH_NUMBER.match(before, max(before.rfind("\n"), 0))
+    return str(int(number[1]) + 1) if number else None
+
+
+def _is_an_item(marker: re.Match[str], end: int) -> bool:
+    """It reads like a ground of appeal, or its number comes again for the paragraph."""
+    text, limit = marker.string, min(marker.end() + _LONGEST_ITEM * 4, end)
+    complains = _COMPLAINS.search(text, marker.end(), marker.end() + 120)
+    return bool(complains) or _label(marker) in _PARAGRAPH_NUMBER.findall(text, marker.end(), limit)
 
 
 def _stands_apart(marker: re.Match[str]) -> bool:

@@ -32,7 +32,7 @@ _COLLEAGUE = any_case(
 )
 _DISAGREES = any_case(
     rf"\b{phrases('cannot, can not, unable to, do not, inability to')}\s?(?:agree|concur)",
-    r"\b(?:disagree|differ\sfrom)",
+    r"\b(?:disagree|differ\sfrom|divergence\sof\sopinion)",
 )
 _DISSENTS = any_case(
     rf"\bI\s{words(2)}dissent\b",

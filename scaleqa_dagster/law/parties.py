@@ -51,6 +51,7 @@ _ADDRESS_FOLLOWS = re.compile(
     r",(?!\s?(?:Ltd|Limited))|\s(?:of\s)?No[.\s]|\s\d|\s\((?i:presently|deceased|now|formerly)"
 )
 _LONGEST_LINE = 300
+_LONGEST_NAME = 200
 
 
 def read_parties(caption: str, start: int) -> list[Located[Party]]:
@@ -151,6 +152,8 @@ def _is_name(name: str) -> bool:
 
 
 def _continues(name: str, line: str) -> bool:
+    if len(name) > _LONGEST_NAME:
+        return False
     if not line or _ADDRESS.search(line) or re.search(r"\bAct\b|^Near\b", line):
         return False
     # Sinhala names open with a family name in "-ge" and are long, so a short line after one is its end.

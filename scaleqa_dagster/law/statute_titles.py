@@ -1,6 +1,7 @@
 """Turns the words before "Act" or "Ordinance" into one short title for each statute."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
 
@@ -47,7 +48,15 @@ def _read_known() -> dict[str, str]:
     return {_letters(spelling): entry[0] for entry in entries for spelling in entry}
 
 
+def _by_initials(titles: Iterable[str]) -> dict[str, str]:
+    initials = {title: "".join(word[0] for word in title.split() if word[0].isupper()) for title in titles}
+    return {
+        short: title for title, letters in reversed(initials.items()) for short in (letters, letters[:-1])
+    }
+
+
 _KNOWN = _read_known()
+_KNOWN_BY_INITIALS = _by_initials(_KNOWN.values())
 
 
 @lru_cache(maxsize=8192)
@@ -80,17 +89,15 @@ def short_title(written: str, numbered: bool) -> str | None:
     return title
 
 
-def expand_initials(title: str, named: list[str]) -> str | None:
-    """The statute behind "TAC Act", among those named in the text or well known. Other titles pass."""
+def expand_initials(titles: list[str]) -> dict[str, str | None]:
+    """Each title in full. "TAC Act" is looked for among the other titles, then among the well known."""
+    by_initials = _KNOWN_BY_INITIALS | _by_initials(title for title in titles if not _initialism(title))
+    return {title: by_initials.get(short) if (short := _initialism(title)) else title for title in titles}
+
+
+def _initialism(title: str) -> str | None:
     short, _, kind = title.partition(" ")
-    if not short.isupper() or kind not in KINDS:
-        return title
-    candidates = [other for other in [*named, *_KNOWN.values()] if other != title]
-    return next((other for other in candidates if short in (_initials(other), _initials(other)[:-1])), None)
-
-
-def _initials(title: str) -> str:
-    return "".join(word[0] for word in title.split() if word[0].isupper())
+    return short if short.isupper() and kind in KINDS else None
 
 
 def _known(title: str, amends: bool) -> str | None:

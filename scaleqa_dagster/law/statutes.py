@@ -58,8 +58,7 @@ def locate_statutes(text: str, year: int | None = None) -> list[Located[Statute]
 
 def _mentions(text: str, year: int | None) -> list[Located[str]]:
     written = list(_titles(text))
-    named = list(dict.fromkeys(mention.value for mention in written))
-    titles = {title: expand_initials(title, named[:100]) for title in named}
+    titles = expand_initials([mention.value for mention in written])
     has_new_code = _NEW_CODE in titles or (year or 0) > _NEW_CODE_YEAR
     mentions = []
     for title, start, end in written:
@@ -98,7 +97,7 @@ def _words_before(text: str, end: int) -> list[str]:
     window = text[max(end - _REACH, 0) : end].rpartition("\n\n")[2]
     words: list[str] = []
     for word in reversed(_RUN_TOGETHER.sub(" ", window).replace("( ", "(").replace(" )", ")").split()):
-        if not _IS_TITLE_WORD.fullmatch(word):
+        if word in ("Act", "Ordinance") or not _IS_TITLE_WORD.fullmatch(word):
             break
         words.append(word)
     return words[::-1]

@@ -103,6 +103,15 @@ def test_an_empty_text_gives_an_empty_record():
             ],
             [],
         ),
+        (
+            [
+                "2. The grounds of appeal are:",
+                "1. The witness lied.",
+                "2. The judge erred.",
+                "3. It rained that day.",
+            ],
+            ["The witness lied.", "The judge erred."],
+        ),
         (["Bail is sought on the following grounds:", "1. The suspect is unwell."], []),
     ],
 )
@@ -113,7 +122,8 @@ def test_questions_of_law_are_those_that_the_judgment_lists(paragraphs, expected
 @pytest.mark.parametrize(
     "unit",
     [" ", "\n", "1/", "A. ", "Aa ", "(", "“a ", "A v. ", "CA 1/20 ", "1 NLR ", "Aa Act ", "section 1, ",
-     "Before: Aa J.\n", "Decided on ", "Accused-", "grounds of appeal 1. ", "appeal is ", "Aa J.—\n"],
+     "Before: Aa J.\n", "Decided on ", "Accused-", "Nimal of\n", "grounds of appeal 1. ", "appeal is ",
+     "Aa J.—\n"],
 )  # fmt: skip
 def test_time_grows_in_step_with_hostile_text(unit):
     def seconds(length):
