@@ -49,7 +49,9 @@ def load_settings(file: Path, options: Options) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(map(str, problem["loc"][:2]))
-        where = f" = {given[key]!r} in {origins[key]}" if key in given else ""
+        # A key that was pasted into an `llm` setting must not be repeated.
+        value = "" if key.startswith("llm.") else f" = {given.get(key)!r}"
+        where = f"{value} in {origins[key]}" if key in given else ""
         raise UserError(f"Bad setting {key}{where}: {problem['msg']}.") from None
 
 
@@ -81,7 +83,7 @@ def _from_environment() -> dict[str, Any]:
 def _from_assignment(assignment: str) -> tuple[str, Any]:
     key, equals, value = assignment.partition("=")
     if not equals:
-        raise UserError(f"--set takes section.key=value, not '{assignment}'.")
+        raise UserError("--set takes section.key=value, and one has no '='.")
     return key.strip().lower(), value.strip()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import dagster as dg
 
-from scaleqa_dagster.defs.automation import dead_runs, follow_up, schedules, watched_folders
+from scaleqa_dagster.defs.automation import dead_runs, follow_up, new_reviews, schedules, watched_folders
 from scaleqa_dagster.defs.corpus import corpus_assets
 from scaleqa_dagster.defs.documents import judgment_documents
 from scaleqa_dagster.defs.jobs import jobs, retrain_job
@@ -21,7 +21,7 @@ def build_definitions(
         assets=[judgment_listing, judgment_documents, *corpus_assets],
         jobs=[*jobs.values(), retrain_job],
         schedules=schedules(settings.schedules),
-        sensors=[follow_up, watched_folders, dead_runs],
+        sensors=[follow_up, watched_folders, new_reviews, dead_runs],
         resources={
             "project": ProjectResource(home=str(home.root)),
             "gpu": GpuResource(),

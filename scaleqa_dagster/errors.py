@@ -5,6 +5,10 @@ class UserError(Exception):
     """The command cannot go on: a bad setting, source or home."""
 
 
+class UnknownJudgment(UserError):
+    """No judgment has the name that the user gave."""
+
+
 class DocumentError(Exception):
     """One judgment cannot be read. The others go on, and it is left alone until it changes."""
 

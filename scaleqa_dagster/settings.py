@@ -91,8 +91,33 @@ class Training(Section, frozen=True):
 
 class Evaluation(Section, frozen=True):
     questions: PositiveInt = 1000
-    cases: NonNegativeInt = 1000  # About how many cases of each held-out split are ranked. 0: all.
+    reviewed_only: bool = False
+    cases: NonNegativeInt = 3000  # About how many cases of the test judgments are ranked. 0: all.
     baselines: list[Name] = []  # Untuned models to measure beside the base model.
+
+
+class Llm(Section, frozen=True):
+    model: str = ""  # Empty: no text leaves the machine.
+    embedding_model: str = ""
+    base_url: Annotated[str, Field(pattern=r"^(https?://[^@\s]+)?$")] = ""
+    key_variable: Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")] = "OPENAI_API_KEY"
+    context_tokens: PositiveInt = 8192
+    reply_tokens: PositiveInt = 2000
+    budget_tokens: NonNegativeInt = 1_000_000
+    concurrency: Annotated[int, Field(ge=1, le=64)] = 4
+    retries: NonNegativeInt = 4
+    timeout_seconds: PositiveFloat = 300
+
+    @model_validator(mode="after")
+    def leave_room_for_the_text(self) -> Self:
+        if self.context_tokens < self.reply_tokens + 1500:
+            raise ValueError("context_tokens must be at least 1,500 more than reply_tokens")
+        return self
+
+    @property
+    def identity(self) -> object:
+        """What decides the replies."""
+        return self.model and (self.model, self.context_tokens, self.reply_tokens)
 
 
 class Compute(Section, frozen=True):
@@ -121,6 +146,7 @@ class Settings(Section, frozen=True):
     models: Models = Models()
     training: Training = Training()
     evaluation: Evaluation = Evaluation()
+    llm: Llm = Llm()
     compute: Compute = Compute()
     workers: Workers = Workers()
     schedules: Schedules = Schedules()

@@ -98,6 +98,11 @@ class Home:
         return self.root / "people"
 
     @property
+    def replies(self) -> Path:
+        """A language model's replies. They were paid for, so they lie outside the cache."""
+        return self.root / "replies.sqlite"
+
+    @property
     def cache(self) -> Path:
         return self.root / "cache"
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from scaleqa_dagster.sources.folder import SAMPLE
+from scaleqa_dagster_tests.chat_server import ChatServer
 from scaleqa_dagster_tests.commands import Scaleqa
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -16,7 +17,7 @@ def own_environment():
     """No test reads the developer's settings, and none leaves its home named for the next."""
     saved = dict(os.environ)
     for name in saved:
-        if name.startswith(("SCALEQA_", "DAGSTER_")):
+        if name.startswith(("SCALEQA_", "DAGSTER_", "OPENAI_")):
             del os.environ[name]
     yield
     os.environ.clear()
@@ -62,3 +63,10 @@ def copied(finished, tmp_path):
     """The finished home, moved elsewhere, for a test to change."""
     shutil.copytree(finished.root, tmp_path / "home")
     return Scaleqa(tmp_path / "home")
+
+
+@pytest.fixture
+def server():
+    chat_server = ChatServer()
+    yield chat_server
+    chat_server.stop()

@@ -43,7 +43,7 @@ def test_every_asset_is_made_with_metadata_and_figures_show_in_dagster(finished)
 def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finished):
     with finished.instance() as instance:
         jobs = [run.job_name for run in reversed(instance.get_runs())]
-    assert jobs == ["refresh", "documents", "failed_document", "corpus", "serving", "models", "serving"]
+    assert " ".join(jobs) == "refresh documents failed_document corpus cases serving models serving"
 
 
 def test_running_again_redoes_nothing(copied):

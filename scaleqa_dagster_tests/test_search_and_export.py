@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from scaleqa_dagster.display import show_text
+from scaleqa_dagster.commands.display import show_text
 from scaleqa_dagster.pipeline.rows import StoredText
 from scaleqa_dagster.tables import read_rows
 from scaleqa_dagster_tests.commands import SAMPLES
@@ -107,7 +107,7 @@ def test_no_test_question_is_trained_on_or_left_in_what_is_ranked(finished, tmp_
         assert (question["generator"], question["reviewed"]) == ("extractive", False)
         for source in (first, second):
             assert source["withheld"] in question["query"] and plain(source["withheld"]) not in seen
-            assert corpus[source["case"]] == source["snippet"]
+            assert corpus[source["id"]] == source["snippet"]
             assert source["file"] not in {triplet["file"] for triplet in triplets}
     header, *qrels = (tmp_path / "qrels" / "test.tsv").read_text().splitlines()
     assert header == "query-id\tcorpus-id\tscore" and len(qrels) == 2 * len(questions)

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from scaleqa_dagster.casebase.models import EXTRACTIVE, Case
+from scaleqa_dagster.casebase.models import Case
+from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.law.citations import find_citations
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.law.statutes import find_statutes
@@ -53,7 +54,8 @@ def build_cases(
         answer = max(others, key=lambda text: _strength(text, HOLDING), default=None)
         cases.append(
             Case(
-                id=f"{key}#{chunk.number}",
+                id=f"{key}#{fingerprint(chunk.start, chunk.text)[:8]}",
+                chunk=chunk.number,
                 judgment=key,
                 page=chunk.page,
                 start=chunk.start,
@@ -63,7 +65,6 @@ def build_cases(
                 entities=find_entities(chunk.text),
                 answer=answer if answer and _strength(answer, HOLDING) > 1 else None,
                 laws=[statute.title for statute in record.statutes],
-                generator=EXTRACTIVE,
             )
         )
     return cases

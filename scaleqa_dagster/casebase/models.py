@@ -1,13 +1,27 @@
-"""Cases, and the questions that test how well they are retrieved."""
+"""Cases, the questions that test how well they are retrieved, and people's decisions on those."""
+
+from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel
 
+from scaleqa_dagster.law.models import CaseRecord
+
 EXTRACTIVE = "extractive"  # The generator's name where rules, and no language model, did the work.
+
+Verdict = Literal["accept", "reject"]
+
+
+class WrittenRecord(CaseRecord, frozen=True):
+    generator: str = EXTRACTIVE
+    problem: str | None = None  # Why the language model did not write it, or all of it.
+    dropped: list[str] = []  # What the model named and the judgment does not.
 
 
 class Case(BaseModel, frozen=True):
     id: str
     judgment: str
+    chunk: int
     page: int | None
     start: int
     end: int
@@ -16,15 +30,14 @@ class Case(BaseModel, frozen=True):
     entities: list[str]
     answer: str | None
     laws: list[str]  # The statutes of the whole judgment.
-    generator: str
+    generator: str = EXTRACTIVE
+    problem: str | None = None  # Why the language model did not write it.
 
 
-class Source(BaseModel, frozen=True):
-    case: str
-    judgment: str
-    page: int | None
-    snippet: str  # As it is ranked: without the withheld sentence.
-    withheld: str
+class Source(Case, frozen=True):
+    """A case as it is ranked for a question."""
+
+    withheld: str | None = None  # The sentence that an extractive query took out of the snippet.
 
 
 class HybridQuestion(BaseModel, frozen=True):
@@ -36,4 +49,23 @@ class HybridQuestion(BaseModel, frozen=True):
     shared_laws: list[str]
     question_cosine: float
     generator: str
+    problem: str | None = None  # Why it is unfit. It then stays a candidate and goes no further.
     reviewed: bool = False
+    edited: bool = False
+    reviewer: str | None = None
+
+
+class Decision(BaseModel, frozen=True):
+    number: int
+    question: HybridQuestion  # Whole, as the reviewer saw it, so that no later run can change that.
+    verdict: Verdict
+    query: str
+    answer: str | None
+    reviewer: str
+    at: datetime
+
+    @property
+    def accepted(self) -> HybridQuestion:
+        edited = (self.query, self.answer) != (self.question.query, self.question.answer)
+        changes = self.model_dump(include={"query", "answer", "reviewer"})
+        return self.question.model_copy(update=changes | {"reviewed": True, "edited": edited})

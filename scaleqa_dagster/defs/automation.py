@@ -10,9 +10,11 @@ from filelock import Timeout
 from scaleqa_dagster.defs.jobs import jobs, retrain_job
 from scaleqa_dagster.defs.resources import ProjectResource
 from scaleqa_dagster.files import delete
+from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.pipeline.listing import known_sources
-from scaleqa_dagster.pipeline.plan import ORDER, due_assets
+from scaleqa_dagster.pipeline.plan import due_assets, job_order
 from scaleqa_dagster.pipeline.sources import SAMPLE, is_folder
+from scaleqa_dagster.pipeline.trials import TEST_SET, reviews_version
 from scaleqa_dagster.settings import Schedules
 from scaleqa_dagster.sources.folder import folder_state
 from scaleqa_dagster.store import Home
@@ -53,10 +55,11 @@ def follow_up(context: dg.RunStatusSensorContext, project: ProjectResource) -> d
     resources: Any = run.run_config.get("resources", {})
     config = resources.get("project", {}).get("config", {})
     opened = ProjectResource(**{"home": project.home, **config}).open()
-    for position in range(int(run.tags.get(POSITION_TAG, 0)) + 1, len(ORDER)):
-        if due := due_assets(opened, ORDER[position]):
+    order = job_order(opened.settings)
+    for position in range(int(run.tags.get(POSITION_TAG, 0)) + 1, len(order)):
+        if due := due_assets(opened, order[position]):
             return dg.RunRequest(
-                job_name=ORDER[position],
+                job_name=order[position],
                 asset_selection=[dg.AssetKey(name) for name in due],
                 run_config={"resources": resources},
                 tags={POSITION_TAG: str(position)},
@@ -88,6 +91,24 @@ def watched_folders(context: dg.SensorEvaluationContext, project: ProjectResourc
 def dead_runs(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SkipReason:
     """Marks as failed any run whose process was killed, which would else hold the gpu pool for ever."""
     return dg.SkipReason(f"{fail_dead_runs(context.instance, Home.locate(project.home))} dead runs found.")
+
+
+@dg.sensor(job=jobs["cases"], default_status=dg.DefaultSensorStatus.RUNNING, minimum_interval_seconds=120)
+def new_reviews(
+    context: dg.SensorEvaluationContext, project: ProjectResource
+) -> dg.RunRequest | dg.SkipReason:
+    """Brings the test set and the figures up to date once reviewers have paused."""
+    opened = project.open()
+    now, before = fingerprint(reviews_version(opened)), context.cursor
+    context.update_cursor(now)
+    if now != before or due_assets(opened, "cases") != [TEST_SET] or not opened.ledger.whole(TEST_SET):
+        return dg.SkipReason("No finished reviews are waiting.")
+    position = job_order(opened.settings).index("cases")
+    return dg.RunRequest(
+        run_key=fingerprint(now, opened.ledger.versions(TEST_SET)),
+        asset_selection=[dg.AssetKey(TEST_SET)],
+        tags={POSITION_TAG: str(position)},
+    )
 
 
 def fail_dead_runs(instance: dg.DagsterInstance, home: Home) -> int:

@@ -14,8 +14,7 @@ from scaleqa_dagster.defs.listing import judgment_partitions
 from scaleqa_dagster.defs.metadata import describe
 from scaleqa_dagster.defs.resources import ProjectResource
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.ledger import Work
-from scaleqa_dagster.pipeline.documents import dependants, update_stage
+from scaleqa_dagster.pipeline.documents import blocked, dependants, update_stage, usual_runner
 from scaleqa_dagster.pipeline.listing import LISTING, read_listing
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Listed
@@ -56,19 +55,23 @@ def judgment_documents(
         raise dg.Failure(config.failure)
     partitioned = context.has_partition_key or context.has_partition_key_range
     chosen = list(context.partition_keys) if partitioned else config.keys
+    alone = partitioned and len(chosen) == 1
+    failures: dict[str, str] = {}
     with project.writing() as opened:
         rows = _rows(opened, chosen)
         with Workers(opened.settings, len(rows)) as workers:
             for stage in (
                 stage for stage in STAGES if dg.AssetKey(stage.name) in context.selected_asset_keys
             ):
-                for work in _run_stage(context, opened, stage, rows, workers, asked=bool(chosen)):
-                    reason = f"{rows[work.key].file}: {work.reason}"
-                    if partitioned and len(chosen) == 1:
-                        opened.ledger.record([work])
-                        raise dg.Failure(reason)
-                    _turn_red(context.instance, project, stage, work.key, reason)
+                for key, reason in _run_stage(context, opened, stage, rows, workers, asked=bool(chosen)):
+                    if key not in failures:
+                        failures[key] = f"{rows[key].file}: {reason}"
+                        context.log.warning(failures[key])
+                        if not alone:
+                            _turn_red(context.instance, project, stage, key, failures[key])
         yield from map(as_evaluation, check_results(context, opened))
+    if alone and failures:
+        raise dg.Failure(failures[chosen[0]])
 
 
 def _rows(project: Project, chosen: list[str]) -> dict[str, Listed]:
@@ -85,7 +88,7 @@ def _run_stage(
     rows: dict[str, Listed],
     workers: Workers,
     asked: bool,
-) -> Iterator[Work]:
+) -> Iterator[tuple[str, str]]:
     """Log each document's materialisation, and yield the failures that Dagster should hear of.
 
     Keys that were asked for are logged even when nothing was redone, or a backfill counts them as failed.
@@ -93,20 +96,20 @@ def _run_stage(
     started = time.perf_counter()
     told = context.instance.get_materialized_partitions(dg.AssetKey(stage.name))
     counts: Counter[str] = Counter()
-    for update in update_stage(project, stage, rows, workers, retry=asked):
+    for update in update_stage(project, stage, rows, usual_runner(project, stage, workers), retry=asked):
         work = update.work
         counts["failed" if work.reason else "done" if update.redone else "unchanged"] += 1
         if work.reason:
             if asked or not update.earlier or update.earlier.reason != work.reason:
-                yield work
+                yield work.key, work.reason
         elif asked or update.redone or work.key not in told:
             metadata = {"file": dg.MetadataValue.text(rows[work.key].file), **describe(update)}
             tags = {"dagster/data_version": str(work.version)}
             context.log_event(
                 dg.AssetMaterialization(stage.name, metadata=metadata, partition=work.key, tags=tags)
             )
-    if asked and not counts and dg.AssetKey(stage.needs[-1]) not in context.selected_asset_keys:
-        raise UserError(f"{stage.name} is made from {stage.needs[-1]}, so materialise that first.")
+    if asked:
+        yield from blocked(project, stage, rows).items()
     summary = ", ".join(f"{count} {what}" for what, count in sorted(counts.items())) or "nothing to do"
     log.info("%s: %s (%.1f s)", stage.name, summary, time.perf_counter() - started)
 

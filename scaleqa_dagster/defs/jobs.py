@@ -8,7 +8,8 @@ from scaleqa_dagster.pipeline.steps import STEPS
 DESCRIPTIONS = {
     "refresh": "Start here. Lists a source; documents, corpus, models and index then follow by themselves.",
     "documents": "Fetches and reads judgments. With no partition chosen, all that are out of date.",
-    "corpus": "Statistics, the citation graph, the casebase and the hybrid test set.",
+    "corpus": "Duplicates and splits, statistics and the citation graph.",
+    "cases": "The casebase and the hybrid test set. If llm.model is set, this is the job that calls it.",
     "serving": "Chooses the encoder and builds the search index.",
     "models": "Tunes the models that do not exist yet, and measures them.",
 }

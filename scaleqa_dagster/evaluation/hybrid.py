@@ -55,7 +55,7 @@ class Trial:
     def ranks(self, scores: np.ndarray) -> np.ndarray:
         place = {case.id: position for position, case in enumerate(self.cases)}
         return ranks_of(
-            scores, [[place[s.case] for s in question.sources] for question in self.questions], self.seed
+            scores, [[place[s.id] for s in question.sources] for question in self.questions], self.seed
         )
 
     def cosines(self, encoder: Encoder, texts: Sequence[str]) -> np.ndarray:

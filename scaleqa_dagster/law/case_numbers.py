@@ -149,3 +149,8 @@ def _serials(written: str, court: str) -> str:
     joined = re.sub(r"/(?=[A-Z])", "", joined).replace("–", "-").replace("&", ",")
     # Below, a stroke sets off the court room; above, it lists joined cases.
     return joined.replace("/", ",") if court in APPELLATE_COURTS else joined
+
+
+def case_numbers_in(text: str) -> set[str]:
+    """The canonical number of every case that the text names, with joined cases taken apart."""
+    return {member for number in find_case_numbers(text) for member in number.members}

@@ -39,7 +39,15 @@ def update_step(project: Project, step: Step) -> Update:
         return Update(_skip(project, step, str(lack)), earlier)
     facts = built.facts | {"files": [path.relative_to(project.home.root).as_posix() for path in built.files]}
     return Update(
-        Work.of(step.name, WHOLE, inputs, built.version, facts, time.perf_counter() - started), earlier
+        Work.of(
+            step.name,
+            WHOLE,
+            inputs if built.complete else None,
+            built.version,
+            facts,
+            time.perf_counter() - started,
+        ),
+        earlier,
     )
 
 
@@ -50,7 +58,7 @@ def _inputs(project: Project, step: Step, skipped: bool) -> str:
         [ledger.versions(name), name in STEPS and ledger.whole(name) is None]
         for name in (step.upstream if skipped else step.follows)
     ]
-    return fingerprint(code_version(*step.code), step.settings(project.settings), upstream)
+    return fingerprint(code_version(*step.code), step.keyed_by(project), upstream)
 
 
 def _check_needs(project: Project, step: Step) -> None:

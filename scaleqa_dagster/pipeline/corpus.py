@@ -1,20 +1,14 @@
-"""corpus_statistics, citation_graph and casebase."""
+"""corpus_statistics and citation_graph."""
 
 from collections import Counter
 
 from pydantic import BaseModel
 
-from scaleqa_dagster.casebase.models import EXTRACTIVE
-from scaleqa_dagster.errors import TooLittleData, UserError
-from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.errors import TooLittleData
 from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.law.models import CaseRecord, Edge
-from scaleqa_dagster.pipeline.documents import update_stage
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgments
-from scaleqa_dagster.pipeline.listing import read_listing
 from scaleqa_dagster.pipeline.project import Built, Project
-from scaleqa_dagster.pipeline.stages import CASES
-from scaleqa_dagster.pipeline.workers import Workers
 from scaleqa_dagster.tables import query, views, write_rows
 
 
@@ -82,26 +76,3 @@ def build_graph(project: Project) -> Built:
         ],
     }
     return Built(fingerprint(edges), facts, [home.table("citation_graph")])
-
-
-def build_casebase(project: Project) -> Built:
-    home = project.home
-    listed = read_listing(home)
-    judgments = [judgment for judgment in read_judgments(home) if judgment.key in listed]
-    rows = {judgment.key: listed[judgment.key] for judgment in judgments}
-    with Workers(project.settings, len(rows)) as workers:
-        works = sorted(update.work for update in update_stage(project, CASES, rows, workers))
-    if failed := next((work for work in works if work.reason), None):
-        raise UserError(f"No cases could be made of {rows[failed.key].file}: {failed.reason}.")
-    count = sum(work.facts["cases"] for work in works)
-    if not count:
-        raise TooLittleData("no judgment has a sentence of running text")
-    with views(home, "cases", JUDGMENTS) as database, atomic_path(home.table("casebase")) as temporary:
-        cases = database.sql(
-            f"SELECT file, split, cases.* EXCLUDE (key) FROM cases JOIN {DISTINCT} USING (key) "
-            "ORDER BY key, start"
-        )
-        cases.write_parquet(str(temporary), compression="zstd")
-    sql = "SELECT file, page, question, entities::TEXT AS entities, answer FROM casebase LIMIT 5"
-    facts = {"cases": count, "generator": EXTRACTIVE, "preview": list(query(home, sql, "casebase"))}
-    return Built(fingerprint(judgments, [work.version for work in works]), facts, [home.table("casebase")])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from scaleqa_dagster.casebase.duplicates import Likeness
-from scaleqa_dagster.errors import DocumentError, UserError
+from scaleqa_dagster.errors import DocumentError, UnknownJudgment, UserError
 from scaleqa_dagster.files import delete
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.pipeline import people
@@ -32,7 +32,7 @@ def find_row(rows: Iterable[Listed], name: str, where: str = "in this home") -> 
                 raise UserError(
                     f"'{name}' fits several. Name one by its key: {', '.join(r.key for r in several)}."
                 )
-    raise UserError(f"No judgment named '{name}' is {where}.")
+    raise UnknownJudgment(f"No judgment named '{name}' is {where}.")
 
 
 def text_to_edit(project: Project, name: str) -> str:

@@ -1,8 +1,10 @@
 """Bringing per-document assets up to date. A document that fails does so alone."""
 
-import logging
+import sqlite3
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from scaleqa_dagster.errors import DocumentError, Unavailable, UserError
@@ -17,9 +19,8 @@ from scaleqa_dagster.pipeline.workers import Workers
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.sources.client import PoliteClient
 
-log = logging.getLogger(__name__)
-
-Timed = tuple[Output, float]
+Outcome = tuple[Output, float] | DocumentError
+Runner = Callable[[Mapping[str, Document]], Iterator[tuple[str, Outcome]]]
 
 
 class Update(NamedTuple):
@@ -50,7 +51,7 @@ def stale_inputs(
 
 
 def update_stage(
-    project: Project, stage: Stage, rows: Mapping[str, Listed], workers: Workers, retry: bool = False
+    project: Project, stage: Stage, rows: Mapping[str, Listed], run: Runner, retry: bool = False
 ) -> Iterator[Update]:
     """Yield what is known of each document: first those left alone, then the rest as they finish."""
     ledger = project.ledger
@@ -60,21 +61,46 @@ def update_stage(
 
     ledger.expire(stage.name, stale)
     documents = {key: Document(project.home, project.settings, rows[key]) for key in stale}
-    outcomes = (
-        _fetch(project, documents)
-        if stage is RAW
-        else workers.run(_make, {k: (stage.make, d) for k, d in documents.items()})
-    )
     with ledger.recording() as record:
-        for key, outcome in reporting(outcomes, len(stale), stage.name):
+        for key, outcome in reporting(run(documents), len(stale), stage.name):
             if isinstance(outcome, DocumentError):
                 work = _failure(project, stage, key, stale[key], outcome, earlier.get(key))
             else:
                 output, seconds = outcome
-                work = Work.of(stage.name, key, stale[key], output.version, output.facts, seconds)
+                inputs = stale[key] if output.complete else None
+                work = Work.of(stage.name, key, inputs, output.version, output.facts, seconds)
             # Recorded only once the caller has told Dagster, so that a crash leaves nothing untold.
             yield Update(work, earlier.get(key))
             record(work)
+
+
+def usual_runner(project: Project, stage: Stage, workers: Workers) -> Runner:
+    return partial(_fetch, project) if stage is RAW else partial(workers.run, partial(timed, stage.make))
+
+
+def timed(make: Callable[[Document], Output], document: Document) -> Outcome:
+    started = time.perf_counter()
+    try:
+        return make(document), time.perf_counter() - started
+    except DocumentError as error:
+        return error
+    except (UserError, OSError, ImportError, sqlite3.Error):
+        raise  # A full disk or a missing model is not the document's fault, and stops the run.
+    except Exception as error:
+        return Unavailable(f"unexpected {type(error).__name__}: {error}")
+
+
+def blocked(project: Project, stage: Stage, rows: Mapping[str, Listed]) -> dict[str, str]:
+    """The documents that lack something the stage is made from, each with the reason."""
+    reasons = {}
+    for earlier in reversed(STAGES):
+        if earlier is not stage and stage in dependants(earlier):
+            works = project.ledger.of(earlier.name)
+            for key in rows:
+                work = works.get(key)
+                if not (work and work.version):
+                    reasons[key] = (work and work.reason) or f"materialise {earlier.name} first"
+    return reasons
 
 
 def dependants(stage: Stage) -> list[Stage]:
@@ -89,8 +115,8 @@ def dependants(stage: Stage) -> list[Stage]:
 def discard(project: Project, stage: Stage, keys: Collection[str]) -> None:
     for each in reversed(dependants(stage)):
         project.ledger.expire(each.name, keys)
-        for key in keys:
-            delete(project.home.table(each.name, key))
+        for table, key in product((each.name, *each.other_tables), keys):
+            delete(project.home.table(table, key))
         project.ledger.forget(each.name, keys)
 
 
@@ -127,27 +153,8 @@ def _failure(
     return Work(stage.name, key, settled, None, str(error))
 
 
-def _fetch(
-    project: Project, documents: Mapping[str, Document]
-) -> Iterator[tuple[str, Timed | DocumentError]]:
+def _fetch(project: Project, documents: Mapping[str, Document]) -> Iterator[tuple[str, Outcome]]:
     """One at a time and in this process, so that one client keeps to the rate limit."""
     with PoliteClient(project.settings.sources) as client:
         for key, document in documents.items():
-            started = time.perf_counter()
-            try:
-                yield key, (fetch_original(document, client), time.perf_counter() - started)
-            except DocumentError as error:
-                yield key, error
-
-
-def _make(task: tuple) -> Timed | DocumentError:
-    make, document = task
-    started = time.perf_counter()
-    try:
-        return make(document), time.perf_counter() - started
-    except DocumentError as error:
-        return error
-    except (UserError, OSError, ImportError):
-        raise  # A full disk or a missing model is not the document's fault, and stops the run.
-    except Exception as error:
-        return Unavailable(f"unexpected {type(error).__name__} in {make.__name__}: {error}")
+            yield key, timed(partial(fetch_original, client=client), document)

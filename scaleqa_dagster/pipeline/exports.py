@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from scaleqa_dagster.casebase.models import Case, HybridQuestion
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.files import atomic_path, write_text
-from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.pipeline.cases import read_records
 from scaleqa_dagster.pipeline.judgments import JUDGMENTS, known_details, split_of
 from scaleqa_dagster.pipeline.listing import read_listing
 from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.pipeline.questions import TEST_SET
+from scaleqa_dagster.pipeline.questions import CANDIDATES
 from scaleqa_dagster.pipeline.rows import Judgment, Listed
+from scaleqa_dagster.pipeline.trials import assemble_test_set
 from scaleqa_dagster.tables import query, read_rows
 from scaleqa_dagster.training.models import Triplet
 
@@ -23,11 +23,10 @@ Rows = Iterator[dict[str, Any]]
 
 def export_cases(project: Project) -> Rows:
     rows, judgments = _listed(project, "case_records"), _judgments(project)
-    for key, row in rows.items():
-        for record in read_rows(project.home.table("case_records", key), CaseRecord):
-            original = rows.get(judgments[key].duplicate_of or "") if key in judgments else None
-            names = {"file": row.file, "key": key, "duplicate_of": original and original.file}
-            yield names | record.model_dump() | known_details(row, dict(record))
+    for key, record in read_records(project, list(rows)):
+        original = rows.get(judgments[key].duplicate_of or "") if key in judgments else None
+        names = {"file": rows[key].file, "key": key, "duplicate_of": original and original.file}
+        yield names | record.model_dump() | known_details(rows[key], dict(record))
 
 
 def export_triplets(project: Project) -> Rows:
@@ -46,11 +45,11 @@ def export_casebase(project: Project) -> Rows:
 
 
 def export_test_set(project: Project) -> Rows:
-    rows = _listed(project, TEST_SET)
-    for question in read_rows(project.home.table(TEST_SET), HybridQuestion):
-        if all(source.judgment in rows for source in question.sources):
-            sources = [{"file": rows[source.judgment].file, **dict(source)} for source in question.sources]
-            yield dict(question) | {"sources": sources}
+    """Assembled afresh, so that it follows a review made a moment ago."""
+    rows = _listed(project, CANDIDATES)
+    for question in assemble_test_set(project).questions:
+        sources = [{"file": rows[source.judgment].file, **dict(source)} for source in question.sources]
+        yield dict(question) | {"sources": sources}
 
 
 def export_citations(project: Project) -> Rows:
@@ -63,20 +62,18 @@ def export_citations(project: Project) -> Rows:
 
 def write_beir(project: Project, folder: Path) -> None:
     """The test set, and the cases that are ranked for it, in BEIR's layout."""
-    questions, rows = list(export_test_set(project)), read_listing(project.home)
-    cases = read_rows(project.home.table("ranked_cases", "test"), Case)
+    _listed(project, CANDIDATES)
+    trial = assemble_test_set(project)
     files = {
-        "corpus.jsonl": [
-            {"_id": case.id, "title": "", "text": case.snippet} for case in cases if case.judgment in rows
-        ],
-        "queries.jsonl": [{"_id": question["id"], "text": question["query"]} for question in questions],
+        "corpus.jsonl": [{"_id": case.id, "title": "", "text": case.snippet} for case in trial.cases],
+        "queries.jsonl": [{"_id": question.id, "text": question.query} for question in trial.questions],
     }
     for name, lines in files.items():
         write_text(folder / name, "".join(json.dumps(line) + "\n" for line in lines))
     with atomic_path(folder / "qrels" / "test.tsv") as temporary, temporary.open("w", newline="") as file:
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(["query-id", "corpus-id", "score"])
-        writer.writerows([q["id"], source["case"], 1] for q in questions for source in q["sources"])
+        writer.writerows([q.id, source.id, 1] for q in trial.questions for source in q.sources)
 
 
 def _listed(project: Project, asset: str) -> dict[str, Listed]:

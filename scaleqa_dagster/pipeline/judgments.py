@@ -6,6 +6,7 @@ from typing import Any
 from scaleqa_dagster.casebase.duplicates import Likeness, earlier_relatives, is_same_judgment
 from scaleqa_dagster.errors import TooLittleData
 from scaleqa_dagster.fingerprints import fingerprint, fraction
+from scaleqa_dagster.law.case_numbers import case_numbers_in
 from scaleqa_dagster.ledger import Facts
 from scaleqa_dagster.pipeline import people
 from scaleqa_dagster.pipeline.documents import discard_unlisted
@@ -45,7 +46,7 @@ def build_judgments(project: Project) -> Built:
     rows = {key: row for key, row in read_listing(home).items() if key in finished}
     if not rows:
         raise TooLittleData("no judgment has been read")
-    columns = "key, sketch, title, court, case_number, decided"
+    columns = "key, sketch, title, court, case_number, joined_case_numbers, decided"
     sql = f"SELECT {columns} FROM judgment_text JOIN case_records USING (key)"
     read = {found["key"]: found for found in query(home, sql, "judgment_text", "case_records")}
     removals = {removal.row.key: removal for removal in people.removals(home)}
@@ -72,6 +73,7 @@ def build_judgments(project: Project) -> Built:
             file=rows[key].file,
             court=read[key]["court"],
             **known_details(rows[key], read[key]),
+            numbers=_numbers(rows[key], read[key]),
             split=next(splits, split_of(key, project.settings.splits)),
             duplicate_of=twin and (judgments[twin].duplicate_of or twin),
             fictional=rows[key].source == SAMPLE,
@@ -87,6 +89,11 @@ def forget_removed(project: Project) -> None:
     rows = read_listing(project.home)
     write_listing(project.home, list(rows.values()))
     discard_unlisted(project, rows)
+
+
+def _numbers(row: Listed, read: dict[str, Any]) -> list[str]:
+    written = filter(None, [row.details.case_number, read["case_number"], *read["joined_case_numbers"]])
+    return sorted(case_numbers_in(" ; ".join(written)))
 
 
 def _save(home: Home, judgments: list[Judgment]) -> Built:

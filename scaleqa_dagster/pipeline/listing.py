@@ -122,7 +122,7 @@ def _scrape(project: Project, rows: dict[str, Listed], last: Scrape, limit: int)
         _merge_site(rows, last.source, entries[: limit or None])
     return Scrape(
         source=last.source,
-        at=datetime.now(UTC).replace(microsecond=0),
+        at=datetime.now(UTC),
         listed=len(entries),
         listed_before=last.listed,
         newest=max((entry.details.decided for entry in entries if entry.details.decided), default=None),

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.evaluation.hybrid import Score, System, Trial, question_snippet_cosines, score_systems
 from scaleqa_dagster.files import file_hash
 from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.project import Built, Project
-from scaleqa_dagster.pipeline.questions import load_trial
+from scaleqa_dagster.pipeline.trials import stored_test_set
 from scaleqa_dagster.settings import Models
 from scaleqa_dagster.tables import read_rows, write_rows
 
@@ -16,7 +17,7 @@ HEADLINE_K = 5
 
 
 def build_metrics(project: Project) -> Built:
-    trial = load_trial(project, "test")
+    trial = stored_test_set(project)
     scores = score_systems(trial, _systems(project))
     write_rows(project.home.table(METRICS), Score, scores)
     k = max(score.k for score in scores if score.k <= HEADLINE_K)
@@ -49,12 +50,14 @@ def build_heat_maps(project: Project) -> Built:
 def build_similarities(project: Project) -> Built:
     from scaleqa_dagster.evaluation.figures import draw_similarities
 
-    trial = load_trial(project, "test")
+    trial = stored_test_set(project)
     cosines = {
         system.name: question_snippet_cosines(trial.cases, system.inter) for system in _systems(project)
     }
     figure = project.home.figure("similarity_distributions")
-    about = f"{_about(trial)} An extractive question is a sentence of its own snippet."
+    about = _about(trial)
+    if any(case.generator == EXTRACTIVE for case in trial.cases):
+        about += " An extractive case's question is a sentence of its own snippet."
     draw_similarities(figure, cosines, about)
     means = [
         {"model": name, "own snippet": round(float(own.mean()), 3), "another": round(float(other.mean()), 3)}
@@ -79,10 +82,15 @@ def _systems(project: Project) -> list[System]:
     return [*systems.values(), System("Tuned", intra, inter)]
 
 
+def _is_synthetic(trial: Trial) -> bool:
+    """Extractive queries resemble the training signal, which flatters a tuned model."""
+    return any(question.generator == EXTRACTIVE and not question.edited for question in trial.questions)
+
+
 def _about(trial: Trial) -> str:
     generators = " and ".join(sorted({question.generator for question in trial.questions}))
     return (
-        f"Synthetic: {len(trial.questions)} {generators} questions, "
+        f"{'Synthetic: ' if _is_synthetic(trial) else ''}{len(trial.questions)} questions ({generators}), "
         f"{sum(question.reviewed for question in trial.questions)} reviewed by a person, "
         f"over {len(trial.cases)} cases of {len({case.judgment for case in trial.cases})} test judgments."
     )

@@ -9,6 +9,7 @@ from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.sources import is_folder, list_source, source_name
 from scaleqa_dagster.pipeline.stages import STAGES
 from scaleqa_dagster.pipeline.steps import STEPS
+from scaleqa_dagster.settings import Settings
 
 
 def _in_groups(*groups: str) -> list[str]:
@@ -21,12 +22,17 @@ JOBS = {
     "refresh": [LISTING],
     "documents": [stage.name for stage in STAGES],
     "corpus": _in_groups("corpus"),
+    "cases": _in_groups("casebase"),
     "serving": _in_groups("serving"),
     "models": _in_groups("models", "evaluation"),
 }
-# The corpus is searchable before the slow training starts.
-ORDER = ["refresh", "documents", "corpus", "serving", "models", "serving"]
 ASSETS = [name for names in JOBS.values() for name in names]
+
+
+def job_order(settings: Settings) -> list[str]:
+    """The corpus is searchable before anything slow starts: training, or a language model's work."""
+    middle = ["serving", "cases"] if settings.llm.model else ["cases", "serving"]
+    return ["refresh", "documents", "corpus", *middle, "models", "serving"]
 
 
 def check_request(project: Project, source: str, until: str | None) -> None:

@@ -24,3 +24,4 @@ class Built(NamedTuple):
     version: str
     facts: Facts
     files: list[Path]
+    complete: bool = True  # False if a passing fault left something out, so that the next run tries again.

@@ -62,6 +62,14 @@ def _chunk_problems(project: Project) -> list[str]:
     return problems
 
 
+def _language_model_problems(project: Project) -> list[str]:
+    facts = project.ledger.facts("casebase")
+    records, groups = facts.get("records that the model failed on", []), facts.get("by generator", [])
+    return [f"the record of {row['file']} is by rules alone: {row['problem']}" for row in records] + [
+        f"{row['cases']} cases are by rules alone: {row['problem']}" for row in groups if row["problem"]
+    ]
+
+
 def _facts_by_file(project: Project, asset: str) -> list[tuple[str, Facts]]:
     works = project.ledger.of(asset)
     rows = read_listing(project.home)
@@ -92,5 +100,11 @@ CHECKS = [
         "chunks",
         "No chunk is over the size, and no judgment is in scraps.",
         _chunk_problems,
+    ),
+    Check(
+        "model_answered",
+        "casebase",
+        "The language model, if any, wrote every item.",
+        _language_model_problems,
     ),
 ]

@@ -44,6 +44,7 @@ class Judgment(BaseModel, frozen=True):
     title: str | None
     court: str | None
     case_number: str | None
+    numbers: list[str]  # In canonical form, with those of joined cases.
     decided: date | None
     split: Split
     duplicate_of: str | None

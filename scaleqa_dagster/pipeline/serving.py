@@ -5,14 +5,13 @@ from pathlib import PurePosixPath
 
 from scaleqa_dagster.evaluation.metrics import interval, ndcg_at
 from scaleqa_dagster.fingerprints import fingerprint
-from scaleqa_dagster.law.case_numbers import find_case_numbers
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgments
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.project import Built, Project
-from scaleqa_dagster.pipeline.questions import load_trial
+from scaleqa_dagster.pipeline.trials import validation_set
 from scaleqa_dagster.retrieval.index import IndexedJudgment, build_index
 from scaleqa_dagster.retrieval.manifest import MANIFEST
-from scaleqa_dagster.tables import query, views
+from scaleqa_dagster.tables import views
 
 SERVING = "serving_models"
 FEWEST_VALIDATION_QUESTIONS = 30
@@ -26,7 +25,7 @@ def choose_model(project: Project) -> Built:
     if tuned.version is None:
         return _choice(published_model(project).name, project.settings.models.base, "there is no tuned model")
     base_folder, base = tuned.facts["base folder"], tuned.facts["base"]
-    trial = load_trial(project, "validation")
+    trial = validation_set(project)
     if (count := len(trial.questions)) < FEWEST_VALIDATION_QUESTIONS:
         return _choice(
             base_folder, base, f"{count} validation questions are too few to trust the tuned model"
@@ -37,7 +36,7 @@ def choose_model(project: Project) -> Built:
     )
     gain = interval(after - before, project.settings.seed)
     evidence = (
-        f"tuning moved nDCG@10 from {before.mean():.3f} to {after.mean():.3f} on {count} synthetic "
+        f"tuning moved nDCG@10 from {before.mean():.3f} to {after.mean():.3f} on {count} generated "
         f"validation questions (95% interval of the gain: {gain.low:+.3f} to {gain.high:+.3f})"
     )
     if gain.low > 0:
@@ -52,18 +51,12 @@ def build_search_index(project: Project) -> Built:
             f'SELECT key, text, page, start, "end", part FROM chunks JOIN {DISTINCT} USING (key) '
             "ORDER BY key, number"
         ).to_arrow_table()
-    sql = "SELECT key, list_append(joined_case_numbers, case_number) AS numbers FROM case_records"
-    numbers = {row["key"]: row["numbers"] for row in query(home, sql, "case_records")}
     by_key = {judgment.key: judgment for judgment in read_judgments(home)}
     judgments = []
     for key, count in Counter(passages["key"].to_pylist()).items():
         judgment = by_key[key]
-        written = filter(None, [judgment.case_number, *numbers[key]])
-        added = {
-            "title": judgment.title or judgment.case_number or PurePosixPath(judgment.file).stem,
-            "numbers": sorted({number.canonical for text in written for number in find_case_numbers(text)}),
-            "passages": count,
-        }
+        title = judgment.title or judgment.case_number or PurePosixPath(judgment.file).stem
+        added = {"title": title, "passages": count}
         judgments.append(IndexedJudgment.model_validate(dict(judgment) | added))
     serving = project.ledger.facts(SERVING)
     encoder = cached_encoder(project, home.models / serving["folder"]) if serving["folder"] else None

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scaleqa_dagster.casebase.duplicates import sketch
-from scaleqa_dagster.casebase.models import Case
+from scaleqa_dagster.casebase.models import Case, WrittenRecord
 from scaleqa_dagster.files import atomic_path, delete, file_hash
 from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.law.models import CaseRecord
@@ -27,12 +27,17 @@ from scaleqa_dagster.tables import Row, read_rows, write_rows
 from scaleqa_dagster.text.models import Chunk, Sentence
 from scaleqa_dagster.training.models import Triplet
 
+if TYPE_CHECKING:
+    from scaleqa_dagster.casebase.writing import Writer
+
 PREVIEW_CHARACTERS = 400
+WRITTEN_RECORDS = "written_records"
 
 
 class Output(NamedTuple):
     version: str
     facts: Facts
+    complete: bool = True  # False if a passing fault left something out, so that the next run tries again.
 
 
 @dataclass(frozen=True)
@@ -146,13 +151,20 @@ def make_triplets(document: Document) -> Output:
     return document.write("bm25_triplets", Triplet, triplets, facts)
 
 
-def make_cases(document: Document) -> Output:
+def make_cases(document: Document, writer: "Writer | None" = None) -> Output:
     from scaleqa_dagster.casebase.cases import build_cases
 
-    (record,) = document.read("case_records", CaseRecord)
+    (read,) = document.read("case_records", CaseRecord)
+    record = writer.record(read, document.text()) if writer else WrittenRecord(**dict(read))
     chunks, sentences = document.read("chunks", Chunk), document.read("sentences", Sentence)
     cases = build_cases(document.row.key, chunks, sentences, record)
-    return document.write("cases", Case, cases, {"cases": len(cases)})
+    if writer:
+        cases = writer.cases(cases, record)
+        document.write(WRITTEN_RECORDS, WrittenRecord, [record], {})
+    else:
+        delete(document.home.table(WRITTEN_RECORDS, document.row.key))
+    facts = {"cases": len(cases), "record": fingerprint([read]), "problem": record.problem}
+    return document.write("cases", Case, cases, facts)._replace(complete=not writer or writer.lasting)
 
 
 @dataclass(frozen=True)
@@ -163,6 +175,7 @@ class Stage:
     make: Callable[..., Output]
     code: tuple[str, ...] = ()
     settings: Callable[[Settings], object] = lambda _: None
+    other_tables: tuple[str, ...] = ()
 
 
 RAW = Stage(
@@ -218,5 +231,7 @@ CASES = Stage(
     "Each chunk of the body as a case.",
     needs=("chunks", "sentences", "case_records"),
     make=make_cases,
-    code=("casebase/cases.py", "casebase/models.py", "law/*.py", "law/*.txt"),
+    code=("casebase/*.py", "law/*.py", "law/*.txt"),
+    settings=lambda settings: settings.llm.identity,
+    other_tables=(WRITTEN_RECORDS,),
 )

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from scaleqa_dagster.pipeline import corpus, judgments, measurement, models, questions, serving
+from scaleqa_dagster.pipeline import cases, corpus, judgments, measurement, models, questions, serving, trials
 from scaleqa_dagster.pipeline.project import Built, Project
-from scaleqa_dagster.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Step:
     consults: tuple[str, ...] = ()  # Upstream assets that it can do without.
     ignores_changes_in: tuple[str, ...] = ()
     code: tuple[str, ...] = ()
-    settings: Callable[[Settings], object] = lambda _: None
+    keyed_by: Callable[[Project], object] = lambda _: None  # Its inputs besides assets and code.
     uses_model: bool = False
 
     @property
@@ -41,7 +40,7 @@ def _model(name: str, purpose: str) -> Step:
         partial(models.build_model, asset=name),
         needs,
         ignores_changes_in=needs,
-        settings=models.training_settings,
+        keyed_by=lambda project: models.training_settings(project.settings),
         uses_model=True,
     )
 
@@ -56,8 +55,8 @@ _STEPS = [
         "Each judgment once, however many names it has, and its split: train, validation or test.",
         judgments.build_judgments,
         needs=("judgment_listing", "judgment_text", "bm25_triplets", "case_records"),
-        code=("pipeline/judgments.py", "casebase/duplicates.py"),
-        settings=lambda settings: settings.splits,
+        code=("pipeline/judgments.py", "casebase/duplicates.py", "law/*.py"),
+        keyed_by=lambda project: project.settings.splits,
     ),
     Step(
         "corpus_statistics",
@@ -77,30 +76,31 @@ _STEPS = [
     ),
     Step(
         "casebase",
-        "corpus",
+        "casebase",
         "Each chunk of a judgment's body as a case: question, snippet, entities and answer.",
-        corpus.build_casebase,
+        cases.build_casebase,
         needs=("distinct_judgments", "chunks", "sentences", "case_records"),
-        code=("pipeline/corpus.py", "casebase/*.py", "law/*.py"),
+        code=("pipeline/cases.py", "casebase/*.py", "law/*.py"),
+        keyed_by=lambda project: project.settings.llm.identity,
     ),
     Step(
         "hybrid_qa_candidates",
-        "corpus",
+        "casebase",
         "Questions that need two cases, from two held-out judgments that share a law.",
         questions.build_candidates,
         needs=("casebase", "sentences"),
         code=("pipeline/questions.py", "casebase/*.py"),
-        settings=lambda settings: (settings.models, settings.evaluation.cases, settings.seed),
+        keyed_by=lambda project: questions.question_settings(project.settings),
         uses_model=True,
     ),
     Step(
         "hybrid_qa_test_set",
-        "corpus",
-        "The candidates from test judgments. They only report: nothing is trained or chosen on them.",
-        questions.build_test_set,
+        "casebase",
+        "The accepted questions, then unreviewed ones up to the wanted size. They only report.",
+        trials.build_test_set,
         needs=("hybrid_qa_candidates",),
-        code=("pipeline/questions.py",),
-        settings=lambda settings: settings.evaluation.questions,
+        code=("pipeline/trials.py", "casebase/*.py"),
+        keyed_by=lambda project: (project.settings.evaluation, trials.reviews_version(project)),
     ),
     _model("intra_model", "to match like with like: a question with a question."),
     _model("inter_model", "behind a retrieval prompt, to match a question with passages and entities."),
@@ -111,7 +111,7 @@ _STEPS = [
         measurement.build_metrics,
         needs=_MEASURED,
         code=_MEASURING_CODE,
-        settings=lambda settings: settings.evaluation.baselines,
+        keyed_by=lambda project: project.settings.evaluation.baselines,
         uses_model=True,
     ),
     Step(
@@ -140,7 +140,7 @@ _STEPS = [
         consults=("inter_model", "hybrid_qa_candidates"),
         # Another choice means embedding the corpus again, which one new judgment should never cause.
         ignores_changes_in=("distinct_judgments", "hybrid_qa_candidates"),
-        settings=lambda settings: settings.models,
+        keyed_by=lambda project: project.settings.models,
         uses_model=True,
     ),
     Step(

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.law.case_numbers import find_case_numbers
+from scaleqa_dagster.law.case_numbers import case_numbers_in
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import WORD, terms
 
@@ -52,7 +52,7 @@ def search(index: Index, query: str, k: int, hidden: Collection[str] = ()) -> li
         scores += _z(np.add.reduceat(cosines, index.starts) / embedded)
         passage_scores += _z(cosines)
         found[:] = True
-    if numbers := {number.canonical for number in find_case_numbers(query)}:
+    if numbers := case_numbers_in(query):
         named = np.array([not numbers.isdisjoint(judgment.numbers) for judgment in index.judgments])
         scores += named * (np.ptp(scores) + 1)
         found |= named

@@ -1,7 +1,8 @@
 import numpy as np
 
 from scaleqa_dagster.casebase.cases import build_cases
-from scaleqa_dagster.casebase.hybrid import as_ranked, choose_withheld, make_question, pair_cases, said_once
+from scaleqa_dagster.casebase.hybrid import Pair, choose_withheld, extractive_question, pair_cases
+from scaleqa_dagster.casebase.wording import said_once
 from scaleqa_dagster.law.models import CaseRecord, Statute
 from scaleqa_dagster.text.models import Chunk, Sentence
 
@@ -28,7 +29,7 @@ def test_a_case_takes_the_issue_as_its_question_and_the_holding_as_its_answer():
 def test_cases_pair_by_a_shared_law_closest_first_and_once_each():
     cases = [case_of("a"), case_of("b"), case_of("c"), case_of("d", "Penal Code")]
     vectors = np.array([[1, 0], [0, 1], [0.8, 0.6], [1, 0]])
-    ((first, second, cosine),) = pair_cases(cases, vectors)
+    ((first, second, cosine, _),) = pair_cases(cases, vectors, "test")
     assert ({first.judgment, second.judgment}, cosine) == ({"a", "c"}, 0.8)
 
 
@@ -41,5 +42,5 @@ def test_a_withheld_sentence_leaves_the_snippet_with_the_entities_that_only_it_n
     cases = [case_of("a"), case_of("b")]
     withheld = {case.id: choose_withheld(case, [FACT, ISSUE, COUNSEL], seed=0) for case in cases}
     assert set(withheld.values()) == {FACT}
-    for case in as_ranked(cases, [make_question(*cases, 1, withheld, "test")]):
+    for case in extractive_question(Pair(*cases, 1, "test"), withheld).sources:
         assert (case.snippet, case.entities) == (f"{ISSUE} {COUNSEL} {HOLDING}", [])

@@ -71,7 +71,7 @@ def test_a_run_of_one_bad_key_fails_itself(scaleqa, three):
 
 
 def test_a_document_whose_upstream_is_missing_fails_and_says_so(scaleqa, three):
-    with scaleqa.instance() as instance, pytest.raises(dg.Failure, match="judgment_text"):
+    with scaleqa.instance() as instance, pytest.raises(dg.Failure, match="raw_judgments first"):
         job = scaleqa.job("documents")
         job.execute_in_process(
             instance=instance, asset_selection=[dg.AssetKey("chunks")], partition_key=three[0]
@@ -89,7 +89,7 @@ def test_the_follow_up_asks_for_what_is_due_and_only_goes_forward(scaleqa, three
 
     assert after().job_name == "documents"
     assert after(**{POSITION_TAG: "1"}).job_name == "corpus"
-    assert isinstance(after(**{POSITION_TAG: "5"}), dg.SkipReason)
+    assert isinstance(after(**{POSITION_TAG: "6"}), dg.SkipReason)
 
 
 def test_a_watched_folder_is_refreshed_once_after_it_changes_and_settles(scaleqa, three, tmp_path):

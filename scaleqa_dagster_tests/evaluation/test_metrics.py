@@ -3,7 +3,7 @@ import pytest
 
 from scaleqa_dagster.evaluation.hybrid import WEIGHTS, Score
 from scaleqa_dagster.evaluation.metrics import f1_at, interval, ndcg_at, ranks_of, recall_at
-from scaleqa_dagster.pipeline.questions import load_trial
+from scaleqa_dagster.pipeline.trials import stored_test_set
 from scaleqa_dagster.tables import read_rows
 
 
@@ -26,7 +26,7 @@ def test_the_interval_agrees_with_the_normal_approximation():
 
 def test_the_table_has_bm25_and_every_model_and_weight_with_k_capped(finished):
     scores = read_rows(finished.home.table("retrieval_metrics"), Score)
-    cases = len(load_trial(finished.project, "test").cases)
+    cases = len(stored_test_set(finished.project).cases)
     assert {score.model for score in scores} == {"BM25", "tiny-bert", "Tuned"}
     assert len({score.label for score in scores}) == 1 + 2 * len(WEIGHTS)
     assert max(score.k for score in scores) == cases < 37

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from scaleqa_dagster.pipeline import serving
-from scaleqa_dagster.pipeline.questions import load_trial
+from scaleqa_dagster.pipeline.trials import validation_set
 from scaleqa_dagster.retrieval.encoders import CachedEncoder
 from scaleqa_dagster.retrieval.manifest import read_manifest
 
@@ -24,9 +24,9 @@ def test_a_build_that_fails_half_way_leaves_the_last_index_serving_with_its_mode
 def test_the_better_model_on_validation_serves(finished, monkeypatch, winner):
     project = finished.project
     folder = project.ledger.facts("inter_model")[winner]
-    trial = load_trial(project, "validation")
+    trial = validation_set(project)
     right = np.array(
-        [[case.id in {s.case for s in q.sources} for case in trial.cases] for q in trial.questions]
+        [[case.id in {s.id for s in q.sources} for case in trial.cases] for q in trial.questions]
     )
     monkeypatch.setattr(serving, "FEWEST_VALIDATION_QUESTIONS", 2)
     monkeypatch.setattr(

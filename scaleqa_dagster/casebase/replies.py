@@ -1,0 +1,66 @@
+"""Every reply that a language model has given, by the content of its request, and the tokens spent."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from scaleqa_dagster.errors import UserError
+
+
+class BudgetSpent(UserError):
+    pass
+
+
+class Replies:
+    """Safe to share between threads. `period` names the stretch of work that one budget covers."""
+
+    def __init__(self, file: Path, period: str, budget: int) -> None:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        self._database = sqlite3.connect(file, check_same_thread=False, isolation_level=None)
+        self._database.execute(
+            "CREATE TABLE IF NOT EXISTS replies (request TEXT, reply TEXT, period TEXT, tokens INTEGER)"
+        )
+        self._database.execute("CREATE INDEX IF NOT EXISTS by_request ON replies (request)")
+        self._period, self._budget = period, budget
+        total = "SELECT coalesce(sum(tokens), 0) FROM replies WHERE period = ?"
+        (self.spent,) = self._database.execute(total, [period]).fetchone()
+        self._reserved = 0
+        self._turn = threading.Condition()
+
+    def find(self, request: str) -> str | None:
+        with self._turn:
+            latest = "SELECT reply FROM replies WHERE request = ? ORDER BY rowid DESC"
+            row = self._database.execute(latest, [request]).fetchone()
+        return row[0] if row else None
+
+    def keep(self, request: str, reply: str, tokens: int) -> None:
+        with self._turn:
+            self._database.execute(
+                "INSERT INTO replies VALUES (?, ?, ?, ?)", [request, reply, self._period, tokens]
+            )
+            self.spent += tokens
+
+    @contextmanager
+    def reserving(self, most: int) -> Iterator[None]:
+        """Hold back what a call may cost at most, so that calls in flight cannot overrun the budget."""
+        with self._turn:
+            self._turn.wait_for(
+                lambda: not self._reserved or self.spent + self._reserved + most <= self._budget
+            )
+            if self.spent + most > self._budget:
+                raise BudgetSpent(
+                    f"Stopped at llm.budget_tokens: {self.spent:,} of {self._budget:,} tokens are spent. "
+                    "Every reply is kept, so run again to go on, or raise the budget."
+                )
+            self._reserved += most
+        try:
+            yield
+        finally:
+            with self._turn:
+                self._reserved -= most
+                self._turn.notify_all()
+
+    def close(self) -> None:
+        self._database.close()

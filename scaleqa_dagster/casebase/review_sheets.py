@@ -1,0 +1,106 @@
+"""Review by spreadsheet, for people who work offline."""
+
+import csv
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from scaleqa_dagster.casebase.models import HybridQuestion, Verdict
+from scaleqa_dagster.casebase.reviews import Conflict, Review, Reviews, tidy
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.spreadsheets import Row, Sheet, read_sheet
+
+COLUMNS: dict[str, list[str]] = {
+    "id": [],
+    "decision": ["verdict"],
+    "reviewer": ["reviewed by"],
+    "question": ["query"],
+    "answer": [],
+}
+VERDICTS: dict[str, Verdict] = {
+    **dict.fromkeys(["accept", "accepted", "a", "yes", "y", "ok", "keep", "edit", "edited", "e"], "accept"),
+    **dict.fromkeys(["reject", "rejected", "r", "no", "n"], "reject"),
+}
+FORMULA_STARTS = ("=", "+", "-", "@", "'")
+
+
+def write_sheet(path: Path, questions: Sequence[HybridQuestion], files: Mapping[str, str]) -> None:
+    if path.exists():
+        raise UserError(f"{path} exists, and may hold somebody's reviews. Name a new file.")
+    # The byte-order mark tells Excel that this is UTF-8.
+    with atomic_path(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*COLUMNS, *(f"{name} {n}" for n in (1, 2) for name in ("snippet", "file", "page"))])
+        for question in questions:
+            cells = [question.id, "", "", question.query, question.answer]
+            for source in question.sources:
+                cells += [source.snippet, files[source.judgment], str(source.page or "")]
+            writer.writerow(_as_text(tidy(cell)) for cell in cells)
+
+
+def import_sheet(path: Path, reviews: Reviews, reviewer: str, overrule: bool) -> int:
+    """The whole sheet or none of it. Gives the number of new decisions."""
+    sheet = read_sheet(path, COLUMNS, required=["id", "decision"])
+    standing = reviews.standing()
+    lines: dict[str, int] = {}
+    taken: dict[str, Review] = {}
+    line = 0
+
+    def each_review() -> Iterator[Review]:
+        nonlocal line
+        for review in taken.values():
+            line = lines[review.id]
+            yield review
+
+    try:
+        for row in sheet.rows:
+            line = row.line
+            if review := _review(row, sheet, reviews, reviewer):
+                earlier = standing.get(review.id)
+                if earlier and (overrule or earlier.reviewer == tidy(review.reviewer)):
+                    review = review.model_copy(update={"replaces": earlier.number})
+                if taken.setdefault(review.id, review) != review:
+                    raise UserError(f"Line {lines[review.id]} decides the same question differently.")
+                lines[review.id] = line
+        return reviews.record(each_review())
+    except UserError as error:
+        fix = " Empty that decision, or pass --overrule." if isinstance(error, Conflict) else ""
+        raise UserError(f"{path}, line {line}: {error}{fix} Nothing was imported.") from None
+
+
+def _review(row: Row, sheet: Sheet, reviews: Reviews, reviewer: str) -> Review | None:
+    cells = row.cells
+    word = cells["decision"].casefold().strip(" .")
+    if not word and not cells["id"].lower().startswith("q"):
+        return None  # A note or a total below the table.
+    question = reviews.shown(cells["id"].lower())
+    query, answer = (
+        _from_cell(cells[name], tidy(was)) if name in sheet.headings else tidy(was)
+        for name, was in [("question", question.query), ("answer", question.answer)]
+    )
+    if not word:
+        if (query, answer) != (tidy(question.query), tidy(question.answer)):
+            raise UserError("The text was edited but has no decision. Write accept or reject.")
+        return None
+    if word not in VERDICTS:
+        raise UserError(f"'{cells['decision']}' is no decision. Write accept or reject, or leave it empty.")
+    if not (name := cells["reviewer"] or reviewer):
+        raise UserError("The decision has no reviewer. Fill in that column, or pass --reviewer.")
+    return Review(id=question.id, verdict=VERDICTS[word], query=query, answer=answer, reviewer=name)
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a judgment's "=..." as a formula."""
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+
+
+def _from_cell(cell: str, was: str) -> str:
+    """Losing the guarding apostrophe, or the letters that Windows-1252 lacks, is no edit."""
+    forms = {
+        form
+        for text in (was, _as_text(was))
+        for form in (text, text.encode("cp1252", "replace").decode("cp1252"))
+    }
+    if tidy(cell) in forms:
+        return was
+    return tidy(cell).removeprefix("'") if was.startswith(FORMULA_STARTS) else tidy(cell)

@@ -1,0 +1,137 @@
+"""People's decisions on hybrid questions. Rows are added and marked undone, and never deleted."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+
+from pydantic import BaseModel
+
+from scaleqa_dagster.casebase.models import Decision, HybridQuestion, Verdict
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.store import Home
+
+LONGEST_TEXT = 10_000
+LONGEST_NAME = 100
+
+TABLES = """
+    CREATE TABLE IF NOT EXISTS shown (id TEXT PRIMARY KEY, question TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS decisions (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL, verdict TEXT NOT NULL, query TEXT NOT NULL,
+        answer TEXT, reviewer TEXT NOT NULL, at TEXT NOT NULL, undone INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX IF NOT EXISTS by_question ON decisions (id);
+"""
+STANDING = "SELECT * FROM decisions JOIN shown USING (id) WHERE NOT undone"
+
+
+class Review(BaseModel, frozen=True):
+    """A decision that is yet to be recorded."""
+
+    id: str
+    verdict: Verdict
+    query: str
+    answer: str
+    reviewer: str
+    replaces: int = 0  # The number of the standing decision that the reviewer knew of.
+
+
+class Conflict(UserError):
+    def __init__(self, standing: Decision) -> None:
+        super().__init__(f"{standing.reviewer} has already decided to {standing.verdict} this question.")
+        self.standing = standing
+
+
+class Reviews:
+    def __init__(self, home: Home) -> None:
+        self._file = home.people / "reviews.sqlite"
+
+    def show(self, questions: Iterable[HybridQuestion]) -> None:
+        """Keep what is put before a person, so that they can decide on it whatever runs meanwhile."""
+        with self._transaction() as database:
+            rows = [(question.id, question.model_dump_json()) for question in questions]
+            database.executemany(
+                "INSERT INTO shown VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET question = excluded.question "
+                "WHERE id NOT IN (SELECT id FROM decisions)",
+                rows,
+            )
+
+    def shown(self, id: str) -> HybridQuestion:
+        with self._transaction() as database:
+            return _shown(database, id)
+
+    def standing(self) -> dict[str, Decision]:
+        """The latest decision on each question, oldest first."""
+        if not self._file.exists():
+            return {}
+        with self._transaction() as database:
+            rows = database.execute(f"{STANDING} ORDER BY number").fetchall()
+        return {row["id"]: _decision(row) for row in rows}
+
+    def record(self, reviews: Iterable[Review]) -> int:
+        """All or none. Gives how many were new: saying the same again changes nothing."""
+        with self._transaction() as database:
+            return sum(_record(database, review) for review in reviews)
+
+    def latest_by(self, reviewer: str) -> Decision | None:
+        with self._transaction() as database:
+            row = database.execute(f"{STANDING} AND reviewer = ? ORDER BY number DESC", [reviewer]).fetchone()
+        return _decision(row) if row else None
+
+    def undo(self, number: int, reviewer: str) -> str:
+        """Gives the question's id. An earlier decision on it stands again."""
+        with self._transaction() as database:
+            mark = "UPDATE decisions SET undone = 1 WHERE number = ? AND reviewer = ? RETURNING id"
+            for row in database.execute(mark, [number, reviewer]).fetchall():
+                return row["id"]
+        raise UserError("Only your own decisions can be undone.")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        self._file.parent.mkdir(exist_ok=True)
+        with closing(sqlite3.connect(self._file, timeout=60)) as database, database:
+            database.row_factory = sqlite3.Row
+            database.executescript(f"{TABLES} BEGIN IMMEDIATE;")
+            yield database
+
+
+def tidy(text: str | None) -> str:
+    return " ".join((text or "").split())
+
+
+def _record(database: sqlite3.Connection, review: Review) -> bool:
+    question = _shown(database, review.id)
+    reviewer = tidy(review.reviewer)
+    # Browsers and spreadsheets change white space, which is no edit.
+    query, answer = (
+        was if tidy(now) == tidy(was) else tidy(now) or None
+        for now, was in [(review.query, question.query), (review.answer, question.answer)]
+    )
+    if not 0 < len(reviewer) <= LONGEST_NAME:
+        raise UserError(f"A decision needs its reviewer's name, of at most {LONGEST_NAME} characters.")
+    if review.verdict == "accept" and not query:
+        raise UserError("An accepted question cannot be empty.")
+    if max(len(review.query), len(review.answer)) > LONGEST_TEXT:
+        raise UserError(f"A question or an answer may have at most {LONGEST_TEXT:,} characters.")
+    query = query or question.query
+    if row := database.execute(f"{STANDING} AND id = ? ORDER BY number DESC", [review.id]).fetchone():
+        if (row["verdict"], row["query"], row["answer"]) == (review.verdict, query, answer):
+            return False
+        if row["number"] != review.replaces:
+            raise Conflict(_decision(row))
+    database.execute(
+        "INSERT INTO decisions (id, verdict, query, answer, reviewer, at) VALUES (?, ?, ?, ?, ?, ?)",
+        [review.id, review.verdict, query, answer, reviewer, datetime.now(UTC).isoformat(timespec="seconds")],
+    )
+    return True
+
+
+def _shown(database: sqlite3.Connection, id: str) -> HybridQuestion:
+    for row in database.execute("SELECT question FROM shown WHERE id = ?", [id]):
+        return HybridQuestion.model_validate_json(row["question"])
+    raise UserError(f"This home has given out no question with the id '{id[:40]}'.")
+
+
+def _decision(row: sqlite3.Row) -> Decision:
+    question = HybridQuestion.model_validate_json(row["question"])
+    return Decision.model_validate(dict(row) | {"question": question})

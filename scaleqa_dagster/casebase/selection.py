@@ -1,0 +1,48 @@
+"""Which questions make the test set, and which cases are ranked for them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from scaleqa_dagster.casebase.hybrid import without
+from scaleqa_dagster.casebase.models import Case, Decision, HybridQuestion
+from scaleqa_dagster.casebase.wording import copied_share
+
+SAME_PASSAGE = 0.3
+
+
+def undecided(candidates: Sequence[HybridQuestion], decisions: Collection[Decision]) -> list[HybridQuestion]:
+    """By wording, since other chunks can give a decided question again under another id."""
+    decided = {decision.question.query for decision in decisions}
+    return [question for question in candidates if not question.problem and question.query not in decided]
+
+
+def select(
+    accepted: Sequence[HybridQuestion], others: Sequence[HybridQuestion], pool: Sequence[Case], wanted: int
+) -> tuple[list[HybridQuestion], list[Case]]:
+    """Every accepted question, then others up to the wanted size.
+
+    An accepted question keeps the snippets that its reviewer saw. Where the judgment has been chunked
+    again since, they take the place of the new cases that cover the same text.
+    """
+    reviewed: defaultdict[str, dict[str, Case]] = defaultdict(dict)
+    for question in accepted:
+        for source in question.sources:
+            reviewed[source.judgment].setdefault(source.id, source)
+    kept = [
+        case for case in pool if not any(_overlap(case, seen) for seen in reviewed[case.judgment].values())
+    ]
+    kept_ids = {case.id for case in kept}
+    rankable = [question for question in others if all(source.id in kept_ids for source in question.sources)]
+    questions = [*accepted, *rankable[: max(wanted - len(accepted), 0)]]
+
+    withheld: defaultdict[str, list[str]] = defaultdict(list)
+    for question in questions:
+        for source in question.sources:
+            withheld[source.judgment] += filter(None, [source.withheld])
+    cases = [*kept, *(Case(**dict(source)) for sources in reviewed.values() for source in sources.values())]
+    return questions, [without(case, withheld[case.judgment]) for case in cases]
+
+
+def _overlap(a: Case, b: Case) -> bool:
+    shares = copied_share(a.snippet, b.snippet), copied_share(b.snippet, a.snippet)
+    return a.id == b.id or max(shares) > SAME_PASSAGE

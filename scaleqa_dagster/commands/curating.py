@@ -1,0 +1,59 @@
+"""Commands by which people correct and remove judgments."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scaleqa_dagster.commands import display
+from scaleqa_dagster.commands.options import (
+    FileArgument,
+    HomeOption,
+    UndoOption,
+    open_project,
+)
+from scaleqa_dagster.errors import UserError
+
+if TYPE_CHECKING:
+    from scaleqa_dagster.pipeline.project import Project
+
+
+def correct(
+    file: FileArgument,
+    corrected: Annotated[Path | None, typer.Argument(help="A .txt file with the right text.")] = None,
+    undo: UndoOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Give a judgment a corrected text, which wins from then on."""
+    from scaleqa_dagster.pipeline import curation
+
+    if undo == (corrected is not None):
+        raise UserError("Give either a corrected .txt file or --undo.")
+    project = open_project(home)
+    with project.home.locked():
+        row = (
+            curation.correct(project, file, corrected)
+            if corrected
+            else curation.undo_correction(project, file)
+        )
+    _carry_through(project, [row.file], "Now read from its original" if undo else "Corrected")
+
+
+def remove(file: FileArgument, undo: UndoOption = False, home: HomeOption = None) -> None:
+    """Take a judgment out of every table, index and export, and keep it out."""
+    from scaleqa_dagster.pipeline import curation
+
+    project = open_project(home)
+    with project.home.locked():
+        rows = (curation.undo_removal if undo else curation.remove)(project, file)
+    _carry_through(project, [row.file for row in rows], "Restored" if undo else "Removed")
+
+
+def _carry_through(project: "Project", files: Sequence[str], done: str) -> None:
+    from scaleqa_dagster.launching import run_jobs
+    from scaleqa_dagster.pipeline.plan import job_order
+
+    order = [job for job in job_order(project.settings) if job not in ("refresh", "models")]
+    run_jobs(project, project.home.remembered_options(), order)
+    display.show_text(f"{done}: {', '.join(files)}")

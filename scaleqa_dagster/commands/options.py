@@ -1,0 +1,31 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from scaleqa_dagster.pipeline.project import Project
+
+HomeOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--home", help="The folder that holds everything.", show_default="$SCALEQA_HOME or ./scaleqa-home"
+    ),
+]
+PresetOption = Annotated[str, typer.Option(help="default or paper.", show_default=False)]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="SECTION.KEY=VALUE", help="A setting. Repeat for more.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+FileArgument = Annotated[str, typer.Argument(help="The judgment's file name, path or key.")]
+UndoOption = Annotated[bool, typer.Option("--undo", help="Take it back.")]
+
+
+def open_project(given: Path | None) -> "Project":
+    from scaleqa_dagster.pipeline.project import Project
+    from scaleqa_dagster.store import Home
+
+    home = Home.locate(given).require()
+    return Project(home, home.settings())

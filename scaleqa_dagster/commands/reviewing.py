@@ -1,0 +1,61 @@
+"""Commands by which people review the hybrid test set."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scaleqa_dagster.commands import display
+from scaleqa_dagster.commands.options import (
+    HomeOption,
+    open_project,
+)
+from scaleqa_dagster.errors import UserError
+
+
+def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8000, home: HomeOption = None) -> None:
+    """Start the site, for this machine only."""
+    import uvicorn
+
+    from scaleqa_dagster.web.app import create_app
+
+    app = create_app(open_project(home).home)
+    display.show_text(f"Review the test set at http://127.0.0.1:{port}/review. Ctrl-C stops the site.")
+    uvicorn.run(app, host="127.0.0.1", port=port, log_level="warning")
+
+
+def export_sheet(
+    file: Annotated[Path, typer.Argument(help="A new .csv file.")], home: HomeOption = None
+) -> None:
+    """Write the questions that wait for review to a spreadsheet."""
+    from scaleqa_dagster.casebase.review_sheets import write_sheet
+    from scaleqa_dagster.casebase.reviews import Reviews
+    from scaleqa_dagster.pipeline.trials import review_state
+
+    located = open_project(home).home
+    state = review_state(located)
+    if not state.waiting:
+        raise UserError("No question waits for review. `scaleqa run` makes them from the test judgments.")
+    Reviews(located).show(state.waiting)
+    write_sheet(file, state.waiting, state.files)
+    display.show_text(
+        f"Wrote {len(state.waiting)} questions to {file}. Put accept or reject under `decision`."
+    )
+
+
+def import_sheet(
+    file: Annotated[Path, typer.Argument(help="The sheet, saved as CSV.")],
+    reviewer: Annotated[str, typer.Option(help="Who decided, where the sheet does not say.")] = "",
+    overrule: Annotated[bool, typer.Option("--overrule", help="Replace other reviewers' decisions.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Take in the decisions of a spreadsheet: all of them, or none."""
+    from scaleqa_dagster.casebase import review_sheets
+    from scaleqa_dagster.casebase.reviews import Reviews
+    from scaleqa_dagster.pipeline.trials import review_state
+
+    located = open_project(home).home
+    new = review_sheets.import_sheet(file, Reviews(located), reviewer, overrule)
+    state = review_state(located)
+    totals = f"{len(state.accepted)} accepted, {state.rejected} rejected and {len(state.waiting)} waiting"
+    display.show_text(f"Imported {new} new decisions. In all: {totals}.")

@@ -1,0 +1,110 @@
+"""Commands that run the pipeline and give out what it made."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scaleqa_dagster.commands import display
+from scaleqa_dagster.commands.options import (
+    HomeOption,
+    JsonOption,
+    PresetOption,
+    SetOption,
+    open_project,
+)
+from scaleqa_dagster.errors import UserError
+
+
+class Export(StrEnum):
+    cases = "cases"
+    casebase = "casebase"
+    triplets = "triplets"
+    testset = "testset"
+    citations = "citations"
+
+
+def run(
+    source: Annotated[
+        str,
+        typer.Option(
+            help="sample, mirror, court, a folder, or a saved listing page.",
+            show_default="those used before, or else mirror",
+        ),
+    ] = "",
+    preset: PresetOption = "",
+    until: Annotated[str | None, typer.Option(metavar="ASSET", help="Stop once this asset is done.")] = None,
+    retrain: Annotated[bool, typer.Option("--retrain", help="Train again although models exist.")] = False,
+    limit: Annotated[
+        int, typer.Option(min=0, help="Take only the first so many judgments.", show_default=False)
+    ] = 0,
+    settings: SetOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Bring the assets up to date."""
+    from scaleqa_dagster.configuration import Options
+    from scaleqa_dagster.pipeline.plan import check_request, job_order
+    from scaleqa_dagster.pipeline.project import Project
+    from scaleqa_dagster.pipeline.status import read_status
+    from scaleqa_dagster.store import Home
+
+    located, options = Home.locate(home), Options(preset=preset, assignments=settings or [])
+    project = Project(located, located.settings(options), retrain)
+    check_request(project, source, until)
+
+    from scaleqa_dagster.launching import run_jobs
+
+    run_jobs(project, options, job_order(project.settings), until, source, limit)
+    found = read_status(project)
+    display.show_run(found, located)
+    if found.failed and not found.judgments and not found.waiting:
+        raise UserError("No judgment could be read.")
+
+
+def ui(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
+    preset: PresetOption = "",
+    settings: SetOption = None,
+    home: HomeOption = None,
+) -> None:
+    """Start Dagster's UI and daemon on this home."""
+    from scaleqa_dagster.configuration import Options
+    from scaleqa_dagster.store import Home
+
+    located = Home.locate(home)
+    options = Options(preset=preset, assignments=settings or []) if preset or settings else None
+    located.settings(options)
+    if options:
+        located.remember(options)
+
+    from scaleqa_dagster.launching import serve_ui
+
+    serve_ui(located, port)
+
+
+def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
+    """Show coverage by court and year, failures with their reasons, and the model in service."""
+    from scaleqa_dagster.pipeline.status import read_status
+
+    found = read_status(open_project(home))
+    (display.show_json if as_json else display.show_status)(found)
+
+
+def export(
+    what: Export,
+    beir: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write the test set there in BEIR's layout.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Print a table as JSON Lines."""
+    from scaleqa_dagster.pipeline.exports import EXPORTS, write_beir
+
+    if beir and what is not Export.testset:
+        raise UserError("--beir goes with `export testset`.")
+    if beir:
+        write_beir(open_project(home), beir)
+    else:
+        for row in EXPORTS[what](open_project(home)):
+            display.show_json(row)

@@ -1,0 +1,123 @@
+"""The review page."""
+
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote, unquote
+
+from fastapi import APIRouter, Form, Request, Response
+from fastapi.responses import RedirectResponse
+from fastapi.templating import Jinja2Templates
+
+from scaleqa_dagster.casebase.models import HybridQuestion, Verdict
+from scaleqa_dagster.casebase.reviews import LONGEST_NAME, Conflict, Review, Reviews, tidy
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.pipeline.trials import review_state
+from scaleqa_dagster.store import Home
+
+COOKIE = "scaleqa_reviewer"
+COOKIE_SECONDS = 365 * 24 * 3600
+HOLD_SECONDS = 15 * 60
+
+templates = Jinja2Templates(Path(__file__).parent / "templates")
+Text = Annotated[str, Form()]
+
+
+class Desks:
+    """Which question each reviewer has open, so that two are not given the same one."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, tuple[str, float]] = {}
+        self._lock = threading.Lock()
+
+    def next_for(self, reviewer: str, waiting: Sequence[HybridQuestion], after: str) -> HybridQuestion | None:
+        ids = [question.id for question in waiting]
+        start = ids.index(after) + 1 if after in ids else 0
+        in_turn = [*waiting[start:], *waiting[:start]]
+        with self._lock:
+            now = time.monotonic()
+            taken = {id for name, (id, until) in self._open.items() if name != reviewer and until > now}
+            chosen = min(in_turn, key=lambda question: question.id in taken, default=None)
+            if chosen:
+                self._open[reviewer] = chosen.id, now + HOLD_SECONDS
+        return chosen
+
+
+def review_routes(home: Home) -> APIRouter:
+    router, reviews, desks = APIRouter(prefix="/review"), Reviews(home), Desks()
+
+    def page(
+        request: Request, id: str = "", after: str = "", draft: Review | None = None, error: str = ""
+    ) -> Response:
+        reviewer = _reviewer(request)
+        state = review_state(home)
+        question = reviews.shown(id) if id else desks.next_for(reviewer, state.waiting, after)
+        if question and any(source.judgment not in state.files for source in question.sources):
+            question, error = None, "That question's judgment is no longer among the test judgments."
+        if question:
+            reviews.show([question])
+        context = {
+            "reviewer": reviewer,
+            "state": state,
+            "wanted": home.settings().evaluation.questions,
+            "question": question,
+            "standing": question and reviews.standing().get(question.id),
+            "latest": reviews.latest_by(reviewer),
+            "after": after,
+            "draft": draft,
+            "error": error,
+        }
+        return templates.TemplateResponse(request, "review.html", context, 409 if error else 200)
+
+    @router.get("")
+    def next_question(request: Request, after: str = "") -> Response:
+        return page(request, after=after) if _reviewer(request) else RedirectResponse("/review/name", 303)
+
+    @router.get("/name")
+    def ask_name(request: Request) -> Response:
+        return templates.TemplateResponse(
+            request, "name.html", {"reviewer": _reviewer(request), "longest": LONGEST_NAME}
+        )
+
+    @router.post("/name")
+    def take_name(reviewer: Text = "") -> Response:
+        response = RedirectResponse("/review", 303)
+        name = quote(tidy(reviewer)[:LONGEST_NAME])
+        response.set_cookie(COOKIE, name, COOKIE_SECONDS, httponly=True, samesite="strict")
+        return response
+
+    @router.post("/decide")
+    def decide(
+        request: Request,
+        id: Text,
+        verdict: Annotated[Verdict, Form()],
+        query: Text = "",
+        answer: Text = "",
+        replaces: Annotated[int, Form()] = 0,
+        after: Text = "",
+    ) -> Response:
+        review = Review(
+            id=id, verdict=verdict, query=query, answer=answer, reviewer=_reviewer(request), replaces=replaces
+        )
+        try:
+            reviews.record([review])
+        except UserError as error:
+            advice = " Decide again to replace that, or skip." if isinstance(error, Conflict) else ""
+            return page(request, id, after, review, f"{error}{advice} Your decision is not saved yet.")
+        return RedirectResponse(f"/review?after={quote(after)}", 303)
+
+    @router.post("/undo")
+    def undo(request: Request, number: Annotated[int, Form(ge=1, lt=2**63)]) -> Response:
+        return RedirectResponse(f"/review/question/{reviews.undo(number, _reviewer(request))}", 303)
+
+    @router.get("/question/{id}")
+    def one_question(request: Request, id: str) -> Response:
+        return page(request, id) if _reviewer(request) else RedirectResponse("/review/name", 303)
+
+    return router
+
+
+def _reviewer(request: Request) -> str:
+    return tidy(unquote(request.cookies.get(COOKIE, "")))
