@@ -12,6 +12,8 @@ from contextlib import contextmanager, suppress
 import httpx
 from playwright.sync_api import sync_playwright
 
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
 
 def wait_for(condition, seconds=240):
     deadline = time.monotonic() + seconds
@@ -59,11 +61,10 @@ def chromium():
     path = shutil.which("chromium")
     assert path, "the slow tests need chromium on the PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic", LOOPBACK_ONLY])
 
 
 def new_page(browser, address, width=1500):
     page = browser.new_page(base_url=address, viewport={"width": width, "height": 900})
     page.set_default_timeout(60_000)
-    page.route(lambda url: not url.startswith(address), lambda route: route.abort())
     return page

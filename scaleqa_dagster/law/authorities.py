@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from scaleqa_dagster.law.citations import Citation, find_citations
 from scaleqa_dagster.law.footnoted import join_footnotes
 from scaleqa_dagster.law.located import one_line
-from scaleqa_dagster.law.models import CitedCase, Mention, Opinion
+from scaleqa_dagster.law.models import CitedCase, Mention, Opinion, Treatment
 from scaleqa_dagster.law.name_keys import name_key, resembles, same_case_name, share_a_party, sides
-from scaleqa_dagster.law.treatment import OTHER_CASE, read_treatment
+from scaleqa_dagster.law.treatment import OTHER_CASE, read_later_treatment, read_treatment
 from scaleqa_dagster.text.models import JudgmentText, Sentence
 
 _PASSAGE_REACH = 400
 _MOST_MENTIONS = 10
+_SENTENCES_AFTERWARDS = 3
 _RECENT = 200  # How many earlier cases a short name is compared with.
 
 
@@ -140,13 +141,30 @@ def _mention(
     after = re.sub(r"^\s?\((?i:supra)\)", "", _masked(text.text, citation.end, end, others))
     # A dissenting judge cannot overrule or distinguish for the court.
     in_dissent = any(dissent.start <= citation.start < dissent.end for dissent in dissents)
+    treatment = None if in_dissent else read_treatment(before, after)
+    if not (treatment or in_dissent) and len(others) == 1:
+        following = citations[last].start if last < len(citations) else len(text.text)
+        treatment, end = _said_afterwards(text, sentences, end, following) or (None, end)
     return Mention(
         text=one_line(text.text[start:end]),
         start=start,
         end=end,
         page=text.page_at(citation.start),
-        treatment=None if in_dissent else read_treatment(before, after),
+        treatment=treatment,
     )
+
+
+def _said_afterwards(
+    text: JudgmentText, sentences: list[Sentence], start: int, next_citation: int
+) -> tuple[Treatment, int] | None:
+    """A verdict on "that case" soon after it is cited, with the end of the sentence that gives it."""
+    first = bisect_left(sentences, start, key=lambda sentence: sentence.start)
+    for sentence in sentences[first : first + _SENTENCES_AFTERWARDS]:
+        if sentence.end > min(next_citation, text.body.end):
+            break
+        if treatment := read_later_treatment(sentence.text):
+            return treatment, sentence.end
+    return None
 
 
 def _sentence_around(citation: Citation, sentences: list[Sentence]) -> tuple[int, int]:

@@ -52,6 +52,12 @@ _DENIED = any_case(rf"\b{_DENIAL}\b")
 _IN_THE_CASE = r"\s?(?:the\scase\sof\s)?$"
 _AS_A_PLACE = any_case(rf"\b(?:in|by){_IN_THE_CASE}")
 _AS_A_DECISION = any_case(rf"{_DECISION}\b(?:\s[\w.,]{{1,15}}){{0,7}}\sin{_IN_THE_CASE}")
+# "This case" and "the said judgment" are left out: they mostly mean the one being decided, or the one below.
+_THAT_CASE = any_case(
+    rf"\b(?:that\s{phrases('case, decision, judge?ment, ruling, authority')}"
+    rf"|(?:this|the\s{phrases('said, above, aforesaid')})\s{phrases('decision, authority')}"
+    rf"|the\s{phrases('said, above, aforesaid')}\scase)\b"
+)
 _ANOTHER_SUBJECT = re.compile(r"(?i)\b(?:objections?|procedure|held\sthat|where|plea)\b")
 
 
@@ -65,6 +71,12 @@ def read_treatment(before: str, after: str) -> Treatment | None:
         if (match := pattern.search(sentence)) and _is_asserted(sentence, match, treatment):
             return treatment
     return None
+
+
+def read_later_treatment(sentence: str) -> Treatment | None:
+    """For a sentence that goes on about a case without naming it: "That decision was overruled"."""
+    match = _THAT_CASE.search(sentence)
+    return read_treatment(sentence[: match.start()], sentence[match.end() :]) if match else None
 
 
 def _is_asserted(sentence: str, match: re.Match[str], treatment: Treatment) -> bool:

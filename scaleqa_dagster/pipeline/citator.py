@@ -1,5 +1,6 @@
 """What a judgment cites, what cites an authority, and the judgments under a statute's section."""
 
+import re
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
@@ -37,13 +38,15 @@ def cited_by(project: Project, name: str) -> list[Entry]:
     edges = list(export_citations(project))
     targets = set(_judgments_named(project, name))
     if not targets:
-        citations = find_citations(name) or find_citations(name.title())
+        citations = find_citations(name) or find_citations(re.sub(r" Vs?\.? ", " v. ", name.title()))
         references = {ref for citation in citations for ref in citation.reports}
         references |= {number.canonical for number in find_case_numbers(name)}
         names = [citation.name for citation in citations if citation.name]
         if not references and not names:
             raise UserError(f"'{name}' is no file, case number, report citation or case name (A v. B).")
+        parallel = _with_parallel_citations(project, references)
         targets = {edge["target"] for edge in edges if edge["citation"] in references}
+        targets = targets or {edge["target"] for edge in edges if edge["citation"] in parallel}
         if not references:
             targets = {edge["target"] for edge in edges if same_case_name(names[0], edge["name"] or "")}
     judgments = _judgments(project)
@@ -72,6 +75,13 @@ def under(project: Project, statute: str, section: str | None) -> list[Entry]:
             if sections or not wanted:
                 entries.append(_heading(judgment) | {"statute": row["title"], "sections": sections})
     return sorted(entries, key=_newest_first, reverse=True)
+
+
+def _with_parallel_citations(project: Project, references: set[str]) -> set[str]:
+    """The graph gives an authority one citation, and the user may know it by another."""
+    sql = "SELECT cited.reports || cited.case_numbers AS each FROM case_records, unnest(cases_cited) AS t(cited)"
+    rows = query(project.home, sql, "case_records")
+    return references.union(*(row["each"] for row in rows if references.intersection(row["each"])))
 
 
 def _judgments(project: Project) -> dict[str, Judgment]:

@@ -134,3 +134,21 @@ def test_an_appeal_is_linked_to_the_decision_below():
 )
 def test_only_the_courts_own_verdict_on_a_case_is_flagged(sentence, treatments):
     assert [edge.treatment for edge in build_citation_graph({"citing": record_of(sentence)})] == treatments
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "treatment"),
+    [
+        (["That case is clearly distinguishable."], "distinguished"),
+        (["It concerned a lease.", "This decision was later overruled."], "overruled"),
+        (["That case is not distinguishable."], None),
+        (["Counsel submitted that that case is distinguishable."], None),
+        (["This case is distinguishable on its facts from most."], None),
+        (["He also cites Mock v. Sample 20 NLR 289.", "That case is distinguishable."], None),
+    ],
+)
+def test_a_verdict_on_that_case_goes_to_the_one_just_cited(afterwards, treatment):
+    first, *_ = record_of("He relies on Lipton v. Buchanan 8 NLR 49.", *afterwards).cases_cited
+    (mention,) = first.mentions
+    assert mention.treatment == treatment
+    assert (afterwards[-1] in mention.text) == bool(treatment)

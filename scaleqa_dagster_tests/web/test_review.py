@@ -152,7 +152,8 @@ def test_five_items_reviewed_from_the_keyboard_are_whole_after_a_re_run(copied):
         press("a", "3 of 1000 accepted")
         press("r", "3 of 1000 accepted · 2 rejected")
 
-        copied("run", "--set", "chunks.tokens=160", "--retrain")
+        with ThreadPoolExecutor() as thread:  # Playwright holds this thread's event loop.
+            thread.submit(copied, "run", "--set", "chunks.tokens=160", "--retrain").result()
 
         page.set_viewport_size({"width": 375, "height": 700})
         page.goto("/review")
