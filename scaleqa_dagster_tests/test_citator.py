@@ -1,5 +1,7 @@
 import pytest
 
+from scaleqa_dagster_tests.commands import folder_of
+
 OVERRULED, OVERRULING = "sc_appeal_902_2012.txt", "sc_appeal_904_2017.txt"
 
 
@@ -33,6 +35,19 @@ def test_under_finds_a_section_with_its_parts(finished, section):
 def test_a_section_is_not_the_start_of_a_longer_one(finished):
     assert finished.lines("under", "Penal Code", "138", "--json")
     assert finished.lines("under", "Penal Code", "13", "--json") == []
+
+
+def test_an_outside_authority_is_found_by_any_of_its_citations(scaleqa, tmp_path):
+    folder = folder_of(tmp_path / "judgments", [])
+    (folder / "a.txt").write_text(
+        "A. v. B.\n\nWe follow Donoghue v. Stevenson [1932] AC 562, [1932] All ER 1, on the duty."
+    )
+    (folder / "b.txt").write_text(
+        "C. v. D.\n\nThe rule in Donoghue vs. Stevenson (1932) A.C. 562 is of no help here at all."
+    )
+    scaleqa("run", "--source", folder, "--until", "citation_graph")
+    for name in ("1932 A.C. 562", "(1932) All E.R. 1", "donoghue v stevenson"):
+        assert {edge["file"] for edge in scaleqa.lines("cited-by", name, "--json")} == {"a.txt", "b.txt"}
 
 
 def test_unknown_names_are_errors(finished):

@@ -1,12 +1,16 @@
 """The pipeline against loopback servers that play the mirror, the court and the archive."""
 
+import tarfile
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from scaleqa_dagster.pipeline.rows import Original
 from scaleqa_dagster.tables import read_rows
 from scaleqa_dagster_tests.sites import LISTING, Sites, token_pdf
+
+MODERN = Path(__file__).parents[2] / "shared" / "data" / "modern.tar.xz"
 
 
 @pytest.fixture
@@ -61,6 +65,34 @@ def test_every_obtainable_file_is_stored_once_and_the_rest_have_reasons(scaleqa,
         fetch(source)
     assert {key for _, key in made if key} == {scaleqa.keys()[f"{name}.pdf"] for name in "efg"}
     assert scaleqa.failures() == {}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not MODERN.exists(), reason="the real judgments in ../shared are absent")
+@pytest.mark.parametrize("source", ["mirror", "court"])
+def test_real_pdfs_arrive_whole_through_every_kind_of_fault(scaleqa, sites, fetch, source):
+    with tarfile.open(MODERN) as archive:
+        pdfs = {Path(m.name).name: archive.extractfile(m).read() for m in archive if m.name.endswith(".pdf")}
+    sites.judgments = []
+    first, faults = getattr(sites, source), [404, 429, 500, "cut", "cut-unannounced", "html", "slow", None]
+    for number, (name, content) in enumerate(pdfs.items()):
+        sites.add(name, content)
+        if fault := faults[number % len(faults)]:
+            first.fail(name, fault, times=1 if fault == 429 else None, seconds=0.05)
+    names = list(pdfs)
+    lost = names[::40]
+    for site in (sites.court, sites.archive):
+        for name in lost:
+            site.fail(name, 404)
+    sites.court.fail(names[15 if source == "court" else 16], "challenge")
+
+    fetch(source)
+
+    failures = scaleqa.failures()
+    assert failures.keys() == set(lost) and all("404" in reason for reason in failures.values())
+    assert any("challenge" in reason for reason in failures.values())
+    stored = sorted(path.read_bytes() for path in (scaleqa.root / "originals").iterdir())
+    assert stored == sorted({content for name, content in pdfs.items() if name not in lost})
 
 
 def test_changing_from_the_mirror_to_the_court_fetches_nothing_twice(scaleqa, sites, fetch):

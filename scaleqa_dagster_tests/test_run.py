@@ -6,14 +6,17 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import dagster as dg
 import pytest
 
 from scaleqa_dagster.pipeline.plan import ASSETS, JOBS
+from scaleqa_dagster.tables import query
 from scaleqa_dagster_tests.commands import SAMPLES, Scaleqa, folder_of
 from scaleqa_dagster_tests.pdfs import write_pdf
 
+TIKTOKEN_CACHE = Path(__file__).parents[2] / "shared" / "data" / "tiktoken-cache"
 NEW_JUDGMENT = """IN THE SUPREME COURT OF THE DEMOCRATIC SOCIALIST REPUBLIC OF SRI LANKA
 SC Appeal No. 990/2023
 Decided on: 05.06.2024
@@ -76,6 +79,21 @@ def test_new_settings_train_and_going_back_finds_the_old_models(copied):
     assert serving_models() == first
     copied("run", "--retrain")
     assert set(serving_models()).isdisjoint(first)
+
+
+@pytest.mark.skipif(not TIKTOKEN_CACHE.exists(), reason="tiktoken's vocabulary in ../shared is absent")
+def test_the_paper_preset_runs_with_another_base_model(copied, tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(TIKTOKEN_CACHE))
+    baseline = shutil.copytree(tiny_model, tmp_path / "plain-bert")
+    copied("run", "--preset", "paper", "--set", f"evaluation.baselines={baseline}")
+    longest = max(
+        work.facts["longest in tokens"]
+        for work in copied.project.ledger.of("chunks").values()
+        if work.version
+    )
+    rows = query(copied.home, "SELECT DISTINCT model FROM retrieval_metrics", "retrieval_metrics")
+    assert 240 < longest <= 384
+    assert {row["model"] for row in rows} == {"BM25", "plain-bert", "tiny-bert", "Tuned"}
 
 
 def test_a_deleted_output_is_made_again(copied):

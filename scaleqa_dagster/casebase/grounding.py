@@ -28,12 +28,9 @@ def ground(
     draft = _Draft(record, text)
     for reply in replies:
         draft.fill_heading(reply)
-        for party in reply.parties:
-            if not any(
-                locate(party.name, known.name) or locate(known.name, party.name)
-                for known in draft.fields["parties"]
-            ):
-                draft.add("parties", party.name, Party(**dict(party)))
+        # An address or a witness is in the text too, so the model's parties never join those that were read.
+        for party in reply.parties if not record.parties else []:
+            draft.add("parties", party.name, Party(**dict(party)), within=text.body.start or None)
         for question in reply.questions_of_law if not record.questions_of_law else []:
             draft.add("questions_of_law", question, question)
         for statute in reply.statutes:

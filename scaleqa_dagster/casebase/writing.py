@@ -1,5 +1,6 @@
 """Records, cases and hybrid questions as a language model writes them."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ SUMMARY_CHARACTERS = 1200
 USUAL_REPLY_TOKENS = {"record": 500, "case": 120}
 CASE_FRAME_TOKENS = 450
 MOST_COPIED = 0.5
+SHORTEST_QUESTION_WORDS = 4
 
 
 class Writer:
@@ -111,5 +113,5 @@ def _part_tokens(settings: Llm) -> int:
 
 
 def _require_text(reply: prompts.QuestionReply) -> None:
-    if not (reply.question.strip() and reply.answer.strip()):
+    if len(re.findall(r"\w+", reply.question)) < SHORTEST_QUESTION_WORDS or not reply.answer.strip():
         raise Unanswered("the reply had no question or no answer")

@@ -67,9 +67,12 @@ def follow_up(context: dg.RunStatusSensorContext, project: ProjectResource) -> d
     return dg.SkipReason("Everything is up to date.")
 
 
-@dg.sensor(job=jobs["refresh"], minimum_interval_seconds=15)
+@dg.sensor(
+    job=jobs["refresh"],
+    minimum_interval_seconds=15,
+    description="Refreshes a source folder once its files have changed and then kept still for one tick.",
+)
 def watched_folders(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SensorResult:
-    """Refreshes a source folder when its files have changed, and have then kept still for one tick."""
     folders = [name for name in known_sources(project.open()) if is_folder(name) and name != SAMPLE]
     if not folders:
         return dg.SensorResult(skip_reason="No folder is a source yet. Refresh from one, or set `source`.")
@@ -87,17 +90,24 @@ def watched_folders(context: dg.SensorEvaluationContext, project: ProjectResourc
     return dg.SensorResult(requests, cursor=json.dumps(states))
 
 
-@dg.sensor(default_status=dg.DefaultSensorStatus.RUNNING, minimum_interval_seconds=30)
+@dg.sensor(
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    minimum_interval_seconds=30,
+    description="Fails any run whose process was killed, which would else hold the gpu pool for ever.",
+)
 def dead_runs(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SkipReason:
-    """Marks as failed any run whose process was killed, which would else hold the gpu pool for ever."""
     return dg.SkipReason(f"{fail_dead_runs(context.instance, Home.locate(project.home))} dead runs found.")
 
 
-@dg.sensor(job=jobs["cases"], default_status=dg.DefaultSensorStatus.RUNNING, minimum_interval_seconds=120)
+@dg.sensor(
+    job=jobs["cases"],
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    minimum_interval_seconds=120,
+    description="Brings the test set and the figures up to date once reviewers have paused.",
+)
 def new_reviews(
     context: dg.SensorEvaluationContext, project: ProjectResource
 ) -> dg.RunRequest | dg.SkipReason:
-    """Brings the test set and the figures up to date once reviewers have paused."""
     opened = project.open()
     now, before = fingerprint(reviews_version(opened)), context.cursor
     context.update_cursor(now)

@@ -79,9 +79,9 @@ def under(project: Project, statute: str, section: str | None) -> list[Entry]:
 
 def _with_parallel_citations(project: Project, references: set[str]) -> set[str]:
     """The graph gives an authority one citation, and the user may know it by another."""
-    sql = "SELECT cited.reports || cited.case_numbers AS each FROM case_records, unnest(cases_cited) AS t(cited)"
+    sql = "SELECT c.reports || c.case_numbers AS forms FROM case_records, unnest(cases_cited) AS t(c)"
     rows = query(project.home, sql, "case_records")
-    return references.union(*(row["each"] for row in rows if references.intersection(row["each"])))
+    return references.union(*(row["forms"] for row in rows if references.intersection(row["forms"])))
 
 
 def _judgments(project: Project) -> dict[str, Judgment]:

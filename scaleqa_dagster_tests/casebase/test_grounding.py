@@ -2,7 +2,7 @@ from datetime import date
 
 from scaleqa_dagster.casebase.grounding import ground
 from scaleqa_dagster.casebase.prompts import RecordReply
-from scaleqa_dagster.law.models import CaseRecord, Evidence, Opinion, Statute
+from scaleqa_dagster.law.models import CaseRecord, Evidence, Opinion, Party, Statute
 from scaleqa_dagster.text.models import JudgmentText, Span
 from scaleqa_dagster_tests.chat_server import RECORD
 
@@ -66,6 +66,13 @@ def test_what_the_rules_read_stands_and_rewritten_prose_loses_its_old_evidence()
     record = grounded(read, outcome="allowed", statutes=[{"title": "penal code", "sections": ["296"]}])
     assert (record.outcome, record.statutes) == ("dismissed", [Statute(title="Penal Code", sections=["296"])])
     assert (record.summary, record.evidence, record.generator) == ("A scripted summary.", [], "scripted")
+
+
+def test_the_models_parties_only_fill_a_gap():
+    named = [{"name": "Fictional Traders", "role": None}, {"name": "Nagalingam", "role": None}]
+    read = CaseRecord(parties=[Party(name="Another Fictional", role="Appellant")])
+    assert [party.name for party in grounded(parties=named).parties] == ["Fictional Traders"]
+    assert grounded(read, parties=named).parties == read.parties
 
 
 def test_a_lone_dissent_gets_no_outcome():

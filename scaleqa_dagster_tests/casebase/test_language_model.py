@@ -148,6 +148,10 @@ def test_a_long_judgment_is_read_in_parts_that_fit_and_pass_their_summary_on(ser
             "the question copies a snippet",
         ),
         ({"AloneReply": chat({"complete_answer": "yes"})}, "one snippet answers the question alone"),
+        (
+            {"QuestionReply": chat({"question": ", {", "answer": "Yes."})},
+            "the reply had no question or no answer",
+        ),
         ({"AloneReply": chat(refusal="No.")}, "the model refused"),
     ],
 )
