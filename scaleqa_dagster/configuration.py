@@ -39,7 +39,7 @@ def load_settings(file: Path, options: Options) -> Settings:
             if key not in known:
                 raise UserError(f"Unknown setting '{key}' in {origin}.{_suggestion(key, known)}")
             given[key], origins[key] = _typed(value, like=known[key]), origin
-    preset = str(given.get("preset", "default"))
+    preset = given["preset"] = str(given.get("preset", "default")).lower()
     if preset not in PRESETS:
         raise UserError(
             f"Unknown preset '{preset}' in {origins['preset']}. Use one of: {', '.join(PRESETS)}."

@@ -84,6 +84,8 @@ def _raise_failure(result: dg.ExecuteInProcessResult) -> None:
         failure = event.step_failure_data
         if failure.user_failure_data and REFUSAL in failure.user_failure_data.metadata:
             raise UserError(failure.user_failure_data.description)
+        if failure.error and failure.error.cls_name == "DagsterExecutionInterruptedError":
+            break
         cause = failure.error.cause or failure.error if failure.error else None
         reason = cause.message.strip().splitlines()[0] if cause else "no reason given"
         raise UserError(
@@ -91,5 +93,5 @@ def _raise_failure(result: dg.ExecuteInProcessResult) -> None:
         )
     if not result.success:
         raise UserError(
-            f"Run {result.run_id[:8]} did not finish. The next run goes on from where it stopped."
+            f"Run {result.run_id[:8]} was interrupted. The next run goes on from where it stopped."
         )

@@ -8,7 +8,7 @@ from scaleqa_dagster.casebase.models import HybridQuestion, Verdict
 from scaleqa_dagster.casebase.reviews import Conflict, Review, Reviews, tidy
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.files import atomic_path
-from scaleqa_dagster.spreadsheets import Row, Sheet, read_sheet
+from scaleqa_dagster.spreadsheets import Row, read_sheet
 
 COLUMNS: dict[str, list[str]] = {
     "id": [],
@@ -40,7 +40,10 @@ def write_sheet(path: Path, questions: Sequence[HybridQuestion], files: Mapping[
 
 def import_sheet(path: Path, reviews: Reviews, reviewer: str, overrule: bool) -> int:
     """The whole sheet or none of it. Gives the number of new decisions."""
-    sheet = read_sheet(path, COLUMNS, required=["id", "decision"])
+    # Without the texts, an edit under a changed heading would be lost and the original accepted.
+    sheet = read_sheet(path, COLUMNS, required=["id", "decision", "question", "answer"])
+    if not sheet.rows:
+        raise UserError(f"{path} has no rows.")
     standing = reviews.standing()
     lines: dict[str, int] = {}
     taken: dict[str, Review] = {}
@@ -55,7 +58,7 @@ def import_sheet(path: Path, reviews: Reviews, reviewer: str, overrule: bool) ->
     try:
         for row in sheet.rows:
             line = row.line
-            if review := _review(row, sheet, reviews, reviewer):
+            if review := _review(row, reviews, reviewer):
                 earlier = standing.get(review.id)
                 if earlier and (overrule or earlier.reviewer == tidy(review.reviewer)):
                     review = review.model_copy(update={"replaces": earlier.number})
@@ -68,14 +71,14 @@ def import_sheet(path: Path, reviews: Reviews, reviewer: str, overrule: bool) ->
         raise UserError(f"{path}, line {line}: {error}{fix} Nothing was imported.") from None
 
 
-def _review(row: Row, sheet: Sheet, reviews: Reviews, reviewer: str) -> Review | None:
+def _review(row: Row, reviews: Reviews, reviewer: str) -> Review | None:
     cells = row.cells
     word = cells["decision"].casefold().strip(" .")
     if not word and not cells["id"].lower().startswith("q"):
         return None  # A note or a total below the table.
     question = reviews.shown(cells["id"].lower())
     query, answer = (
-        _from_cell(cells[name], tidy(was)) if name in sheet.headings else tidy(was)
+        _from_cell(cells[name], tidy(was))
         for name, was in [("question", question.query), ("answer", question.answer)]
     )
     if not word:

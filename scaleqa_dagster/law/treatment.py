@@ -28,13 +28,14 @@ _REFUSES = phrases(
     "decline[sd]? to, refuse[sd]? to, unable to, not (?:prepared|inclined|bound) to",
     "cannot, (?:do|did|would|will|need) not",
 )
+_NOT_FOLLOWED = phrases("(?:not|never|no longer) (?:to be |be |been )?followed")
 _OVERRULE = r"over-?\s?rul"
 _FORMS: list[tuple[Treatment, str]] = [
     ("per incuriam", rf"{_SUBJECT}per\s?incuriam"),
     ("overruled", rf"{_SUBJECT}{_IS}{_OVERRULE}ed"),
     ("overruled", rf"{_CASE}[\s,(]{{1,3}}{_OVERRULE}ed(?=\)|\s(?:by|in)\b)"),
     ("overruled", rf"\b{_OVERRULE}(?:e[sd]?|ing){_OBJECT}"),
-    ("not followed", _SUBJECT + phrases("(?:not|never|no longer) (?:to be |be |been )?followed")),
+    ("not followed", _SUBJECT + _NOT_FOLLOWED),
     ("not followed", _SUBJECT + _IS + phrases("dissented from, wrongly decided, no longer good law")),
     ("not followed", rf"(?:{_REFUSES}\sfollow|dissent(?:ed)?\sfrom){_OBJECT}"),
     ("distinguished", rf"{_SUBJECT}{_IS}distinguish(?:ed|able)"),
@@ -46,9 +47,12 @@ _DENIAL = either(
     phrases(
         r"not, never, no, nor, neither, cannot, hardly, whether, if, unless, district\s?judge, magistrate"
     ),
+    rf"{phrases('unable, impossible, difficult, hard, fails?, failed')}\sto",
     rf"(?:attempt\w{{0,3}}|sought|seeks?|tried|asked|invited)\s{words(1)}to",
 )
 _DENIED = any_case(rf"\b{_DENIAL}\b")
+_OWN_NEGATION = any_case(_NOT_FOLLOWED, rf"{_REFUSES}\sfollow", phrases("no longer good law"))
+_STILL_BOUND = any_case(r"\b(?:I\sam|we\sare)\sbound\sby\sit\b")
 _IN_THE_CASE = r"\s?(?:the\scase\sof\s)?$"
 _AS_A_PLACE = any_case(rf"\b(?:in|by){_IN_THE_CASE}")
 _AS_A_DECISION = any_case(rf"{_DECISION}\b(?:\s[\w.,]{{1,15}}){{0,7}}\sin{_IN_THE_CASE}")
@@ -68,7 +72,7 @@ def read_treatment(before: str, after: str) -> Treatment | None:
     if not _CUE.search(sentence):
         return None
     for treatment, pattern in _PATTERNS:
-        if (match := pattern.search(sentence)) and _is_asserted(sentence, match, treatment):
+        if (match := pattern.search(sentence)) and _is_asserted(sentence, match):
             return treatment
     return None
 
@@ -79,7 +83,7 @@ def read_later_treatment(sentence: str) -> Treatment | None:
     return read_treatment(sentence[: match.start()], sentence[match.end() :]) if match else None
 
 
-def _is_asserted(sentence: str, match: re.Match[str], treatment: Treatment) -> bool:
+def _is_asserted(sentence: str, match: re.Match[str]) -> bool:
     lead_up = sentence[: match.start()]
     if (
         SUBMISSION.search(sentence[: match.end()])
@@ -92,5 +96,7 @@ def _is_asserted(sentence: str, match: re.Match[str], treatment: Treatment) -> b
     # "In X it was overruled" speaks of some other case, but "the decision in X was overruled" does not.
     if match[0].startswith(_CASE) and _AS_A_PLACE.search(lead_up) and not _AS_A_DECISION.search(lead_up):
         return False
+    if _STILL_BOUND.search(sentence, match.end()):
+        return False
     own_clause = re.split(r"[,;]|\bbut\b|\band\b", lead_up)[-1]
-    return not _DENIED.search(own_clause if treatment == "not followed" else own_clause + match[0])
+    return not _DENIED.search(own_clause + _OWN_NEGATION.sub("", match[0]))

@@ -39,6 +39,7 @@ def check_query(query: str) -> None:
 def search(index: Index, query: str, k: int, hidden: Collection[str] = ()) -> list[Result]:
     """The best judgments, each with its best passage. Evidence is fused as a sum of z-scores."""
     check_query(query)
+    query = " ".join(query.split())
     query_terms = terms(query)
     by_words = index.passage_terms.scores(query_terms)
     whole = index.judgment_terms.scores(query_terms)

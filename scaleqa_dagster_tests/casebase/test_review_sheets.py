@@ -86,6 +86,17 @@ def test_a_sheet_needs_a_reviewer_and_does_not_silently_overrule_another(reviews
     assert reviews.standing()[QUESTIONS[0].id].verdict == "reject"
 
 
+def test_a_sheet_that_has_lost_its_question_column_or_its_rows_is_refused(reviews, sheet):
+    path = sheet({"decision": "accept", "question": "Rewritten?"})
+    for text, cause in [
+        (path.read_text("utf-8").replace("question", "mine", 1), "no header row"),
+        ("", "no rows"),
+    ]:
+        path.write_text(text, "utf-8")
+        with pytest.raises(UserError, match=cause):
+            import_sheet(path, reviews, "First Reviewer", overrule=False)
+
+
 def test_an_export_never_overwrites_a_sheet(sheet):
     with pytest.raises(UserError, match="exists"):
         write_sheet(sheet(), QUESTIONS, {})

@@ -141,6 +141,12 @@ def test_only_the_courts_own_verdict_on_a_case_is_flagged(sentence, treatments):
     [
         (["That case is clearly distinguishable."], "distinguished"),
         (["It concerned a lease.", "This decision was later overruled."], "overruled"),
+        (["I am unable to distinguish that case from the present."], None),
+        (["It is impossible to distinguish that decision."], None),
+        (["I dissented from that decision, but I am bound by it."], None),
+        (["I am unable to follow that decision."], "not followed"),
+        (["That decision has never been directly dissented from."], None),
+        (["That decision has never been followed."], "not followed"),
         (["That case is not distinguishable."], None),
         (["Counsel submitted that that case is distinguishable."], None),
         (["This case is distinguishable on its facts from most."], None),
