@@ -89,6 +89,12 @@ class Training(Section, frozen=True):
     angle_tau: PositiveFloat = 1
 
 
+class Static(Section, frozen=True):
+    steps: PositiveInt = 400
+    batch_size: Annotated[int, Field(ge=2)] = 512
+    learning_rate: PositiveFloat = 0.002
+
+
 class Evaluation(Section, frozen=True):
     questions: PositiveInt = 1000
     reviewed_only: bool = False
@@ -145,6 +151,7 @@ class Settings(Section, frozen=True):
     splits: Splits = Splits()
     models: Models = Models()
     training: Training = Training()
+    static: Static = Static()
     evaluation: Evaluation = Evaluation()
     llm: Llm = Llm()
     compute: Compute = Compute()

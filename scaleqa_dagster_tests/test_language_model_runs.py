@@ -64,7 +64,7 @@ def test_a_budget_stops_the_run_after_the_estimate_with_search_working_and_nothi
     output = scaleqa("run", "--source", "sample", *using(server, "llm.budget_tokens=0"), exit_code=1)
     *_, estimate, stop = output.err.splitlines()
     assert "tokens for 24 judgments" in estimate and "llm.budget_tokens" in stop
-    assert server.requests == [] and scaleqa.found("placards") == [PLACARDS]
+    assert server.requests == [] and scaleqa.found("placards")[0] == PLACARDS
 
     scaleqa("run", *using(server, "llm.budget_tokens=9000"), exit_code=1)
     assert server.requests

@@ -46,7 +46,7 @@ def test_every_asset_is_made_with_metadata_and_figures_show_in_dagster(finished)
 def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finished):
     with finished.instance() as instance:
         jobs = [run.job_name for run in reversed(instance.get_runs())]
-    assert " ".join(jobs) == "refresh documents failed_document corpus cases serving models serving"
+    assert " ".join(jobs) == "refresh documents failed_document corpus cases static serving models serving"
 
 
 def test_running_again_redoes_nothing(copied):
@@ -63,7 +63,7 @@ def test_one_added_file_is_the_only_document_processed_and_nothing_trains(copied
         copied("run", "--source", tmp_path / "more")
     assert {key for _, key in made} == {None, copied.keys()["new.txt"]}
     assert {asset for asset, key in made if key} == set(JOBS["documents"])
-    assert not {"intra_model", "inter_model", "serving_models"} & {asset for asset, _ in made}
+    assert not {"static_model", "intra_model", "inter_model", "serving_models"} & {asset for asset, _ in made}
     assert sorted(copied.home.models.iterdir()) == models
     assert copied.found("lighthouse keeper pension")[0] == "new.txt"
 

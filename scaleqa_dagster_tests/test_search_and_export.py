@@ -29,6 +29,46 @@ def test_a_case_number_finds_its_case_first(finished, query):
     assert finished.found(query)[0] == PLACARDS
 
 
+def test_words_find_only_what_has_them_and_meaning_ranks_everything(finished):
+    def files(mode):
+        (row,) = finished.lines("search", "placards", "--mode", mode, "-k", 99, "--json")
+        return [result["file"] for result in row["results"]]
+
+    assert files("lexical") == [PLACARDS]
+    assert len(files("dense")) == len(SAMPLES) and files("hybrid")[0] == PLACARDS
+
+
+def test_evaluate_scores_each_mode_as_search_ranks_it_beside_bm25(finished, tmp_path):
+    file = tmp_path / "labelled.jsonl"
+    labels = {"placards at a fuel station": PLACARDS, "the court": SAMPLES[0].name, "unanswerable": None}
+    lines = [
+        {"id": 1, "query": query, "relevant": [name.upper()] if name else []}
+        for query, name in labels.items()
+    ]
+    file.write_text("\n".join(map(json.dumps, lines)))
+    rows = {row["system"]: row for row in finished.lines("evaluate", file, "--json")}
+    assert list(rows) == [
+        "BM25",
+        "words",
+        "letters",
+        "static",
+        "model",
+        "--mode lexical",
+        "--mode dense",
+        "--mode hybrid",
+    ]
+    found = finished.found("the court")
+    second = 1 / (found.index(SAMPLES[0].name) + 1) if SAMPLES[0].name in found else 0
+    assert (rows["--mode hybrid"]["queries"], rows["--mode hybrid"]["mrr_at_10"]) == (
+        2,
+        pytest.approx((1 + second) / 2),
+    )
+    assert rows["BM25"]["gain_high"] == 0 and "nDCG@10" in finished("evaluate", file).out
+
+    file.write_text(json.dumps({"id": 7, "query": "land", "relevant": ["absent.pdf"]}))
+    assert "Query 7: 'absent.pdf' is not in the index" in finished("evaluate", file, exit_code=1).err
+
+
 def test_k_is_capped_at_the_corpus(finished):
     assert len(finished.found("appeal", k=500)) == len(SAMPLES)
 

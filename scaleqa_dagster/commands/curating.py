@@ -54,6 +54,6 @@ def _carry_through(project: "Project", files: Sequence[str], done: str) -> None:
     from scaleqa_dagster.launching import run_jobs
     from scaleqa_dagster.pipeline.plan import job_order
 
-    order = [job for job in job_order(project.settings) if job not in ("refresh", "models")]
+    order = [job for job in job_order(project.settings) if job not in ("refresh", "static", "models")]
     run_jobs(project, project.home.remembered_options(), order)
     display.show_text(f"{done}: {', '.join(files)}")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_json
 
 if TYPE_CHECKING:
+    from scaleqa_dagster.evaluation.labelled import Measured
     from scaleqa_dagster.pipeline.status import Status
     from scaleqa_dagster.retrieval.search import Result
     from scaleqa_dagster.store import Home
@@ -45,6 +46,20 @@ def show_results(results: Sequence["Result"], heading: str | None) -> None:
     for rank, result in enumerate(results, start=1):
         lines += [f"{rank}. {result.title}", _place(dict(result)), "", _passage(result.text), ""]
     show_text("\n".join(lines if results else [*lines, "No judgment matches."]))
+
+
+def show_measures(rows: Sequence["Measured"], as_json: bool) -> None:
+    if as_json:
+        for row in rows:
+            show_json(row)
+        return
+    lines = [f"{f'{rows[0].queries} queries':16}nDCG@10  MRR@10  Recall@10  nDCG over BM25 (95% interval)"]
+    for row in rows:
+        gain = f"{row.gain:+.3f} ({row.gain_low:+.3f} to {row.gain_high:+.3f})"
+        lines.append(
+            f"{row.system:16}{row.ndcg_at_10:<9.3f}{row.mrr_at_10:<8.3f}{row.recall_at_10:<11.3f}{gain}"
+        )
+    show_text("\n".join(lines))
 
 
 def show_entries(entries: Sequence[Entry], lines: Callable[[Entry], list[str]], as_json: bool) -> None:
@@ -139,7 +154,8 @@ def _totals(status: "Status") -> list[str]:
     details = "".join(f", {count} {what}" for what, count in others.items() if count)
     lines = [f"Judgments: {status.judgments} read of {status.listed} listed{details}."]
     if status.model:
-        lines.append(f"Search: {status.searchable} judgments, with {status.model} ({status.model_reason}).")
+        lines.append(f"Search: {status.searchable} judgments, by {status.model}.")
+        lines.append(f"Choice of transformer: {status.model_reason}.")
     return [*lines, FICTIONAL] if status.fictional else lines
 
 

@@ -13,6 +13,7 @@ from scaleqa_dagster.commands.options import (
     open_project,
 )
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.retrieval.modes import Mode
 
 CaseArgument = Annotated[str, typer.Argument(help="A file's name, a key or a case number.")]
 
@@ -21,6 +22,7 @@ def search(
     query: Annotated[str | None, typer.Argument(help="Plain language, legal terms or a case number.")] = None,
     queries: Annotated[Path | None, typer.Option(help="A JSON Lines file with `id` and `query`.")] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many judgments.")] = 10,
+    mode: Annotated[Mode, typer.Option(help="By words, by meaning, or by both.")] = Mode.hybrid,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
@@ -33,15 +35,28 @@ def search(
 
     if (query is None) == (queries is None):
         raise UserError("Give either a query or --queries FILE.")
-    asked = read_queries(queries) if queries else [Query(id=None, query=query or "")]
+    asked = read_queries(queries, Query) if queries else [Query(id=None, query=query or "")]
     located = Home.locate(home).require()
     index, hidden = Index.open(located), removed_keys(located)
     for each in asked:
-        results = rank(index, each.query, k, hidden)
+        results = rank(index, each.query, k, mode, hidden)
         if as_json:
             display.show_json({"id": each.id, "results": results})
         else:
             display.show_results(results, heading=each.query if queries else None)
+
+
+def evaluate(
+    file: Annotated[
+        Path, typer.Argument(help="JSON Lines with `id`, `query` and `relevant`, a list of files.")
+    ],
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Score search on your own labelled queries, beside BM25."""
+    from scaleqa_dagster.pipeline.measurement import evaluate_queries
+
+    display.show_measures(evaluate_queries(open_project(home), file), as_json)
 
 
 def text(file: FileArgument, home: HomeOption = None) -> None:

@@ -10,6 +10,7 @@ DESCRIPTIONS = {
     "documents": "Fetches and reads judgments. With no partition chosen, all that are out of date.",
     "corpus": "Duplicates and splits, statistics and the citation graph.",
     "cases": "The casebase and the hybrid test set. If llm.model is set, this is the job that calls it.",
+    "static": "Tunes the token vectors, if they do not exist yet.",
     "serving": "Chooses the encoder and builds the search index.",
     "models": "Tunes the models that do not exist yet, and measures them.",
 }
@@ -25,7 +26,7 @@ jobs = {
 }
 retrain_job = dg.define_asset_job(
     "retrain",
-    JOBS["models"],
+    JOBS["static"] + JOBS["models"],
     description="Tunes the models again on today's corpus. The index follows if the new one earns it.",
-    config=retraining(JOBS["models"]),
+    config=retraining(JOBS["static"] + JOBS["models"]),
 )

@@ -37,6 +37,10 @@ def ndcg_at(ranks: np.ndarray, k: int) -> np.ndarray:
     return ((ranks <= k) / np.log2(ranks + 1)).sum(axis=1) / ideal
 
 
+def reciprocal_rank(ranks: np.ndarray, k: int) -> np.ndarray:
+    return ((ranks <= k) / ranks).max(axis=1)
+
+
 def interval(values: np.ndarray, seed: int) -> Interval:
     """A 95% bootstrap interval over queries. Pass per-query differences for a paired one."""
     draws = np.random.default_rng(seed).integers(len(values), size=(RESAMPLES, len(values)))

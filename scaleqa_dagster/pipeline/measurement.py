@@ -1,14 +1,21 @@
-"""retrieval_metrics, retrieval_heatmaps and similarity_distributions."""
+"""retrieval_metrics, retrieval_heatmaps, similarity_distributions, and a user's own queries."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.evaluation.hybrid import Score, System, Trial, question_snippet_cosines, score_systems
+from scaleqa_dagster.evaluation.labelled import Measured, evaluate, names_of
 from scaleqa_dagster.files import file_hash
 from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.pipeline.judgments import JUDGMENTS
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.project import Built, Project
+from scaleqa_dagster.pipeline.rows import Judgment
 from scaleqa_dagster.pipeline.trials import stored_test_set
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.queries import LabelledQuery, read_queries
 from scaleqa_dagster.settings import Models
 from scaleqa_dagster.tables import read_rows, write_rows
 
@@ -64,6 +71,23 @@ def build_similarities(project: Project) -> Built:
         for name, (own, other) in cosines.items()
     ]
     return Built(file_hash(figure), {"about": about, "mean cosines": means}, [figure])
+
+
+def evaluate_queries(project: Project, file: Path) -> list[Measured]:
+    """Queries with no relevant judgment say nothing of a ranking, and are left out."""
+    queries = [query for query in read_queries(file, LabelledQuery) if query.relevant]
+    if not queries:
+        raise UserError(f"No query of {file} has a relevant judgment.")
+    index = Index.open(project.home)
+    indexed = {judgment.key for judgment in index.judgments}
+    keys: defaultdict[str, set[str]] = defaultdict(set)
+    for judgment in read_rows(project.home.table(JUDGMENTS), Judgment):
+        for name in names_of(judgment.key, judgment.file):
+            keys[name] |= {judgment.duplicate_of or judgment.key} & indexed
+    try:
+        return evaluate(index, queries, keys, project.settings.seed)
+    except UserError as error:
+        raise UserError(f"{file}: {error}") from None
 
 
 def _systems(project: Project) -> list[System]:

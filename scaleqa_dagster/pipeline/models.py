@@ -1,8 +1,11 @@
 """intra_model and inter_model, and the home's copies of published models."""
 
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scaleqa_dagster.devices import pick_device
 from scaleqa_dagster.errors import TooLittleData
@@ -19,8 +22,16 @@ from scaleqa_dagster.training.batches import plan_batches
 from scaleqa_dagster.training.card import model_card
 from scaleqa_dagster.training.models import TrainingRecord, Triplet
 
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
 FEWEST_TRIPLETS = 200
 KEPT_TRAININGS = 2
+METHOD = (
+    "Tuned without labels on the train judgments, with angle-emb's `AngleLoss`. Each example is a sentence, "
+    "its best BM25 match in the same judgment, and one of its five worst. Tuning can make a model worse: "
+    "`retrieval_metrics` compares this one with its base."
+)
 TRAIN_TRIPLETS = (
     f"SELECT * FROM bm25_triplets JOIN {DISTINCT} USING (key) WHERE split = 'train' ORDER BY key, anchor"
 )
@@ -47,25 +58,29 @@ def training_settings(settings: Settings) -> object:
 
 
 def build_model(project: Project, asset: str) -> Built:
+    return keep_or_train(project, asset, training_settings(project.settings), partial(_train, project, asset))
+
+
+def keep_or_train(project: Project, asset: str, settings: object, train: Callable[[Path], None]) -> Built:
     """Train, unless a model was trained before under these same settings."""
     from scaleqa_dagster.evaluation.figures import draw_losses
 
     home = project.home
-    family = f"{asset}-{fingerprint(training_settings(project.settings))[:8]}"
+    family = f"{asset}-{fingerprint(settings)[:8]}"
     folders = sorted(home.models.glob(f"{family}-*"))
     if project.retrain or not folders:
         folders.append(home.models / f"{family}-{datetime.now(UTC):%Y%m%dT%H%M%S%f}")
-        _train(project, asset, folders[-1])
+        train(folders[-1])
     serving = read_manifest(home)
     for old in folders[:-KEPT_TRAININGS]:
-        if not serving or old.name != serving.model:
+        if not serving or old.name not in (serving.static, serving.model):
             delete(old)
             delete(vector_cache(home.cache, old))
 
     folder, figure = folders[-1], home.figure(f"{asset}_loss")
     record = TrainingRecord.model_validate_json((folder / "training.json").read_bytes())
     draw_losses(
-        figure, record.losses, f"{asset}: {record.base} on {record.triplets_seen} triplets ({record.device})."
+        figure, record.losses, f"{asset}: {record.base} on {record.examples} examples ({record.device})."
     )
     facts = record.model_dump(exclude={"asset", "settings", "losses"}) | {
         "steps": len(record.losses),
@@ -101,18 +116,22 @@ def _train(project: Project, asset: str, folder: Path) -> None:
     losses = train(model, batches, prompt, training, device, settings.seed)
     record = TrainingRecord(
         asset=asset,
+        method=METHOD,
         base=settings.models.base,
         prompt=prompt,
         settings=training.model_dump(),
         seed=settings.seed,
         device=str(device),
         judgments=len(judgments),
-        triplets=len(triplets),
-        triplets_seen=sum(map(len, batches)),
+        examples=sum(map(len, batches)),
         seconds=round(time.perf_counter() - started, 1),
         losses=losses,
     )
     model.prompts = {"query": prompt, "document": prompt}
+    save_model(model, record, folder)
+
+
+def save_model(model: "SentenceTransformer", record: TrainingRecord, folder: Path) -> None:
     with atomic_path(folder) as temporary:
         model.save(str(temporary), create_model_card=False)
         (temporary / "training.json").write_text(record.model_dump_json(indent=2), encoding="utf-8")

@@ -24,14 +24,15 @@ JOBS = {
     "corpus": _in_groups("corpus"),
     "cases": _in_groups("casebase"),
     "serving": _in_groups("serving"),
-    "models": _in_groups("models", "evaluation"),
+    "static": ["static_model"],
+    "models": ["intra_model", "inter_model", *_in_groups("evaluation")],
 }
 ASSETS = [name for names in JOBS.values() for name in names]
 
 
 def job_order(settings: Settings) -> list[str]:
     """The corpus is searchable before anything slow starts: training, or a language model's work."""
-    middle = ["serving", "cases"] if settings.llm.model else ["cases", "serving"]
+    middle = ["static", "serving", "cases"] if settings.llm.model else ["cases", "static", "serving"]
     return ["refresh", "documents", "corpus", *middle, "models", "serving"]
 
 

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from scaleqa_dagster.pipeline import cases, corpus, judgments, measurement, models, questions, serving, trials
+from scaleqa_dagster.pipeline import (
+    cases,
+    corpus,
+    judgments,
+    measurement,
+    models,
+    questions,
+    serving,
+    static_model,
+    trials,
+)
 from scaleqa_dagster.pipeline.project import Built, Project
 
 
@@ -102,6 +112,15 @@ _STEPS = [
         code=("pipeline/trials.py", "casebase/*.py"),
         keyed_by=lambda project: (project.settings.evaluation, trials.reviews_version(project)),
     ),
+    Step(
+        "static_model",
+        "models",
+        "Token vectors distilled from the base encoder and tuned on the whole corpus, in about a minute.",
+        static_model.build_static,
+        needs=("chunks", "distinct_judgments"),
+        ignores_changes_in=("chunks", "distinct_judgments"),
+        keyed_by=lambda project: static_model.static_settings(project.settings),
+    ),
     _model("intra_model", "to match like with like: a question with a question."),
     _model("inter_model", "behind a retrieval prompt, to match a question with passages and entities."),
     Step(
@@ -134,10 +153,10 @@ _STEPS = [
     Step(
         "serving_models",
         "serving",
-        "The encoder that search uses: the tuned one only if it beats its base on validation judgments.",
-        serving.choose_model,
+        "The models that search uses. The tuned transformer serves only if it beats its base on validation.",
+        serving.choose_models,
         needs=("distinct_judgments",),
-        consults=("inter_model", "hybrid_qa_candidates"),
+        consults=("static_model", "inter_model", "hybrid_qa_candidates"),
         # Another choice means embedding the corpus again, which one new judgment should never cause.
         ignores_changes_in=("distinct_judgments", "hybrid_qa_candidates"),
         keyed_by=lambda project: project.settings.models,
@@ -149,7 +168,7 @@ _STEPS = [
         "BM25 over judgments and passages, and the passages' vectors. A build serves only once it is whole.",
         serving.build_search_index,
         needs=("serving_models", "distinct_judgments", "chunks", "case_records"),
-        code=("pipeline/serving.py", "retrieval/index.py", "retrieval/lexical.py", "law/*.py"),
+        code=("pipeline/serving.py", "retrieval/*.py", "law/*.py"),
         uses_model=True,
     ),
 ]

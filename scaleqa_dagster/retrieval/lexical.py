@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -15,15 +15,22 @@ from bm25s.stopwords import STOPWORDS_EN
 
 # The vowel signs of Tamil and Sinhala are marks, which \w leaves out.
 WORD = re.compile(r"(?:[^\W_]|[\u0b80-\u0bff\u0d80-\u0dff])+")
-JOINERS = dict.fromkeys([0x200C, 0x200D])  # Typed in some Sinhala spellings of a word and not in others.
+JOINERS = re.compile("[\u200c\u200d]")  # Typed in some Sinhala spellings of a word and not in others.
 STOP_WORDS = frozenset(STOPWORDS_EN)
 
 _stemmer = Stemmer.Stemmer("english", 0)
 
 
+def words(text: str) -> list[str]:
+    return WORD.findall(JOINERS.sub("", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def stems(spaced_words: str) -> list[str]:
+    return [_stem(word) for word in spaced_words.split() if word not in STOP_WORDS]
+
+
 def terms(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKC", text).casefold().translate(JOINERS)
-    return [_stem(word) for word in WORD.findall(plain) if word not in STOP_WORDS]
+    return stems(" ".join(words(text)))
 
 
 @lru_cache(maxsize=500_000)
@@ -36,7 +43,7 @@ class Bm25:
         self._engine = engine
 
     @classmethod
-    def build(cls, documents: Sequence[Sequence[str]]) -> "Bm25":
+    def build(cls, documents: Iterable[Sequence[str]]) -> "Bm25":
         vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
         # The empty term gives a document with no words a length, and the index a vocabulary.
         ids = [[vocabulary[term] for term in document or [""]] for document in documents]

@@ -1,4 +1,4 @@
-"""Which build of the index is in service, and the model that built it."""
+"""Which build of the index is in service, and the models that built it."""
 
 from pydantic import BaseModel
 
@@ -9,7 +9,8 @@ MANIFEST = "current.json"
 
 class Manifest(BaseModel, frozen=True):
     folder: str
-    model: str | None  # A folder under the home's models. None: words only.
+    static: str | None  # These two are folders under the home's models.
+    model: str | None
     judgments: int
     passages: int
 

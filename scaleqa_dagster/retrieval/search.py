@@ -2,14 +2,17 @@
 
 from collections.abc import Collection
 from datetime import date
+from itertools import islice
 
 import numpy as np
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.law.case_numbers import case_numbers_in
+from scaleqa_dagster.retrieval.evidence import Evidence, fuse, gather
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.lexical import WORD, terms
+from scaleqa_dagster.retrieval.lexical import WORD
+from scaleqa_dagster.retrieval.modes import Mode
 
 LONGEST_QUERY = 20_000
 
@@ -36,31 +39,25 @@ def check_query(query: str) -> None:
         raise UserError("The query has no words.")
 
 
-def search(index: Index, query: str, k: int, hidden: Collection[str] = ()) -> list[Result]:
-    """The best judgments, each with its best passage. Evidence is fused as a sum of z-scores."""
+def search(
+    index: Index, query: str, k: int, mode: Mode = Mode.hybrid, hidden: Collection[str] = ()
+) -> list[Result]:
+    """The best judgments, each with its best passage."""
     check_query(query)
-    query = " ".join(query.split())
-    query_terms = terms(query)
-    by_words = index.passage_terms.scores(query_terms)
-    whole = index.judgment_terms.scores(query_terms)
-    passage_scores = _z(by_words)
-    scores = _z(whole) + _z(np.maximum.reduceat(by_words, index.starts))
-    found = whole > 0
-    if index.encoder and index.vectors is not None:
-        cosines = index.vectors @ index.encoder.encode([query], "query")[0]
-        embedded = np.maximum(np.add.reduceat(cosines != 0, index.starts), 1)
-        scores += _z(np.maximum.reduceat(cosines, index.starts))
-        scores += _z(np.add.reduceat(cosines, index.starts) / embedded)
-        passage_scores += _z(cosines)
-        found[:] = True
-    if numbers := case_numbers_in(query):
-        named = np.array([not numbers.isdisjoint(judgment.numbers) for judgment in index.judgments])
-        scores += named * (np.ptp(scores) + 1)
-        found |= named
+    scores, passages, found = with_named_cases_first(index, query, fuse(gather(index, query, mode)))
     ranked = (
         i for i in np.argsort(-scores, kind="stable") if found[i] and index.judgments[i].key not in hidden
     )
-    return [_result(index, i, scores[i], passage_scores) for i, _ in zip(ranked, range(k), strict=False)]
+    return [_result(index, i, scores[i], passages) for i in islice(ranked, k)]
+
+
+def with_named_cases_first(index: Index, query: str, fused: Evidence) -> Evidence:
+    if not (numbers := case_numbers_in(" ".join(query.split()))):
+        return fused
+    named = np.array([not numbers.isdisjoint(judgment.numbers) for judgment in index.judgments])
+    return Evidence(
+        fused.judgments + named * (np.ptp(fused.judgments) + 1), fused.passages, fused.found | named
+    )
 
 
 def _result(index: Index, position: int, score: float, passage_scores: np.ndarray) -> Result:
@@ -68,7 +65,3 @@ def _result(index: Index, position: int, score: float, passage_scores: np.ndarra
     best = first + passage_scores[first : first + judgment.passages].argmax()
     (passage,) = index.passages.slice(best, 1).to_pylist()
     return Result(**dict(judgment), **passage, score=round(float(score), 4))
-
-
-def _z(scores: np.ndarray) -> np.ndarray:
-    return (scores - scores.mean()) / (scores.std() or 1)

@@ -13,18 +13,15 @@ language: en
 ---
 # SCaLe-QA {record.asset}
 
-`{record.base}`, tuned without labels on Sri Lankan judgments. Each triplet is a sentence, its best BM25
-match in the same judgment, and one of its five worst. The loss is angle-emb's `AngleLoss`.
+Made from `{record.base}` and Sri Lankan judgments. {record.method}
 
 Load this folder with `SentenceTransformer`, and call `encode_query` and `encode_document`.
-Tuning can make a model worse: the `retrieval_metrics` asset compares this one with its base.
 
 | Training | |
 |---|---|
 | Prompt | {prompt} |
-| Judgments (train split only) | {record.judgments} |
-| Triplets available | {record.triplets} |
-| Triplets seen | {record.triplets_seen} |
+| Judgments | {record.judgments} |
+| Examples seen | {record.examples} |
 | Steps | {len(record.losses)} |
 | Loss, first and last step | {record.losses[0]:.3f}, {record.losses[-1]:.3f} |
 | Device | {record.device} |

@@ -15,13 +15,13 @@ class TrainingRecord(BaseModel, frozen=True):
     """Saved beside the weights as training.json."""
 
     asset: str
+    method: str
     base: str
     prompt: str
     settings: dict[str, float]
     seed: int
     device: str
     judgments: int
-    triplets: int
-    triplets_seen: int
+    examples: int  # Triplets or pairs seen.
     seconds: float
     losses: list[float]

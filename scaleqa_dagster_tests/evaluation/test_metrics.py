@@ -1,8 +1,11 @@
+import ir_measures
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scaleqa_dagster.evaluation.hybrid import WEIGHTS, Score
-from scaleqa_dagster.evaluation.metrics import f1_at, interval, ndcg_at, ranks_of, recall_at
+from scaleqa_dagster.evaluation.metrics import f1_at, interval, ndcg_at, ranks_of, recall_at, reciprocal_rank
 from scaleqa_dagster.pipeline.trials import stored_test_set
 from scaleqa_dagster.tables import read_rows
 
@@ -13,6 +16,15 @@ def test_measures_on_a_worked_example():
     assert recall_at(ranks, 3).tolist() == [1, 0.5]
     assert f1_at(ranks, 3).tolist() == [2 * 2 / 5, 2 * 1 / 5]
     assert ndcg_at(ranks, 3) == pytest.approx([1.5 / 1.63093, 0.5 / 1.63093])
+
+
+@given(st.permutations(range(15)), st.sets(st.integers(0, 14), min_size=1), st.integers(1, 20))
+def test_measures_equal_those_of_ir_measures(scores, relevant, k):
+    ranks = ranks_of(np.array([scores]), [sorted(relevant)], seed=0)
+    run = {"q": {str(item): float(score) for item, score in enumerate(scores)}}
+    ours = {ir_measures.nDCG @ k: ndcg_at, ir_measures.R @ k: recall_at, ir_measures.RR @ k: reciprocal_rank}
+    theirs = ir_measures.calc_aggregate(ours, {"q": {str(item): 1 for item in relevant}}, run)
+    assert {name: measure(ranks, k)[0] for name, measure in ours.items()} == pytest.approx(theirs)
 
 
 def test_a_system_that_scores_all_alike_does_no_better_than_chance():

@@ -32,7 +32,7 @@ def test_the_better_model_on_validation_serves(finished, monkeypatch, winner):
     monkeypatch.setattr(
         type(trial), "snippet_cosines", lambda _, e: right * (1 if e.folder.name == folder else -1)
     )
-    assert serving.choose_model(project).facts["folder"] == folder
+    assert serving.choose_models(project).facts["folder"] == folder
 
 
 def test_too_few_validation_questions_keep_the_base_model(finished):

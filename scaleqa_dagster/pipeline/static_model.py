@@ -1,0 +1,79 @@
+"""static_model: token vectors that make a corpus searchable by meaning long before a transformer does."""
+
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from scaleqa_dagster.errors import TooLittleData
+from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
+from scaleqa_dagster.pipeline.models import keep_or_train, published_model, save_model
+from scaleqa_dagster.pipeline.project import Built, Project
+from scaleqa_dagster.retrieval.static import plain_tokenizer, token_ids, whole_words
+from scaleqa_dagster.retrieval.ungluing import find_splits, unglue
+from scaleqa_dagster.settings import Settings
+from scaleqa_dagster.tables import query
+from scaleqa_dagster.training.models import TrainingRecord
+
+STATIC = "static_model"
+FEWEST_JUDGMENTS = 20
+BODY = f"SELECT key, text FROM chunks JOIN {DISTINCT} USING (key) WHERE part = 'body' ORDER BY key, number"
+METHOD = (
+    "One vector a token, distilled from the base and tuned without labels on every judgment of a corpus, so "
+    "that a span lies near other spans of its own judgment. It has seen the test judgments, and so is never "
+    "measured on the hybrid test set: `scaleqa evaluate` measures it on your own queries."
+)
+
+
+def static_settings(settings: Settings) -> object:
+    return settings.models.base, settings.static, settings.seed
+
+
+def build_static(project: Project) -> Built:
+    return keep_or_train(
+        project, STATIC, static_settings(project.settings), lambda folder: _train(project, folder)
+    )
+
+
+def _train(project: Project, folder: Path) -> None:
+    settings, started = project.settings, time.perf_counter()
+    rows = list(query(project.home, BODY, "chunks", JUDGMENTS))
+    if (count := len({row["key"] for row in rows})) < FEWEST_JUDGMENTS:
+        raise TooLittleData(f"there are {count} judgments, and token vectors need {FEWEST_JUDGMENTS}")
+    base = published_model(project)
+    tokenizer = plain_tokenizer(base)
+    splits = find_splits((row["text"] for row in rows), whole_words(tokenizer))
+    passages = token_ids(tokenizer, [unglue(row["text"], splits) for row in rows])
+    by_judgment = defaultdict(list)
+    for row, tokens in zip(rows, passages, strict=True):
+        by_judgment[row["key"]].append(tokens)
+    judgments = [np.concatenate(parts, dtype=np.int64) for parts in by_judgment.values()]
+
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+
+    from scaleqa_dagster.retrieval.loading import load_model
+    from scaleqa_dagster.training.static import distil, token_weights, train_static
+
+    start = distil(load_model(base).eval()[0])
+    weights = token_weights(passages, len(start))
+    vectors, losses = train_static(
+        start, weights, list(filter(len, judgments)), settings.static, settings.seed
+    )
+    record = TrainingRecord(
+        asset=STATIC,
+        method=METHOD,
+        base=settings.models.base,
+        prompt="",
+        settings=settings.static.model_dump(),
+        seed=settings.seed,
+        device="cpu, fp32",
+        judgments=count,
+        examples=len(losses) * min(settings.static.batch_size, count),
+        seconds=round(time.perf_counter() - started, 1),
+        losses=losses,
+    )
+    save_model(
+        SentenceTransformer(modules=[StaticEmbedding(tokenizer, vectors)], device="cpu"), record, folder
+    )

@@ -1,0 +1,53 @@
+"""A static model's vectors: the sum of one stored vector a token. With no PyTorch, it loads at once."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+from scipy import sparse
+from tokenizers import Tokenizer
+
+TEXTS_AT_ONCE = 2048
+
+
+class StaticEncoder:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._tokenizer = plain_tokenizer(folder)
+        self._vectors = load_file(folder / "model.safetensors")["embedding.weight"]
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        tokens = token_ids(self._tokenizer, texts)
+        starts = np.cumsum([0, *map(len, tokens)])
+        shape = len(texts), len(self._vectors)
+        counts = sparse.csr_array(
+            (np.ones(starts[-1], np.float32), np.concatenate(tokens), starts), shape=shape
+        )
+        return unit_rows(counts @ self._vectors)
+
+
+def plain_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def whole_words(tokenizer: Tokenizer) -> set[str]:
+    """Its vocabulary as a dictionary, without the marks that some tokenizers put at a word's start."""
+    return {token.lstrip("▁Ġ") for token in tokenizer.get_vocab()}
+
+
+def token_ids(tokenizer: Tokenizer, texts: Sequence[str]) -> list[np.ndarray]:
+    return [
+        np.array(encoding.ids, np.int32)
+        for start in range(0, len(texts), TEXTS_AT_ONCE)
+        for encoding in tokenizer.encode_batch_fast(
+            texts[start : start + TEXTS_AT_ONCE], add_special_tokens=False
+        )
+    ]
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)

@@ -1,0 +1,39 @@
+"""Parting the words that an old OCR ran together at the ends of lines, as in "thedefendant"."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
+
+from scaleqa_dagster.retrieval.lexical import words
+
+SHORTEST_GLUED = 5
+LONGEST_GLUED = 40
+# Two words fall across a line's end about one time in ten, and real neighbours meet more often than chance.
+EXPECTED_SHARE = 0.03
+
+Splits = Mapping[str, str]
+
+
+def find_splits(texts: Iterable[str], dictionary: Container[str]) -> dict[str, str]:
+    """Each glued word with its two parts. The dictionary keeps "income" and "island" whole."""
+    counts = Counter(word for text in texts for word in words(text))
+    total = counts.total()
+    splits = {}
+    for word, count in counts.items():
+        if SHORTEST_GLUED <= len(word) <= LONGEST_GLUED and word.isalpha() and word not in dictionary:
+            chance, place = max(
+                (_chance(word[:at], word[at:], count, counts), at) for at in range(1, len(word))
+            )
+            if chance / total > EXPECTED_SHARE * count:
+                splits[word] = f"{word[:place]} {word[place:]}"
+    return splits
+
+
+def unglue(text: str, splits: Splits) -> str:
+    """The text's words in lower case, with single spaces."""
+    return " ".join([splits.get(word, word) for word in words(text)])
+
+
+def _chance(first: str, second: str, glued: int, counts: Counter[str]) -> int:
+    before, after = counts.get(first, 0), counts.get(second, 0)
+    are_words = min(before, after) > glued and all(len(part) > 1 or part in "ai" for part in (first, second))
+    return before * after if are_words else 0

@@ -1,0 +1,80 @@
+"""Tuning token vectors, so that a span lies nearer to its own judgment's other spans than to the rest."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy, embedding_bag, normalize
+
+from scaleqa_dagster.progress import reporting
+from scaleqa_dagster.settings import Static
+
+QUERY_TOKENS = (20, 60)
+PASSAGE_TOKENS = (40, 120)
+TOKENS_A_PAIR = 20  # Drawing more pairs than this from a corpus learns it by heart.
+HIDE_SHARED = 0.5  # How often the passage loses the query's tokens, so that other words must make the match.
+TEMPERATURE = 20
+
+
+@torch.no_grad()
+def distil(transformer: Any) -> torch.Tensor:
+    """Each token's input embedding, plus what the transformer makes of that token alone."""
+    inputs = transformer.auto_model.get_input_embeddings().weight
+    frame = torch.tensor(transformer.tokenizer("")["input_ids"])
+    outputs = []
+    for tokens in torch.arange(len(inputs)).split(512):
+        around = frame.repeat(len(tokens), 1)
+        alone = torch.cat([around[:, :1], tokens[:, None], around[:, 1:]], dim=1)
+        outputs.append(transformer.auto_model(input_ids=alone).last_hidden_state.mean(dim=1))
+    views = [normalize(view - view.mean(dim=0)) for view in (inputs, torch.cat(outputs))]
+    # Some encoders' input embeddings are narrower than their output.
+    return normalize(views[0] + views[1]) if views[0].shape == views[1].shape else views[1]
+
+
+def token_weights(passages: Sequence[np.ndarray], vocabulary: int) -> torch.Tensor:
+    holders = np.bincount(np.concatenate([np.unique(tokens) for tokens in passages]), minlength=vocabulary)
+    idf = np.log1p((len(passages) - holders + 0.5) / (holders + 0.5))
+    return torch.tensor(idf / idf.mean(), dtype=torch.float32)
+
+
+def train_static(
+    start: torch.Tensor, weights: torch.Tensor, judgments: Sequence[np.ndarray], settings: Static, seed: int
+) -> tuple[np.ndarray, list[float]]:
+    """The tuned vectors with their weights multiplied in, and the loss of each step."""
+    random = np.random.default_rng(seed)
+    size = min(settings.batch_size, len(judgments))
+    steps = min(settings.steps, sum(map(len, judgments)) // (TOKENS_A_PAIR * size) + 1)
+    vectors = torch.nn.Parameter(start.clone())
+    optimiser = torch.optim.Adam([vectors], lr=settings.learning_rate, fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
+    losses = []
+    for _ in reporting(range(steps), steps, "training steps"):
+        # One pair a judgment, so that no negative comes from the query's own.
+        pairs = [_pair(judgments[i], random) for i in random.choice(len(judgments), size, replace=False)]
+        spans = [span for side in zip(*pairs, strict=True) for span in side]
+        tokens, starts = torch.from_numpy(np.concatenate(spans)), np.cumsum([0, *map(len, spans[:-1])])
+        sums = embedding_bag(
+            tokens, vectors, torch.from_numpy(starts), mode="sum", per_sample_weights=weights[tokens]
+        )
+        queries, passages = normalize(sums).split(size)
+        scores, right = queries @ passages.T * TEMPERATURE, torch.arange(size)
+        loss = (cross_entropy(scores, right) + cross_entropy(scores.T, right)) / 2
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+        losses.append(loss.item())
+    return (vectors.detach() * weights[:, None]).numpy(), losses
+
+
+def _pair(tokens: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    query, passage = (_span(tokens, lengths, random) for lengths in (QUERY_TOKENS, PASSAGE_TOKENS))
+    others = passage[~np.isin(passage, query, kind="table")]
+    return query, others if len(others) and random.random() < HIDE_SHARED else passage
+
+
+def _span(tokens: np.ndarray, lengths: tuple[int, int], random: np.random.Generator) -> np.ndarray:
+    length = int(random.integers(*lengths))
+    start = random.integers(max(len(tokens) - length, 0) + 1)
+    return tokens[start : start + length]
