@@ -92,6 +92,18 @@ def test_a_removed_judgment_leaves_everything_and_stays_out(copied, tmp_path):
     assert copied.found("placards")[0] == PLACARDS.name and copied.status()["removed"] == 0
 
 
+def test_a_judgment_whose_file_has_gone_from_its_folder_stays_and_can_come_back(scaleqa, tmp_path):
+    folder = folder_of(tmp_path / "judgments", [SAMPLES[0], PLACARDS])
+    scaleqa("run", "--source", folder, "--until", "raw_judgments")
+    (folder / PLACARDS.name).unlink()
+    scaleqa("run", *INDEX)
+    scaleqa("remove", PLACARDS.name)
+    assert PLACARDS.name not in scaleqa.found("placards")
+    scaleqa("remove", PLACARDS.name, "--undo")
+    assert scaleqa.found("placards") == [PLACARDS.name] and scaleqa.failures() == {}
+    assert set(scaleqa.partition_statuses("raw_judgments").values()) == {"MATERIALIZED"}
+
+
 def test_an_unknown_or_ambiguous_name_removes_nothing(scaleqa, tmp_path):
     for part, sample in zip("ab", SAMPLES, strict=False):
         shutil.copy(sample, folder_of(tmp_path / "judgments" / part, []) / "judgment.txt")

@@ -85,7 +85,9 @@ def test_new_settings_train_and_going_back_finds_the_old_models(copied):
 def test_the_paper_preset_runs_with_another_base_model(copied, tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(TIKTOKEN_CACHE))
     baseline = shutil.copytree(tiny_model, tmp_path / "plain-bert")
-    copied("run", "--preset", "paper", "--set", f"evaluation.baselines={baseline}")
+    copied(
+        "run", "--preset", "paper", "--set", f"evaluation.baselines={baseline}", "--set", "splits.test=0.4"
+    )
     longest = max(
         work.facts["longest in tokens"]
         for work in copied.project.ledger.of("chunks").values()

@@ -1,5 +1,6 @@
 """Cases, the questions that test how well they are retrieved, and people's decisions on those."""
 
+from collections.abc import Container
 from datetime import datetime
 from typing import Literal
 
@@ -53,6 +54,9 @@ class HybridQuestion(BaseModel, frozen=True):
     reviewed: bool = False
     edited: bool = False
     reviewer: str | None = None
+
+    def is_from(self, judgments: Container[str]) -> bool:
+        return all(source.judgment in judgments for source in self.sources)
 
 
 class Decision(BaseModel, frozen=True):

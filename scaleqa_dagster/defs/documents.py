@@ -56,13 +56,12 @@ def judgment_documents(
     partitioned = context.has_partition_key or context.has_partition_key_range
     chosen = list(context.partition_keys) if partitioned else config.keys
     alone = partitioned and len(chosen) == 1
+    stages = [stage for stage in STAGES if dg.AssetKey(stage.name) in context.selected_asset_keys]
     failures: dict[str, str] = {}
     with project.writing() as opened:
         rows = _rows(opened, chosen)
         with Workers(opened.settings, len(rows)) as workers:
-            for stage in (
-                stage for stage in STAGES if dg.AssetKey(stage.name) in context.selected_asset_keys
-            ):
+            for stage in stages:
                 for key, reason in _run_stage(context, opened, stage, rows, workers, asked=bool(chosen)):
                     if key not in failures:
                         failures[key] = f"{rows[key].file}: {reason}"
@@ -94,7 +93,12 @@ def _run_stage(
     Keys that were asked for are logged even when nothing was redone, or a backfill counts them as failed.
     """
     started = time.perf_counter()
-    told = context.instance.get_materialized_partitions(dg.AssetKey(stage.name))
+    # An interrupted run may have left a finished document red, or Dagster's history may be gone.
+    shown = (
+        context.instance.get_status_by_partition(dg.AssetKey(stage.name), list(rows), judgment_partitions)
+        or {}
+    )
+    green = {key for key, status in shown.items() if status and status.value == "MATERIALIZED"}
     counts: Counter[str] = Counter()
     for update in update_stage(project, stage, rows, usual_runner(project, stage, workers), retry=asked):
         work = update.work
@@ -102,7 +106,7 @@ def _run_stage(
         if work.reason:
             if asked or not update.earlier or update.earlier.reason != work.reason:
                 yield work.key, work.reason
-        elif asked or update.redone or work.key not in told:
+        elif asked or update.redone or work.key not in green:
             metadata = {"file": dg.MetadataValue.text(rows[work.key].file), **describe(update)}
             tags = {"dagster/data_version": str(work.version)}
             context.log_event(

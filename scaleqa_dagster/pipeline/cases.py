@@ -13,9 +13,10 @@ from scaleqa_dagster.pipeline.documents import Outcome, stale_inputs, timed, upd
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgments
 from scaleqa_dagster.pipeline.language import announce, language_model
 from scaleqa_dagster.pipeline.listing import read_listing
+from scaleqa_dagster.pipeline.making import WRITTEN_RECORDS, Document, make_cases
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.rows import Listed
-from scaleqa_dagster.pipeline.stages import CASES, WRITTEN_RECORDS, Document, make_cases
+from scaleqa_dagster.pipeline.stages import CASES
 from scaleqa_dagster.pipeline.workers import Workers
 from scaleqa_dagster.tables import query, read_rows, views
 

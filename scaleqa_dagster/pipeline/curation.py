@@ -7,12 +7,15 @@ from scaleqa_dagster.casebase.duplicates import Likeness
 from scaleqa_dagster.errors import DocumentError, UnknownJudgment, UserError
 from scaleqa_dagster.files import delete
 from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.ledger import Work
 from scaleqa_dagster.pipeline import people
+from scaleqa_dagster.pipeline.documents import stale_inputs
 from scaleqa_dagster.pipeline.judgments import JUDGMENTS, forget_removed
 from scaleqa_dagster.pipeline.listing import read_listing, write_listing
 from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.pipeline.rows import Judgment, Listed, StoredText
-from scaleqa_dagster.tables import read_rows
+from scaleqa_dagster.pipeline.rows import Judgment, Listed, Original, StoredText
+from scaleqa_dagster.pipeline.stages import RAW
+from scaleqa_dagster.tables import read_rows, write_rows
 from scaleqa_dagster.text.reading import editable, read_judgment
 
 
@@ -75,9 +78,7 @@ def remove(project: Project, name: str) -> list[Listed]:
         row for key, row in rows.items() if originals.get(key, key) == originals.get(asked.key, asked.key)
     ]
     for row in twins:
-        people.store_removal(
-            home, people.Removal(row=row, likeness=_likeness(project, row.key), asked_for=asked.key)
-        )
+        people.store_removal(home, row, _likeness(project, row.key), asked.key)
     forget_removed(project)
     return twins
 
@@ -89,9 +90,20 @@ def undo_removal(project: Project, name: str) -> list[Listed]:
     restored = [removal.row for removal in removals.values() if removal.asked_for == asked]
     rows = [*read_listing(home).values(), *restored]
     for row in restored:
+        _restore_original(project, removals[row.key])
         delete(people.removal_file(home, row.key))
     write_listing(home, rows)
     return restored
+
+
+def _restore_original(project: Project, removal: people.Removal) -> None:
+    key, originals = removal.row.key, removal.originals
+    if originals and project.home.original(originals[-1].name).exists():
+        write_rows(project.home.table(RAW.name, key), Original, originals, key=key)
+        inputs = stale_inputs(project, RAW, {key: removal.row}).get(key)
+        project.ledger.record(
+            [Work.of(RAW.name, key, inputs, originals[-1].sha256, {"from": originals[-1].location})]
+        )
 
 
 def _likeness(project: Project, key: str) -> Likeness | None:

@@ -11,10 +11,11 @@ from scaleqa_dagster.errors import DocumentError, Unavailable, UserError
 from scaleqa_dagster.files import delete
 from scaleqa_dagster.fingerprints import code_version, fingerprint
 from scaleqa_dagster.ledger import Work
+from scaleqa_dagster.pipeline.making import Document, Output, fetch_original
 from scaleqa_dagster.pipeline.people import correction_hashes
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Listed
-from scaleqa_dagster.pipeline.stages import CASES, RAW, STAGES, TEXT, Document, Output, Stage, fetch_original
+from scaleqa_dagster.pipeline.stages import CASES, RAW, STAGES, TEXT, Stage
 from scaleqa_dagster.pipeline.workers import Workers
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.sources.client import PoliteClient
@@ -127,7 +128,7 @@ def discard_unlisted(project: Project, rows: Mapping[str, Listed]) -> None:
 def _inputs(project: Project, stage: Stage, rows: Mapping[str, Listed]) -> dict[str, str]:
     if stage is RAW:
         return {key: fingerprint(row.stamp, row.edition) for key, row in rows.items()}
-    common = fingerprint(code_version(*stage.code), stage.settings(project.settings))
+    common = fingerprint(code_version("pipeline/making.py", *stage.code), stage.settings(project.settings))
     upstream = [project.ledger.versions(name) for name in stage.needs]
     corrections = correction_hashes(project.home) if stage is TEXT else {}
     return {

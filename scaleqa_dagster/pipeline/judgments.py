@@ -61,10 +61,7 @@ def build_judgments(project: Project) -> Built:
             (other for other in relatives if is_same_judgment(likenesses[key], likenesses[other])), None
         )
         if twin in removals:
-            removals[key] = people.Removal(
-                row=rows[key], likeness=likenesses[key], asked_for=removals[twin].asked_for
-            )
-            people.store_removal(home, removals[key])
+            removals[key] = people.store_removal(home, rows[key], likenesses[key], removals[twin].asked_for)
             continue
         # Like texts share a split, or a model would be tested on what it was trained on.
         splits = (judgments[other].split for other in relatives if other in judgments)

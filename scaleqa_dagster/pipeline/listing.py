@@ -160,7 +160,7 @@ def _merge_folder(
         rows[key] = Listed(**dict(entry), key=key, source=source)
 
     # Deleting a file that could not be read is how people clear its failure. Any other row stays.
-    read = project.ledger.versions("judgment_text")
+    unreadable = {key for key, work in project.ledger.of("judgment_text").items() if work.reason}
     for identity in earlier.keys() - {entry.identity for entry in entries}:
-        if earlier[identity] not in read:
+        if earlier[identity] in unreadable or earlier[identity] not in hashes:
             del rows[earlier[identity]]

@@ -7,12 +7,14 @@ from pydantic import BaseModel
 
 from scaleqa_dagster.casebase.duplicates import Likeness
 from scaleqa_dagster.files import atomic_path, file_hash, write_text
-from scaleqa_dagster.pipeline.rows import Listed
+from scaleqa_dagster.pipeline.rows import Listed, Original
 from scaleqa_dagster.store import Home
+from scaleqa_dagster.tables import read_rows
 
 
 class Removal(BaseModel, frozen=True):
     row: Listed
+    originals: list[Original]  # So that it can come back after its source has lost it.
     likeness: Likeness | None  # To know the judgment again under another name.
     asked_for: str  # The key that the person named. Its duplicates go, and come back, with it.
 
@@ -46,8 +48,11 @@ def removal_file(home: Home, key: str) -> Path:
     return home.people / "removed" / f"{key}.json"
 
 
-def store_removal(home: Home, removal: Removal) -> None:
-    write_text(removal_file(home, removal.row.key), removal.model_dump_json())
+def store_removal(home: Home, row: Listed, likeness: Likeness | None, asked_for: str) -> Removal:
+    originals = read_rows(home.table("raw_judgments", row.key), Original)
+    removal = Removal(row=row, originals=originals, likeness=likeness, asked_for=asked_for)
+    write_text(removal_file(home, row.key), removal.model_dump_json())
+    return removal
 
 
 def removals(home: Home) -> list[Removal]:

@@ -33,13 +33,11 @@ def review_state(home: Home) -> ReviewState:
     files = {
         row.key: row.file for row in read_judgments(home) if row.split == "test" and row.key not in removed
     }
-
-    def held_out(question: HybridQuestion) -> bool:
-        return all(source.judgment in files for source in question.sources)
-
-    decisions = [decision for decision in Reviews(home).standing().values() if held_out(decision.question)]
+    decisions = [
+        decision for decision in Reviews(home).standing().values() if decision.question.is_from(files)
+    ]
     accepted = [decision.accepted for decision in decisions if decision.verdict == "accept"]
-    waiting = undecided(list(filter(held_out, read_candidates(home, "test"))), decisions)
+    waiting = undecided([q for q in read_candidates(home, "test") if q.is_from(files)], decisions)
     return ReviewState(accepted, len(decisions) - len(accepted), waiting, files)
 
 

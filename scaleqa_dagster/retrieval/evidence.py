@@ -12,10 +12,11 @@ from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.ungluing import unglue
 
 LEXICAL = ("words", "letters")
-WEIGHTS = {"words": 0.5, "letters": 1.0, "static": 1.0, "model": 1.5}
-JUDGMENTS_FOR_A_TREND = (
-    50  # In a smaller corpus, a line through the scores would mostly fit the right answer.
-)
+WEIGHTS = {"words": 1, "letters": 1, "static": 2, "model": 3}
+EMPHASIS = 1.5  # A power, so that one striking match, as of a rare name, outweighs several middling ones.
+LEAST_COSINE_SPREAD = 0.03  # Among a few judgments, slight differences must not be blown up into a verdict.
+# In a smaller corpus, a line through the scores would mostly fit the right answer.
+JUDGMENTS_FOR_A_TREND = 50
 
 
 class Evidence(NamedTuple):
@@ -30,10 +31,8 @@ def gather(index: Index, query: str, mode: Mode) -> dict[str, Evidence]:
     unglued = unglue(query, index.splits)
     evidence = {}
     if mode is not Mode.dense:
-        whole, passages = (
-            index.judgment_terms.scores(stems(unglued)),
-            index.passage_terms.scores(stems(unglued)),
-        )
+        terms = stems(unglued)
+        whole, passages = index.judgment_terms.scores(terms), index.passage_terms.scores(terms)
         evidence["words"] = _at_both_levels(index, whole, passages)._replace(found=whole > 0)
         evidence["letters"] = Evidence(_z(index.letter_runs.scores(unglued)), 0 * passages, whole > 0)
     if mode is not Mode.lexical and index.static:
@@ -51,19 +50,24 @@ def gather(index: Index, query: str, mode: Mode) -> dict[str, Evidence]:
 def fuse(evidence: Mapping[str, Evidence], kinds: Iterable[str] | None = None) -> Evidence:
     chosen = [(WEIGHTS[kind], evidence[kind]) for kind in kinds or evidence]
     return Evidence(
-        np.sum([weight * each.judgments for weight, each in chosen], axis=0),
+        np.sum(
+            [weight * np.sign(each.judgments) * abs(each.judgments) ** EMPHASIS for weight, each in chosen],
+            axis=0,
+        ),
         np.sum([weight * each.passages for weight, each in chosen], axis=0),
         np.any([each.found for _, each in chosen], axis=0),
     )
 
 
 def _by_cosine(index: Index, vectors: Vectors, query: np.ndarray) -> Evidence:
-    return _at_both_levels(index, vectors.judgments @ query, vectors.passages @ query)
+    return _at_both_levels(index, vectors.judgments @ query, vectors.passages @ query, LEAST_COSINE_SPREAD)
 
 
-def _at_both_levels(index: Index, whole: np.ndarray, passages: np.ndarray) -> Evidence:
+def _at_both_levels(index: Index, whole: np.ndarray, passages: np.ndarray, spread: float = 0) -> Evidence:
     best = np.maximum.reduceat(passages, index.starts)
-    return Evidence(_z(whole) + _z(best), _z(passages), np.ones(len(whole), bool))
+    return Evidence(
+        (_z(whole, spread) + _z(best, spread)) / 2, _z(passages, spread), np.ones(len(whole), bool)
+    )
 
 
 def _whatever_the_length(index: Index, scores: np.ndarray) -> np.ndarray:
@@ -73,5 +77,5 @@ def _whatever_the_length(index: Index, scores: np.ndarray) -> np.ndarray:
     return scores - slope * lengths
 
 
-def _z(scores: np.ndarray) -> np.ndarray:
-    return (scores - scores.mean()) / (scores.std() or 1)
+def _z(scores: np.ndarray, least_spread: float = 0) -> np.ndarray:
+    return (scores - scores.mean()) / (max(scores.std(), least_spread) or 1)

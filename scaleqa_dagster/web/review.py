@@ -54,7 +54,8 @@ def review_routes(home: Home) -> APIRouter:
         reviewer = _reviewer(request)
         state = review_state(home)
         question = reviews.shown(id) if id else desks.next_for(reviewer, state.waiting, after)
-        if question and any(source.judgment not in state.files for source in question.sources):
+        latest = reviews.latest_by(reviewer)
+        if question and not question.is_from(state.files):
             question, error = None, "That question's judgment is no longer among the test judgments."
         if question:
             reviews.show([question])
@@ -64,7 +65,7 @@ def review_routes(home: Home) -> APIRouter:
             "wanted": home.settings().evaluation.questions,
             "question": question,
             "standing": question and reviews.standing().get(question.id),
-            "latest": reviews.latest_by(reviewer),
+            "latest": latest if latest and latest.question.is_from(state.files) else None,
             "after": after,
             "draft": draft,
             "error": error,

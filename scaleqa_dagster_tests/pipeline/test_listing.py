@@ -39,6 +39,20 @@ def test_a_replacement_of_the_same_size_and_time_is_noticed(scaleqa, tmp_path):
     ]
 
 
+def test_a_replacement_that_cannot_be_taken_leaves_the_earlier_text_serving_and_green(scaleqa, tmp_path):
+    file = folder_of(tmp_path / "judgments", SAMPLES[:1]) / SAMPLES[0].name
+    arguments = ("--until", "judgment_text", "--set", "limits.file_megabytes=0.1")
+    scaleqa("run", "--source", file.parent, *arguments)
+    file.write_text("word " * 50_000)
+    scaleqa("run", *arguments)
+    assert list(scaleqa.failures()) == [file.name]
+    assert [scaleqa.partition_statuses(a)[file.name] for a in ("raw_judgments", "judgment_text")] == [
+        "FAILED",
+        "MATERIALIZED",
+    ]
+    assert "COURT OF APPEAL" in scaleqa("text", file.name).out
+
+
 def test_a_home_inside_the_source_is_not_a_source(scaleqa, tmp_path):
     folder_of(tmp_path, SAMPLES[:1])
     for _ in range(2):
