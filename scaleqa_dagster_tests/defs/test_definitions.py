@@ -6,6 +6,7 @@ from scaleqa_dagster.defs.automation import POSITION_TAG, follow_up, watched_fol
 from scaleqa_dagster.defs.resources import ProjectResource
 from scaleqa_dagster.pipeline.plan import ASSETS
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
+from scaleqa_dagster_tests.sites import LISTING, Sites
 
 
 @pytest.fixture
@@ -64,6 +65,37 @@ def test_keys_with_a_gap_run_and_no_others(scaleqa, three):
     config = {"ops": {"judgment_documents": {"config": {"keys": [three[0], three[2]]}}}}
     assert run_documents(scaleqa, run_config=config).success
     assert list(scaleqa.partition_statuses("judgment_text").values()) == ["MATERIALIZED", None, "FAILED"]
+
+
+@pytest.mark.slow
+def test_thousands_of_chosen_keys_share_one_run(scaleqa, tmp_path):
+    folder = folder_of(tmp_path / "judgments", [])
+    for number in range(2502):
+        (folder / f"{number}.txt").write_text(f"Order {number}.")
+    scaleqa("run", "--source", folder, "--until", "judgment_listing")
+    chosen = list(scaleqa.keys().values())[1:-1]
+    config = {"ops": {"judgment_documents": {"config": {"keys": chosen}}}}
+    with scaleqa.materialisations() as made, scaleqa.instance() as instance:
+        scaleqa.job("documents").execute_in_process(
+            config, instance, asset_selection=[dg.AssetKey("raw_judgments")]
+        )
+        assert len(instance.get_runs()) == 2
+    assert [key for _, key in made] == chosen
+
+
+def test_no_tick_waits_for_a_slow_listing(scaleqa, monkeypatch):
+    with Sites() as sites:
+        sites.mirror.fail(LISTING, "slow", seconds=90)
+        monkeypatch.setenv("SCALEQA_SOURCE", "mirror")
+        monkeypatch.setenv("SCALEQA_SOURCES__MIRROR_URL", sites.values()["mirror_url"])
+        schedule = build_definitions(scaleqa.home, scaleqa.home.settings()).resolve_schedule_def(
+            "daily_refresh"
+        )
+        with dg.build_schedule_context(resources=resources(scaleqa)) as context:
+            assert len(schedule.evaluate_tick(context).run_requests) == 1
+        with dg.build_sensor_context(resources=resources(scaleqa)) as context:
+            assert not watched_folders(context).run_requests
+        assert sites.mirror.requests == []
 
 
 def test_a_run_of_one_bad_key_fails_itself(scaleqa, three):

@@ -1,6 +1,8 @@
 import os
 import shutil
 
+import pypdfium2
+
 from scaleqa_dagster.pipeline.listing import read_listing
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 from scaleqa_dagster_tests.pdfs import Scan, write_pdf
@@ -51,6 +53,15 @@ def test_a_replacement_that_cannot_be_taken_leaves_the_earlier_text_serving_and_
         "MATERIALIZED",
     ]
     assert "COURT OF APPEAL" in scaleqa("text", file.name).out
+
+
+def test_pdfium_which_is_not_thread_safe_runs_only_in_worker_processes(scaleqa, tmp_path, monkeypatch):
+    folder = folder_of(tmp_path / "judgments", [])
+    for name in "ab":
+        write_pdf(folder / f"{name}.pdf", f"Fictional order {name}.")
+    monkeypatch.setattr(pypdfium2.PdfDocument, "__init__", None)
+    scaleqa("run", "--source", folder, "--until", "judgment_text", "--set", "workers.processes=2")
+    assert scaleqa.status()["judgments"] == 2
 
 
 def test_a_home_inside_the_source_is_not_a_source(scaleqa, tmp_path):
