@@ -12,18 +12,18 @@ from scaleqa_dagster.law.name_keys import same_case_name
 from scaleqa_dagster.law.statutes import find_statutes
 from scaleqa_dagster.pipeline.curation import find_row
 from scaleqa_dagster.pipeline.exports import export_citations
-from scaleqa_dagster.pipeline.judgments import JUDGMENTS
+from scaleqa_dagster.pipeline.judgments import JUDGMENTS, judgments_with_duplicates
 from scaleqa_dagster.pipeline.listing import read_listing
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Judgment
-from scaleqa_dagster.tables import query, read_rows
+from scaleqa_dagster.tables import query
 
 Entry = dict[str, Any]
 
 
 def cites(project: Project, name: str) -> list[Entry]:
     """The authorities that a judgment cites, and the decision that it is an appeal from."""
-    keys = _judgments_named(project, name)
+    keys = _judgments_named(project, _judgments(project), name)
     if len(keys) != 1:
         found = (
             f"fits several. Name one by its key: {', '.join(keys)}" if keys else "is no judgment in this home"
@@ -36,20 +36,8 @@ def cites(project: Project, name: str) -> list[Entry]:
 def cited_by(project: Project, name: str) -> list[Entry]:
     """The judgments that cite an authority, in the corpus or outside it, or are appeals from it."""
     edges = list(export_citations(project))
-    targets = set(_judgments_named(project, name))
-    if not targets:
-        citations = find_citations(name) or find_citations(re.sub(r" Vs?\.? ", " v. ", name.title()))
-        references = {ref for citation in citations for ref in citation.reports}
-        references |= {number.canonical for number in find_case_numbers(name)}
-        names = [citation.name for citation in citations if citation.name]
-        if not references and not names:
-            raise UserError(f"'{name}' is no file, case number, report citation or case name (A v. B).")
-        parallel = _with_parallel_citations(project, references)
-        targets = {edge["target"] for edge in edges if edge["citation"] in references}
-        targets = targets or {edge["target"] for edge in edges if edge["citation"] in parallel}
-        if not references:
-            targets = {edge["target"] for edge in edges if same_case_name(names[0], edge["name"] or "")}
     judgments = _judgments(project)
+    targets = set(_judgments_named(project, judgments, name)) or _authorities_named(project, edges, name)
     citing = (edge | _heading(judgments[edge["source"]]) for edge in edges if edge["target"] in targets)
     return sorted(citing, key=_newest_first, reverse=True)
 
@@ -77,6 +65,21 @@ def under(project: Project, statute: str, section: str | None) -> list[Entry]:
     return sorted(entries, key=_newest_first, reverse=True)
 
 
+def _authorities_named(project: Project, edges: list[Entry], name: str) -> set[str]:
+    citations = find_citations(name) or find_citations(re.sub(r" Vs?\.? ", " v. ", name.title()))
+    references = {ref for citation in citations for ref in citation.reports}
+    references |= {number.canonical for number in find_case_numbers(name)}
+
+    def cited_as(forms: set[str]) -> set[str]:
+        return {edge["target"] for edge in edges if edge["citation"] in forms}
+
+    if references:
+        return cited_as(references) or cited_as(_with_parallel_citations(project, references))
+    if names := [citation.name for citation in citations if citation.name]:
+        return {edge["target"] for edge in edges if same_case_name(names[0], edge["name"] or "")}
+    raise UserError(f"'{name}' is no file, case number, report citation or case name (A v. B).")
+
+
 def _with_parallel_citations(project: Project, references: set[str]) -> set[str]:
     """The graph gives an authority one citation, and the user may know it by another."""
     sql = "SELECT c.reports || c.case_numbers AS forms FROM case_records, unnest(cases_cited) AS t(c)"
@@ -86,16 +89,13 @@ def _with_parallel_citations(project: Project, references: set[str]) -> set[str]
 
 def _judgments(project: Project) -> dict[str, Judgment]:
     listed = read_listing(project.home)
-    judgments = {
-        row.key: row for row in read_rows(project.home.table(JUDGMENTS), Judgment) if row.key in listed
-    }
+    judgments = {key: row for key, row in judgments_with_duplicates(project.home).items() if key in listed}
     if not judgments:
         raise UserError(f"{JUDGMENTS} is not made yet: use `scaleqa run`.")
     return judgments
 
 
-def _judgments_named(project: Project, name: str) -> list[str]:
-    judgments = _judgments(project)
+def _judgments_named(project: Project, judgments: dict[str, Judgment], name: str) -> list[str]:
     with suppress(UnknownJudgment):
         key = find_row(read_listing(project.home).values(), name).key
         return [judgments[key].duplicate_of or key] if key in judgments else []

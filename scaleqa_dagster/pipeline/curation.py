@@ -10,10 +10,10 @@ from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.ledger import Work
 from scaleqa_dagster.pipeline import people
 from scaleqa_dagster.pipeline.documents import stale_inputs
-from scaleqa_dagster.pipeline.judgments import JUDGMENTS, forget_removed
+from scaleqa_dagster.pipeline.judgments import forget_removed, judgments_with_duplicates
 from scaleqa_dagster.pipeline.listing import read_listing, write_listing
 from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.pipeline.rows import Judgment, Listed, Original, StoredText
+from scaleqa_dagster.pipeline.rows import Listed, Original, StoredText
 from scaleqa_dagster.pipeline.stages import RAW
 from scaleqa_dagster.tables import read_rows, write_rows
 from scaleqa_dagster.text.reading import editable, read_judgment
@@ -73,7 +73,7 @@ def remove(project: Project, name: str) -> list[Listed]:
     home = project.home
     rows = read_listing(home)
     asked = find_row(rows.values(), name)
-    originals = {row.key: row.duplicate_of or row.key for row in read_rows(home.table(JUDGMENTS), Judgment)}
+    originals = {row.key: row.duplicate_of or row.key for row in judgments_with_duplicates(home).values()}
     twins = [
         row for key, row in rows.items() if originals.get(key, key) == originals.get(asked.key, asked.key)
     ]

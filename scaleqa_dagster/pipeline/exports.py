@@ -9,11 +9,11 @@ from typing import Any
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.files import atomic_path, write_text
 from scaleqa_dagster.pipeline.cases import read_records
-from scaleqa_dagster.pipeline.judgments import JUDGMENTS, known_details, split_of
+from scaleqa_dagster.pipeline.judgments import judgments_with_duplicates, known_details, split_of
 from scaleqa_dagster.pipeline.listing import read_listing
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.questions import CANDIDATES
-from scaleqa_dagster.pipeline.rows import Judgment, Listed
+from scaleqa_dagster.pipeline.rows import Listed
 from scaleqa_dagster.pipeline.trials import assemble_test_set
 from scaleqa_dagster.tables import query, read_rows
 from scaleqa_dagster.training.models import Triplet
@@ -22,7 +22,7 @@ Rows = Iterator[dict[str, Any]]
 
 
 def export_cases(project: Project) -> Rows:
-    rows, judgments = _listed(project, "case_records"), _judgments(project)
+    rows, judgments = _listed(project, "case_records"), judgments_with_duplicates(project.home)
     for key, record in read_records(project, list(rows)):
         original = rows.get(judgments[key].duplicate_of or "") if key in judgments else None
         names = {"file": rows[key].file, "key": key, "duplicate_of": original and original.file}
@@ -30,7 +30,7 @@ def export_cases(project: Project) -> Rows:
 
 
 def export_triplets(project: Project) -> Rows:
-    judgments = _judgments(project)
+    judgments = judgments_with_duplicates(project.home)
     for key, row in _listed(project, "bm25_triplets").items():
         judgment = judgments.get(key)
         if not (judgment and judgment.duplicate_of):
@@ -85,10 +85,6 @@ def _listed(project: Project, asset: str) -> dict[str, Listed]:
             else f"{asset} is not made yet: use `scaleqa run`."
         )
     return read_listing(project.home)
-
-
-def _judgments(project: Project) -> dict[str, Judgment]:
-    return {row.key: row for row in read_rows(project.home.table(JUDGMENTS), Judgment)}
 
 
 EXPORTS: dict[str, Callable[[Project], Rows]] = {

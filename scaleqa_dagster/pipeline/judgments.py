@@ -24,8 +24,12 @@ JUDGMENTS = "distinct_judgments"
 DISTINCT = f"(SELECT key, file, split FROM {JUDGMENTS} WHERE duplicate_of IS NULL)"
 
 
+def judgments_with_duplicates(home: Home) -> dict[str, Judgment]:
+    return {row.key: row for row in read_rows(home.table(JUDGMENTS), Judgment)}
+
+
 def read_judgments(home: Home) -> list[Judgment]:
-    return [row for row in read_rows(home.table(JUDGMENTS), Judgment) if not row.duplicate_of]
+    return [row for row in judgments_with_duplicates(home).values() if not row.duplicate_of]
 
 
 def known_details(row: Listed, read: dict[str, Any]) -> dict[str, Any]:

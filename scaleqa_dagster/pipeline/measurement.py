@@ -9,10 +9,9 @@ from scaleqa_dagster.evaluation.hybrid import Score, System, Trial, question_sni
 from scaleqa_dagster.evaluation.labelled import Measured, evaluate, names_of
 from scaleqa_dagster.files import file_hash
 from scaleqa_dagster.fingerprints import fingerprint
-from scaleqa_dagster.pipeline.judgments import JUDGMENTS
+from scaleqa_dagster.pipeline.judgments import judgments_with_duplicates
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.project import Built, Project
-from scaleqa_dagster.pipeline.rows import Judgment
 from scaleqa_dagster.pipeline.trials import stored_test_set
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.queries import LabelledQuery, read_queries
@@ -81,7 +80,7 @@ def evaluate_queries(project: Project, file: Path) -> list[Measured]:
     index = Index.open(project.home)
     indexed = {judgment.key for judgment in index.judgments}
     keys: defaultdict[str, set[str]] = defaultdict(set)
-    for judgment in read_rows(project.home.table(JUDGMENTS), Judgment):
+    for judgment in judgments_with_duplicates(project.home).values():
         for name in names_of(judgment.key, judgment.file):
             keys[name] |= {judgment.duplicate_of or judgment.key} & indexed
     try:

@@ -4,15 +4,13 @@ from collections import Counter
 
 from pydantic import BaseModel
 
-from scaleqa_dagster.pipeline.judgments import JUDGMENTS
+from scaleqa_dagster.pipeline.judgments import judgments_with_duplicates
 from scaleqa_dagster.pipeline.listing import Scrape, read_listing, read_scrapes
 from scaleqa_dagster.pipeline.people import correction_hashes, removed_keys
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.quality import CHECKS
-from scaleqa_dagster.pipeline.rows import Judgment
 from scaleqa_dagster.pipeline.stages import STAGES, TEXT
 from scaleqa_dagster.pipeline.steps import STEPS
-from scaleqa_dagster.tables import read_rows
 
 
 class Failure(BaseModel, frozen=True):
@@ -66,7 +64,7 @@ def read_status(project: Project) -> Status:
         if work.reason and key in rows
     ]
     read = {key for key, work in works[TEXT.name].items() if work.version and key in rows}
-    judgments = [row for row in read_rows(home.table(JUDGMENTS), Judgment) if row.key in rows]
+    judgments = [row for row in judgments_with_duplicates(home).values() if row.key in rows]
     coverage = Counter(
         (row.court, row.decided.year if row.decided else None) for row in judgments if not row.duplicate_of
     )
