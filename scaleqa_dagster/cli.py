@@ -19,7 +19,14 @@ app = typer.Typer(
 )
 
 PANELS: dict[str, list[Callable[..., None]]] = {
-    "Pipeline": [running.run, running.ui, running.status, running.export, research.evaluate],
+    "Pipeline": [
+        running.run,
+        running.ui,
+        running.status,
+        running.export,
+        research.evaluate,
+        curating.restore,
+    ],
     "Research": [research.search, research.text, research.cites, research.cited_by, research.under],
     "Curation": [curating.correct, curating.remove, reviewing.serve],
 }

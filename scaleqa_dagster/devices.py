@@ -1,5 +1,6 @@
 """Choosing where models run, and at what precision."""
 
+import os
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
@@ -20,6 +21,10 @@ class Device:
 
         dtype = torch.float16 if self.precision == "fp16" else torch.bfloat16
         return torch.autocast(self.kind, dtype, enabled=self.precision != "fp32")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def pick_device(compute: Compute) -> Device:

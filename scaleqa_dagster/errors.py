@@ -19,3 +19,7 @@ class Unavailable(DocumentError):
 
 class TooLittleData(Exception):
     """The corpus is too small for an asset, which is skipped with this reason."""
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

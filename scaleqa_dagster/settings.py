@@ -75,12 +75,15 @@ class Models(Section, frozen=True):
 
 
 class Training(Section, frozen=True):
+    recipe: Literal["passages", "triplets"] = "passages"
     epochs: PositiveInt = 1
     batch_size: Annotated[int, Field(ge=2)] = 32
-    learning_rate: PositiveFloat = 2e-5
-    max_tokens: Annotated[int, Field(ge=16)] = 64
+    learning_rate: PositiveFloat = 1e-4
+    layers: NonNegativeInt = 4  # How many of the top layers learn. 0: all, and the embeddings.
+    dropout: bool = False
+    max_tokens: Annotated[int, Field(ge=16)] = 80
     max_steps: NonNegativeInt = 0  # 0: no bound.
-    cpu_steps: NonNegativeInt = 50  # A further bound, on a CPU only.
+    cpu_steps: NonNegativeInt = 300  # A further bound, on a CPU only.
     cosine_weight: NonNegativeFloat = 1
     in_batch_weight: PositiveFloat = 1
     angle_weight: NonNegativeFloat = 1
@@ -100,6 +103,11 @@ class Evaluation(Section, frozen=True):
     reviewed_only: bool = False
     cases: NonNegativeInt = 3000  # About how many cases of the test judgments are ranked. 0: all.
     baselines: list[Name] = []  # Untuned models to measure beside the base model.
+
+
+class Serving(Section, frozen=True):
+    validation_queries: str = ""  # A file of labelled queries. A relative path starts at the home.
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"  # Empty: none.
 
 
 class Llm(Section, frozen=True):
@@ -153,6 +161,7 @@ class Settings(Section, frozen=True):
     training: Training = Training()
     static: Static = Static()
     evaluation: Evaluation = Evaluation()
+    serving: Serving = Serving()
     llm: Llm = Llm()
     compute: Compute = Compute()
     workers: Workers = Workers()
@@ -163,18 +172,32 @@ class Settings(Section, frozen=True):
         return self.chunks.tokenizer or self.models.base
 
 
+_AS_PUBLISHED = {
+    "training.learning_rate": 2e-5,
+    "training.layers": 0,
+    "training.dropout": True,
+    "training.cpu_steps": 0,
+}
 PRESETS: dict[str, dict[str, object]] = {
     "default": {},
     "paper": {
+        **_AS_PUBLISHED,
         "chunks.tokens": 384,
         "chunks.tokenizer": "cl100k_base",
         "models.base": "SeanLee97/angle-bert-base-uncased-nli-en-v1",
         "models.pooling": "cls_mean",
         "models.max_tokens": 512,
+        "training.recipe": "triplets",
         "training.epochs": 10,
         "training.max_tokens": 512,
-        "training.cpu_steps": 0,
         "evaluation.cases": 0,
         "evaluation.baselines": ["google-bert/bert-base-uncased"],
+    },
+    "lebse": {
+        **_AS_PUBLISHED,
+        "models.base": "sentence-transformers/LaBSE",
+        "training.epochs": 2,
+        "training.batch_size": 96,
+        "training.max_tokens": 128,
     },
 }

@@ -85,6 +85,10 @@ class Home:
         return self.root / "figures"
 
     @property
+    def report(self) -> Path:
+        return self.root / "evaluation_report.html"
+
+    @property
     def models(self) -> Path:
         return self.root / "models"
 

@@ -47,6 +47,8 @@ class Scaleqa:
         (root / "scaleqa.toml").write_text(
             f"models.base = '{model}'\n"
             "training.max_steps = 3\n"
+            "compute.precision = 'fp32'\n"
+            "serving.reranker = ''\n"
             "workers.processes = 1\n"
             "sources = {mirror_url = '', court_url = '', archive_url = ''}\n"
         )

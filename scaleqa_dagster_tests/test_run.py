@@ -11,8 +11,11 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.pipeline.plan import ASSETS, JOBS
 from scaleqa_dagster.tables import query
+from scaleqa_dagster.training import checkpoints
+from scaleqa_dagster.training.checkpoints import Checkpoint
 from scaleqa_dagster_tests.commands import SAMPLES, Scaleqa, folder_of
 from scaleqa_dagster_tests.pdfs import write_pdf
 
@@ -31,7 +34,7 @@ def test_every_asset_is_made_with_metadata_and_figures_show_in_dagster(finished)
     with finished.instance() as instance:
         made = {
             name: instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization.metadata
-            for name in ASSETS
+            for name in set(ASSETS) - {"citation_model"}  # The sample has too few citations.
         }
     assert all(len(metadata) > 2 for metadata in made.values())
     for asset, figure in [
@@ -46,7 +49,10 @@ def test_every_asset_is_made_with_metadata_and_figures_show_in_dagster(finished)
 def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finished):
     with finished.instance() as instance:
         jobs = [run.job_name for run in reversed(instance.get_runs())]
-    assert " ".join(jobs) == "refresh documents failed_document corpus cases static serving models serving"
+    assert (
+        " ".join(jobs)
+        == "refresh documents failed_document corpus cases static serving models report serving"
+    )
 
 
 def test_running_again_redoes_nothing(copied):
@@ -96,6 +102,25 @@ def test_the_paper_preset_runs_with_another_base_model(copied, tiny_model, tmp_p
     rows = query(copied.home, "SELECT DISTINCT model FROM retrieval_metrics", "retrieval_metrics")
     assert 240 < longest <= 384
     assert {row["model"] for row in rows} == {"BM25", "plain-bert", "tiny-bert", "Tuned"}
+    inter = copied.project.ledger.facts("inter_model")
+    assert inter["prompt"] == "Represent this sentence for searching relevant passages: "
+    assert "AngleLoss" in copied.home.report.read_text(encoding="utf-8")
+
+
+def test_a_retraining_that_was_cut_short_is_taken_up_by_a_plain_run(copied, monkeypatch):
+    def dying(checkpoint, optimiser, losses):
+        save(checkpoint, optimiser, losses)
+        if len(losses) == 2:
+            raise UserError("Cut short.")
+
+    save, before = Checkpoint.save_if_due, copied.project.ledger.versions("inter_model")
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr(Checkpoint, "save_if_due", dying)
+        copied("run", "--retrain", "--until", "inter_model", exit_code=1)
+    assert "going on from step 2 of 3" in copied("run", "--until", "inter_model").err
+    assert copied.project.ledger.versions("inter_model") != before
+    assert not list((copied.home.cache / "checkpoints").iterdir())
 
 
 def test_a_deleted_output_is_made_again(copied):
@@ -129,7 +154,7 @@ def test_bad_files_fail_alone_and_a_tiny_corpus_is_still_searchable(scaleqa, tmp
     assert scaleqa.partition_statuses("judgment_text") == dict.fromkeys(causes, "FAILED") | dict.fromkeys(
         ["good.PDF", SAMPLES[0].name], "MATERIALIZED"
     )
-    assert "intra_model, inter_model" in summary.partition("Skipped")[2] and "200 are needed" in summary
+    assert "intra_model, inter_model" in summary.partition("Skipped")[2] and "8 are needed" in summary
     (best, *_) = scaleqa.lines("search", "lighthouse keeper", "--json")[0]["results"]
     assert (best["file"], best["page"]) == ("good.PDF", 1)
 
@@ -142,7 +167,7 @@ def test_bad_files_fail_alone_and_a_tiny_corpus_is_still_searchable(scaleqa, tmp
     for name in ("empty.pdf", "corrupt.pdf", "draft.docx"):
         (folder / name).unlink()
     folder_of(folder, SAMPLES[1:])
-    assert "Skipped" not in scaleqa("run").out
+    assert "inter_model" not in scaleqa("run").out.partition("Skipped")[2].partition("Home")[0]
     assert scaleqa.failures() == {}
     assert set(scaleqa.partition_statuses("case_records").values()) == {"MATERIALIZED"}
 

@@ -47,16 +47,8 @@ def test_evaluate_scores_each_mode_as_search_ranks_it_beside_bm25(finished, tmp_
     ]
     file.write_text("\n".join(map(json.dumps, lines)))
     rows = {row["system"]: row for row in finished.lines("evaluate", file, "--json")}
-    assert list(rows) == [
-        "BM25",
-        "words",
-        "letters",
-        "static",
-        "model",
-        "--mode lexical",
-        "--mode dense",
-        "--mode hybrid",
-    ]
+    assert list(rows)[:6] == ["BM25", "words", "+ letters", "+ static", "+ related", "+ model"]
+    assert rows["+ model"]["rival"] == "+ related" and {"--mode lexical", "--mode dense"} < rows.keys()
     found = finished.found("the court")
     second = 1 / (found.index(SAMPLES[0].name) + 1) if SAMPLES[0].name in found else 0
     assert (rows["--mode hybrid"]["queries"], rows["--mode hybrid"]["mrr_at_10"]) == (
@@ -64,6 +56,15 @@ def test_evaluate_scores_each_mode_as_search_ranks_it_beside_bm25(finished, tmp_
         pytest.approx((1 + second) / 2),
     )
     assert rows["BM25"]["gain_high"] == 0 and "nDCG@10" in finished("evaluate", file).out
+
+    page = tmp_path / "report.html"
+    rows = {
+        row["system"]: row for row in finished.lines("evaluate", file, "--models", "--report", page, "--json")
+    }
+    assert rows["tuned on passages alone"]["rival"] == "base alone"
+    assert rows["base alone"]["ndcg_at_10"] == rows["model alone"]["ndcg_at_10"]
+    assert "tuned on passages fused" in page.read_text(encoding="utf-8")
+    assert ".html" in finished("evaluate", file, "--report", file, exit_code=1).err
 
     file.write_text(json.dumps({"id": 7, "query": "land", "relevant": ["absent.pdf"]}))
     assert "Query 7: 'absent.pdf' is not in the index" in finished("evaluate", file, exit_code=1).err

@@ -1,4 +1,4 @@
-"""Commands by which people correct and remove judgments."""
+"""Commands by which people correct and remove judgments, and restore models."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,10 +50,35 @@ def remove(file: FileArgument, undo: UndoOption = False, home: HomeOption = None
     _carry_through(project, [row.file for row in rows], "Restored" if undo else "Removed")
 
 
+def restore(
+    model: Annotated[
+        str | None, typer.Argument(help="A folder of the home's models.", show_default="the previous")
+    ] = None,
+    undo: UndoOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Put an earlier model back in service, and keep it there."""
+    from scaleqa_dagster.launching import run_jobs
+    from scaleqa_dagster.pipeline import serving
+
+    if undo and model:
+        raise UserError("Give either a model or --undo.")
+    project = open_project(home)
+    with project.home.locked():
+        if undo:
+            serving.undo_restoring(project.home)
+        else:
+            serving.restore(project.home, model)
+    run_jobs(project, project.home.remembered_options(), ["serving"])
+    display.show_text(f"In service: {project.ledger.facts('search_index')['model']}.")
+
+
 def _carry_through(project: "Project", files: Sequence[str], done: str) -> None:
     from scaleqa_dagster.launching import run_jobs
     from scaleqa_dagster.pipeline.plan import job_order
 
-    order = [job for job in job_order(project.settings) if job not in ("refresh", "static", "models")]
+    order = [
+        job for job in job_order(project.settings) if job not in ("refresh", "static", "models", "report")
+    ]
     run_jobs(project, project.home.remembered_options(), order)
     display.show_text(f"{done}: {', '.join(files)}")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_json
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.evaluation.labelled import Measured
+    from scaleqa_dagster.evaluation.comparing import Measured
     from scaleqa_dagster.pipeline.status import Status
     from scaleqa_dagster.retrieval.search import Result
     from scaleqa_dagster.store import Home
@@ -53,12 +53,17 @@ def show_measures(rows: Sequence["Measured"], as_json: bool) -> None:
         for row in rows:
             show_json(row)
         return
-    lines = [f"{f'{rows[0].queries} queries':16}nDCG@10  MRR@10  Recall@10  nDCG over BM25 (95% interval)"]
+    width = max(12, *(len(row.system) for row in rows)) + 2
+    lines = [
+        f"{f'{rows[0].queries} queries':{width}}nDCG@10  MRR@10  Recall@10  nDCG over BM25 (95% interval)"
+    ]
     for row in rows:
+        figures = f"{row.ndcg_at_10:<9.3f}{row.mrr_at_10:<8.3f}{row.recall_at_10:<11.3f}"
         gain = f"{row.gain:+.3f} ({row.gain_low:+.3f} to {row.gain_high:+.3f})"
-        lines.append(
-            f"{row.system:16}{row.ndcg_at_10:<9.3f}{row.mrr_at_10:<8.3f}{row.recall_at_10:<11.3f}{gain}"
+        lead = (
+            row.rival and f"  {row.lead:+.3f} ({row.lead_low:+.3f} to {row.lead_high:+.3f}) over {row.rival}"
         )
+        lines.append(f"{row.system:{width}}{figures}{gain}{lead or ''}")
     show_text("\n".join(lines))
 
 
@@ -114,12 +119,19 @@ def _passage(text: str | None) -> str:
 def show_run(status: "Status", home: "Home") -> None:
     lines = ["", *_totals(status), *_problems(status, MOST_LINES_AFTER_A_RUN), "", f"Home: {home.root}"]
     lines += [f"Figure: {figure}" for figure in sorted(home.figures.glob("*.png"))]
-    lines += [f"Model: {folder}" for folder in sorted(home.models.glob("*_model-*"))]
+    lines += [
+        f"Model: {folder}"
+        for folder in sorted(home.models.glob("*_model-*"))
+        if not folder.name.startswith("untuned")
+    ]
+    lines += [f"Report: {home.report}"] * home.report.exists()
     show_text("\n".join(lines))
 
 
 def show_status(status: "Status") -> None:
     lines = [f"Home: {status.home}", *_totals(status)]
+    if status.restorable:
+        lines.append(f"`scaleqa restore` would bring back: {', '.join(status.restorable)}")
     if status.options:
         lines.append(f"Options of the last run, which the UI and schedules keep: {' '.join(status.options)}")
     lines += ["", "Sources"]
@@ -155,6 +167,7 @@ def _totals(status: "Status") -> list[str]:
     lines = [f"Judgments: {status.judgments} read of {status.listed} listed{details}."]
     if status.model:
         lines.append(f"Search: {status.searchable} judgments, by {status.model}.")
+        lines.append(f"Choice of token vectors: {status.static_reason}.")
         lines.append(f"Choice of transformer: {status.model_reason}.")
     return [*lines, FICTIONAL] if status.fictional else lines
 

@@ -14,7 +14,7 @@ HomeOption = Annotated[
         "--home", help="The folder that holds everything.", show_default="$SCALEQA_HOME or ./scaleqa-home"
     ),
 ]
-PresetOption = Annotated[str, typer.Option(help="default or paper.", show_default=False)]
+PresetOption = Annotated[str, typer.Option(help="default, paper or lebse.", show_default=False)]
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="SECTION.KEY=VALUE", help="A setting. Repeat for more.")
 ]

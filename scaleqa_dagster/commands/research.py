@@ -23,6 +23,7 @@ def search(
     queries: Annotated[Path | None, typer.Option(help="A JSON Lines file with `id` and `query`.")] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many judgments.")] = 10,
     mode: Annotated[Mode, typer.Option(help="By words, by meaning, or by both.")] = Mode.hybrid,
+    rerank: Annotated[bool, typer.Option(help="Read the leaders again with the cross-encoder.")] = True,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
@@ -39,7 +40,7 @@ def search(
     located = Home.locate(home).require()
     index, hidden = Index.open(located), removed_keys(located)
     for each in asked:
-        results = rank(index, each.query, k, mode, hidden)
+        results = rank(index, each.query, k, mode, hidden, rerank)
         if as_json:
             display.show_json({"id": each.id, "results": results})
         else:
@@ -50,13 +51,18 @@ def evaluate(
     file: Annotated[
         Path, typer.Argument(help="JSON Lines with `id`, `query` and `relevant`, a list of files.")
     ],
+    models: Annotated[
+        bool,
+        typer.Option("--models", help="Also hold tuned transformers against their base. Embeds the corpus."),
+    ] = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report there.")] = None,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
     """Score search on your own labelled queries, beside BM25."""
-    from scaleqa_dagster.pipeline.measurement import evaluate_queries
+    from scaleqa_dagster.pipeline.report import evaluate_queries
 
-    display.show_measures(evaluate_queries(open_project(home), file), as_json)
+    display.show_measures(evaluate_queries(open_project(home), file, models, report), as_json)
 
 
 def text(file: FileArgument, home: HomeOption = None) -> None:

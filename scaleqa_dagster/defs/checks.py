@@ -27,7 +27,8 @@ def check_results(context: dg.AssetExecutionContext, project: Project) -> Iterat
             asset_key=check.asset,
             check_name=check.name,
             severity=dg.AssetCheckSeverity.WARN,
-            metadata={"problems": len(problems), "examples": dg.MetadataValue.json(problems[:MOST_EXAMPLES])},
+            metadata=check.findings(project)
+            | {"problems": len(problems), "examples": dg.MetadataValue.json(problems[:MOST_EXAMPLES])},
         )
 
 

@@ -12,6 +12,7 @@ DESCRIPTIONS = {
     "cases": "The casebase and the hybrid test set. If llm.model is set, this is the job that calls it.",
     "static": "Tunes the token vectors, if they do not exist yet.",
     "serving": "Chooses the encoder and builds the search index.",
+    "report": "Writes the evaluation report from whatever has been measured.",
     "models": "Tunes the models that do not exist yet, and measures them.",
 }
 

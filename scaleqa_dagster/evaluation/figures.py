@@ -28,12 +28,13 @@ def draw_heat_map(path: Path, scores: Sequence[Score], measure: str, note: str) 
         colour = "white" if value > 0.6 * grid.max() else "black"
         axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=8)
     for row, ((_, above), (_, below)) in enumerate(pairwise(rows)):
-        if above != below:
+        if above != below and any(score.weights for score in scores):
             axes.axhline(row + 0.5, color="black", linewidth=1.2)
     axes.set_xticks(range(len(cut_offs)), map(str, cut_offs))
     axes.set_yticks(range(len(rows)), [label for label, _ in rows], fontsize=9, parse_math=False)
-    axes.set(xlabel="K", ylabel="Model [question, snippet, entities]")
-    axes.set_title(f"{measure.capitalize()}@K on held-out judgments")
+    weighted = any(score.weights for score in scores)
+    axes.set(xlabel="K", ylabel="Model [question, snippet, entities]" if weighted else "")
+    axes.set_title(f"{measure.capitalize()}@K{' on held-out judgments' if weighted else ''}")
     figure.colorbar(image)
     _save(figure, path, f"{note} The widest 95% interval is ±{margin:.2f}.")
 
@@ -69,7 +70,9 @@ def draw_corpus(path: Path, sentences_per_judgment: np.ndarray, words_per_senten
 def draw_losses(path: Path, losses: Sequence[float], note: str) -> None:
     figure = Figure(figsize=(8, 3.2), layout="constrained")
     axes = figure.subplots()
-    axes.plot(range(1, len(losses) + 1), losses, color=BLUE, marker=".", markersize=3)
+    steps, window = np.arange(1, len(losses) + 1), len(losses) // 20 + 1
+    axes.plot(steps, losses, color=GREY, marker=".", markersize=3, linewidth=0.7)
+    axes.plot(*(np.convolve(each, np.ones(window) / window, "valid") for each in (steps, losses)), color=BLUE)
     axes.set(xlabel="Step", ylabel="Loss")
     _save(figure, path, note)
 

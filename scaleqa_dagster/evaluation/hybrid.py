@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import BaseModel
 
 from scaleqa_dagster.casebase.models import Case, HybridQuestion
-from scaleqa_dagster.evaluation.metrics import f1_at, interval, ranks_of, recall_at
+from scaleqa_dagster.evaluation.comparing import BM25, Measured, compare
+from scaleqa_dagster.evaluation.metrics import f1_at, interval, per_query, ranks_of, recall_at
 from scaleqa_dagster.retrieval.encoders import Encoder
 from scaleqa_dagster.retrieval.lexical import Bm25, terms
 
 # On the question, the snippet and the entities, as in CBR-RAG.
 WEIGHTS = [(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.2, 0.4, 0.4), (0.3, 0.4, 0.3), (0.25, 0.4, 0.35)]
 CUT_OFFS = [1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37]
-BM25 = "BM25"
 
 
 class System(NamedTuple):
@@ -61,22 +61,24 @@ class Trial:
     def cosines(self, encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
         return encoder.encode(self.queries, "query") @ encoder.encode(texts, "document").T
 
-    def snippet_cosines(self, encoder: Encoder) -> np.ndarray:
-        return self.cosines(encoder, [case.snippet for case in self.cases])
 
-
-def score_systems(trial: Trial, systems: Sequence[System]) -> list[Score]:
+def score_systems(trial: Trial, systems: Sequence[System]) -> tuple[list[Score], list[Measured]]:
+    """The last system is the tuned one, and the one before it its base."""
     index = Bm25.build([terms(case.snippet) for case in trial.cases])
-    scores = list(_at_each_k(trial, BM25, None, np.array([index.scores(terms(q)) for q in trial.queries])))
+    by_words = np.array([index.scores(terms(query)) for query in trial.queries])
+    ranks: dict[tuple[str, str | None], np.ndarray] = {(BM25, None): trial.ranks(by_words)}
     for system in systems:
         cosines = [
             trial.cosines(system.intra, [case.question for case in trial.cases]),
-            trial.snippet_cosines(system.inter),
+            trial.cosines(system.inter, [case.snippet for case in trial.cases]),
             trial.cosines(system.inter, [", ".join(case.entities) for case in trial.cases]),
         ]
         for weights in WEIGHTS:
-            scores += _at_each_k(trial, system.name, str(list(weights)), np.tensordot(weights, cosines, 1))
-    return scores
+            ranks[system.name, str(list(weights))] = trial.ranks(np.tensordot(weights, cosines, 1))
+    scores = [score for row in ranks for score in at_each_k(ranks[row], len(trial.cases), *row, trial.seed)]
+    *_, base, tuned = systems
+    rivals = {f"{tuned.name} {list(weights)}": f"{base.name} {list(weights)}" for weights in WEIGHTS}
+    return scores, compare({" ".join(filter(None, row)): ranks[row] for row in ranks}, rivals, trial.seed)
 
 
 def question_snippet_cosines(cases: Sequence[Case], encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
@@ -87,10 +89,11 @@ def question_snippet_cosines(cases: Sequence[Case], encoder: Encoder) -> tuple[n
     return (questions * snippets).sum(axis=1), (questions * others).sum(axis=1)
 
 
-def _at_each_k(trial: Trial, model: str, weights: str | None, scores: np.ndarray) -> Iterator[Score]:
-    ranks = trial.ranks(scores)
-    for k in sorted({min(k, len(trial.cases)) for k in CUT_OFFS}):
-        recall, f1 = interval(recall_at(ranks, k), trial.seed), interval(f1_at(ranks, k), trial.seed)
+def at_each_k(
+    ranks: Sequence[np.ndarray] | np.ndarray, items: int, model: str, weights: str | None, seed: int
+) -> Iterator[Score]:
+    for k in sorted({min(k, items) for k in CUT_OFFS}):
+        recall, f1 = (interval(per_query(measure, ranks, k), seed) for measure in (recall_at, f1_at))
         yield Score(
             model=model,
             weights=weights,

@@ -1,104 +1,84 @@
-"""Scoring search on a user's labelled queries, with each kind of evidence alone and BM25 beside them."""
+"""Ranking a user's labelled queries by plain BM25, by search with one part after another, and by models."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import PurePosixPath
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel
 
-from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.evaluation.metrics import interval, ndcg_at, ranks_of, recall_at, reciprocal_rank
+from scaleqa_dagster.evaluation.comparing import BM25, Ranks
+from scaleqa_dagster.evaluation.metrics import ranks_of
 from scaleqa_dagster.progress import reporting
-from scaleqa_dagster.retrieval.evidence import LEXICAL, fuse, gather
+from scaleqa_dagster.retrieval.encoders import Encoder
+from scaleqa_dagster.retrieval.evidence import KINDS, Evidence, by_cosine, fuse, gather
 from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.indexing import transformer_vectors
 from scaleqa_dagster.retrieval.lexical import Bm25, terms
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.queries import LabelledQuery
-from scaleqa_dagster.retrieval.search import with_named_cases_first
-
-K = 10
-BASELINE = "BM25"
+from scaleqa_dagster.retrieval.search import final_scores
+from scaleqa_dagster.retrieval.ungluing import part_words
 
 
-class Measured(BaseModel, frozen=True):
-    system: str
-    queries: int
-    ndcg_at_10: float
-    mrr_at_10: float
-    recall_at_10: float
-    gain: float  # In nDCG over BM25, with its paired 95% interval.
-    gain_low: float
-    gain_high: float
+class Rankings(NamedTuple):
+    ranks: Ranks
+    rivals: dict[str, str]
 
 
-def evaluate(
-    index: Index, queries: Sequence[LabelledQuery], keys: Mapping[str, set[str]], seed: int
-) -> list[Measured]:
-    """`keys` gives the indexed judgments that each name from `names_of` may mean."""
+def rank_queries(
+    index: Index, queries: Sequence[LabelledQuery], transformers: Mapping[str, Encoder], seed: int
+) -> Rankings:
+    """The first of `transformers` is the base, which the others are held against."""
     position = {judgment.key: place for place, judgment in enumerate(index.judgments)}
-    relevant = [sorted({position[_key(name, query, keys)] for name in query.relevant}) for query in queries]
     plain = _plain_bm25(index)
-    measures = defaultdict(list)
+    asked = [part_words(query.query, index.splits) for query in queries]
+    embedded = {
+        name: (
+            transformer_vectors(index.passages, index.bounds, index.splits, encoder),
+            encoder.encode(asked, "query"),
+        )
+        for name, encoder in transformers.items()
+    }
+    ranks = defaultdict(list)
     for number, query in enumerate(reporting(queries, len(queries), "queries")):
-        for system, scores in _rankings(index, plain, query.query).items():
-            ranks = ranks_of(scores[None], [relevant[number]], seed + number)
-            measures[system].append(
-                [measure(ranks, K)[0] for measure in (ndcg_at, reciprocal_rank, recall_at)]
-            )
-    results = []
-    for system, rows in measures.items():
-        ndcg, mrr, recall = np.transpose(rows)
-        gain = interval(ndcg - np.array(measures[BASELINE])[:, 0], seed)
-        results.append(
-            Measured(
-                system=system,
-                queries=len(queries),
-                ndcg_at_10=ndcg.mean(),
-                mrr_at_10=mrr.mean(),
-                recall_at_10=recall.mean(),
-                gain=gain.mean,
-                gain_low=gain.low,
-                gain_high=gain.high,
-            )
-        )
-    return results
-
-
-def names_of(key: str, file: str) -> list[str]:
-    return [key, file.casefold(), PurePosixPath(file).stem.casefold()]
-
-
-def _key(name: str, query: LabelledQuery, keys: Mapping[str, set[str]]) -> str:
-    found = keys.get(name.strip().casefold(), set())
-    if len(found) != 1:
-        cause = (
-            f"fits several judgments; name one by its key: {', '.join(sorted(found))}"
-            if found
-            else "is not in the index"
-        )
-        raise UserError(f"Query {query.id}: '{name}' {cause}.")
-    return next(iter(found))
+        evidence = gather(index, query.query, Mode.hybrid)
+        scores = {BM25: plain.scores(terms(query.query))} | _parts_and_modes(index, query.query, evidence)
+        for name, (vectors, encoded) in embedded.items():
+            own = by_cosine(index.bounds, vectors, encoded[number])
+            scores[f"{name} alone"] = own.judgments
+            scores[f"{name} fused"] = _search(index, query.query, fuse(evidence | {"model": own}))
+        relevant = [position[key] for key in query.relevant]
+        for system, row in scores.items():
+            ranks[system].append(ranks_of(row[None], [relevant], seed + number)[0])
+    steps = [system for system in ranks if system == "words" or system.startswith("+")]
+    names = list(transformers)
+    rivals = {later: earlier for earlier, later in pairwise(steps)}
+    rivals |= {f"{name} {use}": f"{names[0]} {use}" for name in names[1:] for use in ("alone", "fused")}
+    return Rankings(ranks, rivals)
 
 
 def _plain_bm25(index: Index) -> Bm25:
     """Stemmed words of whole judgments and nothing more, as anyone would start."""
     texts = index.passages["text"].to_pylist()
-    spans = zip(index.starts, index.judgments, strict=True)
-    return Bm25.build(terms(" ".join(texts[start : start + judgment.passages])) for start, judgment in spans)
+    return Bm25.build(terms(" ".join(texts[start:end])) for start, end in pairwise(index.bounds))
 
 
-def _rankings(index: Index, plain: Bm25, query: str) -> dict[str, np.ndarray]:
-    evidence = gather(index, query, Mode.hybrid)
-    rankings = {BASELINE: plain.scores(terms(query))} | {
-        kind: each.judgments for kind, each in evidence.items()
+def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Evidence]) -> dict[str, np.ndarray]:
+    kinds = list(evidence)
+    scores = {
+        f"+ {kind}" if place else kind: _search(index, query, fuse(evidence, kinds[: place + 1]))
+        for place, kind in enumerate(kinds)
     }
-    modes = {
-        Mode.lexical: LEXICAL,
-        Mode.dense: tuple(evidence.keys() - LEXICAL),
-        Mode.hybrid: tuple(evidence),
-    }
-    for mode, kinds in modes.items():
-        if kinds:
-            rankings[f"--mode {mode}"] = with_named_cases_first(index, query, fuse(evidence, kinds)).judgments
-    return rankings
+    if index.reranker:
+        scores["+ re-ranking"] = _search(index, query, fuse(evidence), reranked=True)
+    whole = list(scores.values())[-1]
+    scores |= {f"{kind} alone": each.judgments for kind, each in evidence.items() if kind != "words"}
+    for mode in (Mode.lexical, Mode.dense):
+        if not evidence.keys().isdisjoint(KINDS[mode]):
+            scores[f"--mode {mode}"] = _search(index, query, fuse(evidence, KINDS[mode]))
+    return scores | {f"--mode {Mode.hybrid}": whole}
+
+
+def _search(index: Index, query: str, fused: Evidence, reranked: bool = False) -> np.ndarray:
+    return final_scores(index, query, fused, np.ones(len(index.judgments), bool), reranked)

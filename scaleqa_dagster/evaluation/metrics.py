@@ -1,6 +1,6 @@
 """Retrieval measures, one value a query, and intervals on their means."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +41,28 @@ def reciprocal_rank(ranks: np.ndarray, k: int) -> np.ndarray:
     return ((ranks <= k) / ranks).max(axis=1)
 
 
+def per_query(
+    measure: Callable[[np.ndarray, int], np.ndarray], ranks: Sequence[np.ndarray] | np.ndarray, k: int
+) -> np.ndarray:
+    """A list of ranks may give each query its own number of relevant items."""
+    if isinstance(ranks, np.ndarray):
+        return measure(ranks, k)
+    return np.array([measure(own[None], k)[0] for own in ranks])
+
+
 def interval(values: np.ndarray, seed: int) -> Interval:
     """A 95% bootstrap interval over queries. Pass per-query differences for a paired one."""
     draws = np.random.default_rng(seed).integers(len(values), size=(RESAMPLES, len(values)))
-    low, high = np.percentile(values[draws].mean(axis=1), [2.5, 97.5])
-    return Interval(float(values.mean()), float(low), float(high))
+    return spread_of(values.mean(), values[draws].mean(axis=1))
+
+
+def spread_of(estimate: float, resampled: np.ndarray) -> Interval:
+    low, high = np.percentile(resampled, [2.5, 97.5])
+    return Interval(float(estimate), float(low), float(high))
+
+
+def auroc(true: np.ndarray, false: np.ndarray) -> float:
+    """The chance that a true pair outscores a false one. A tie counts half."""
+    ordered = np.sort(false)
+    below = np.searchsorted(ordered, true, "left") + np.searchsorted(ordered, true, "right")
+    return float(below.mean() / 2 / len(false))

@@ -1,30 +1,27 @@
-"""retrieval_metrics, retrieval_heatmaps, similarity_distributions, and a user's own queries."""
+"""retrieval_metrics, retrieval_heatmaps and similarity_distributions."""
 
-from collections import defaultdict
 from pathlib import Path
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
-from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.evaluation.comparing import Measured
 from scaleqa_dagster.evaluation.hybrid import Score, System, Trial, question_snippet_cosines, score_systems
-from scaleqa_dagster.evaluation.labelled import Measured, evaluate, names_of
 from scaleqa_dagster.files import file_hash
 from scaleqa_dagster.fingerprints import fingerprint
-from scaleqa_dagster.pipeline.judgments import judgments_with_duplicates
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.trials import stored_test_set
-from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.queries import LabelledQuery, read_queries
 from scaleqa_dagster.settings import Models
 from scaleqa_dagster.tables import read_rows, write_rows
 
 METRICS = "retrieval_metrics"
+RANKINGS = "ranking_metrics"
 HEADLINE_K = 5
 
 
 def build_metrics(project: Project) -> Built:
     trial = stored_test_set(project)
-    scores = score_systems(trial, _systems(project))
+    scores, rankings = score_systems(trial, _systems(project))
+    write_rows(project.home.table(RANKINGS), Measured, rankings)
     write_rows(project.home.table(METRICS), Score, scores)
     k = max(score.k for score in scores if score.k <= HEADLINE_K)
     headline = [
@@ -37,7 +34,9 @@ def build_metrics(project: Project) -> Built:
         if s.k == k
     ]
     facts = {"about": _about(trial), f"recall at {k}": headline}
-    return Built(fingerprint(scores, facts), facts, [project.home.table(METRICS)])
+    return Built(
+        fingerprint(scores, facts), facts, [project.home.table(METRICS), project.home.table(RANKINGS)]
+    )
 
 
 def build_heat_maps(project: Project) -> Built:
@@ -72,31 +71,15 @@ def build_similarities(project: Project) -> Built:
     return Built(file_hash(figure), {"about": about, "mean cosines": means}, [figure])
 
 
-def evaluate_queries(project: Project, file: Path) -> list[Measured]:
-    """Queries with no relevant judgment say nothing of a ranking, and are left out."""
-    queries = [query for query in read_queries(file, LabelledQuery) if query.relevant]
-    if not queries:
-        raise UserError(f"No query of {file} has a relevant judgment.")
-    index = Index.open(project.home)
-    indexed = {judgment.key for judgment in index.judgments}
-    keys: defaultdict[str, set[str]] = defaultdict(set)
-    for judgment in judgments_with_duplicates(project.home).values():
-        for name in names_of(judgment.key, judgment.file):
-            keys[name] |= {judgment.duplicate_of or judgment.key} & indexed
-    try:
-        return evaluate(index, queries, keys, project.settings.seed)
-    except UserError as error:
-        raise UserError(f"{file}: {error}") from None
-
-
 def _systems(project: Project) -> list[System]:
     settings = project.settings
     untuned = [
         Models(base=name, max_tokens=settings.models.max_tokens) for name in settings.evaluation.baselines
     ]
-    systems = {}
+    systems: dict[str, System] = {}
     for which in [*untuned, settings.models]:
         encoder = cached_encoder(project, published_model(project, which))
+        systems.pop(Path(which.base).name, None)
         systems[Path(which.base).name] = System(Path(which.base).name, encoder, encoder)
     intra, inter = (
         cached_encoder(project, project.home.models / project.ledger.facts(asset)["folder"])

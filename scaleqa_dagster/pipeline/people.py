@@ -1,4 +1,4 @@
-"""What people decided about judgments: corrected texts and removals. Plain files, kept apart."""
+"""What people decided: corrected texts, removals and restored models. Plain files, kept apart."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from scaleqa_dagster.casebase.duplicates import Likeness
 from scaleqa_dagster.files import atomic_path, file_hash, write_text
 from scaleqa_dagster.pipeline.rows import Listed, Original
+from scaleqa_dagster.retrieval.manifest import InService
 from scaleqa_dagster.store import Home
 from scaleqa_dagster.tables import read_rows
 
@@ -64,3 +65,12 @@ def removals(home: Home) -> list[Removal]:
 
 def removed_keys(home: Home) -> set[str]:
     return {file.stem for file in (home.people / "removed").glob("*.json")}
+
+
+def restored_models_file(home: Home) -> Path:
+    return home.people / "restored_models.json"
+
+
+def restored_models(home: Home) -> InService:
+    file = restored_models_file(home)
+    return InService.model_validate_json(file.read_bytes()) if file.exists() else InService()

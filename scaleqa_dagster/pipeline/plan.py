@@ -9,6 +9,8 @@ from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.sources import is_folder, list_source, source_name
 from scaleqa_dagster.pipeline.stages import STAGES
 from scaleqa_dagster.pipeline.steps import STEPS
+from scaleqa_dagster.pipeline.validation import own_queries_file
+from scaleqa_dagster.retrieval.queries import LabelledQuery, read_queries
 from scaleqa_dagster.settings import Settings
 
 
@@ -25,7 +27,8 @@ JOBS = {
     "cases": _in_groups("casebase"),
     "serving": _in_groups("serving"),
     "static": ["static_model"],
-    "models": ["intra_model", "inter_model", *_in_groups("evaluation")],
+    "models": ["intra_model", "inter_model", "citation_model", *_in_groups("evaluation")[:-1]],
+    "report": ["evaluation_report"],
 }
 ASSETS = [name for names in JOBS.values() for name in names]
 
@@ -33,7 +36,7 @@ ASSETS = [name for names in JOBS.values() for name in names]
 def job_order(settings: Settings) -> list[str]:
     """The corpus is searchable before anything slow starts: training, or a language model's work."""
     middle = ["static", "serving", "cases"] if settings.llm.model else ["cases", "static", "serving"]
-    return ["refresh", "documents", "corpus", *middle, "models", "serving"]
+    return ["refresh", "documents", "corpus", *middle, "models", "report", "serving"]
 
 
 def check_request(project: Project, source: str, until: str | None) -> None:
@@ -42,6 +45,8 @@ def check_request(project: Project, source: str, until: str | None) -> None:
         raise UserError(f"There is no asset '{until}'. The assets are: {', '.join(ASSETS)}.")
     if source and is_folder(source):
         list_source(project, source_name(source))
+    if file := own_queries_file(project):
+        read_queries(file, LabelledQuery)
     if project.settings.compute.device not in ("auto", "cpu"):
         pick_device(project.settings.compute)
 

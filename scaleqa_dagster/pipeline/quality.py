@@ -1,4 +1,4 @@
-"""Checks on the listing and on what was read. They warn, and stop nothing."""
+"""Checks on the listing, on what was read and on the models in service. They warn, and stop nothing."""
 
 from collections.abc import Callable
 from datetime import date
@@ -19,6 +19,7 @@ class Check(NamedTuple):
     asset: str
     description: str
     problems: Callable[[Project], list[str]]
+    findings: Callable[[Project], Facts] = lambda _: {}  # Shown whether or not it passes.
 
 
 def _listing_problems(project: Project) -> list[str]:
@@ -70,6 +71,19 @@ def _language_model_problems(project: Project) -> list[str]:
     ]
 
 
+def _serving_problems(project: Project) -> list[str]:
+    facts = project.ledger.facts("serving_models")
+    lost = [
+        f"{row['model']} does not serve: {row['why']}" for row in facts.get("decisions", []) if row["lost"]
+    ]
+    return lost + list(filter(None, [facts.get("problem")]))
+
+
+def _serving_decisions(project: Project) -> Facts:
+    decisions = project.ledger.facts("serving_models").get("decisions", [])
+    return {row["model"]: f"In service: {row['serves'] or 'none'}, as {row['why']}." for row in decisions}
+
+
 def _facts_by_file(project: Project, asset: str) -> list[tuple[str, Facts]]:
     works = project.ledger.of(asset)
     rows = read_listing(project.home)
@@ -106,5 +120,12 @@ CHECKS = [
         "casebase",
         "The language model, if any, wrote every item.",
         _language_model_problems,
+    ),
+    Check(
+        "tuned_models_earn_their_place",
+        "serving_models",
+        "Each tuned model that could be measured beats its base on validation queries.",
+        _serving_problems,
+        _serving_decisions,
     ),
 ]

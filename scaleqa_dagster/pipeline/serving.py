@@ -1,81 +1,136 @@
-"""serving_models and search_index."""
+"""serving_models: a tuned model serves only if it beats its base beyond doubt, or a person restored it."""
 
-from collections import Counter
-from pathlib import PurePosixPath
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
-from scaleqa_dagster.evaluation.metrics import interval, ndcg_at
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.evaluation.metrics import interval
+from scaleqa_dagster.evaluation.validation import Validation
+from scaleqa_dagster.files import delete, file_hash, write_text
 from scaleqa_dagster.fingerprints import fingerprint
-from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgments
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
+from scaleqa_dagster.pipeline.people import restored_models, restored_models_file
 from scaleqa_dagster.pipeline.project import Built, Project
+from scaleqa_dagster.pipeline.recipes import INTER, INTRA
 from scaleqa_dagster.pipeline.static_model import STATIC
-from scaleqa_dagster.pipeline.trials import validation_set
-from scaleqa_dagster.retrieval.index import IndexedJudgment, build_index
-from scaleqa_dagster.retrieval.manifest import MANIFEST
-from scaleqa_dagster.retrieval.static import StaticEncoder, plain_tokenizer, whole_words
-from scaleqa_dagster.tables import views
+from scaleqa_dagster.pipeline.validation import own_queries_file, validation_set
+from scaleqa_dagster.retrieval.compiled import COMPILED
+from scaleqa_dagster.retrieval.manifest import InService, read_manifest
+from scaleqa_dagster.retrieval.static import StaticEncoder
+from scaleqa_dagster.sources.keys import make_key
+from scaleqa_dagster.store import Home
 
 SERVING = "serving_models"
-FEWEST_VALIDATION_QUESTIONS = 30
+KINDS = {"static": STATIC, "model": INTER, "intra": INTRA}
+FEWEST_QUERIES = 10
+FEWEST_GENERATED = 30  # They come several to a judgment, and so say less.
 
 
-class Choice(NamedTuple):
+class Decision(NamedTuple):
+    model: str
+    serves: str | None  # In words.
     folder: str | None
-    name: str | None
     why: str
+    lost: bool = False  # It was measured, and did not beat its base.
+
+
+def serving_inputs(project: Project) -> object:
+    file, settings = own_queries_file(project), project.settings
+    queries = file and file.is_file() and file_hash(file)
+    return settings.models, settings.serving, queries, restored_models(project.home)
 
 
 def choose_models(project: Project) -> Built:
-    static, choice = project.ledger.facts(STATIC).get("folder"), _choose_transformer(project)
-    in_service = ", ".join(filter(None, ["words", static and STATIC, choice.name]))
-    facts = {"model": in_service, "why": choice.why, "folder": choice.folder, "static folder": static}
-    return Built(fingerprint(static, choice.folder), facts, [])
+    validation, restored = cache(partial(validation_set, project)), restored_models(project.home)
+    static, transformer, intra = (
+        _decide(project, asset, getattr(restored, kind), validation) for kind, asset in KINDS.items()
+    )
+    try:
+        reranker, problem = _reranker(project), None
+    except UserError as error:
+        reranker, problem = None, f"results are not re-ranked. {error}"
+    models = InService(static=static.folder, model=transformer.folder, intra=intra.folder, reranker=reranker)
+    names = ["words", static.serves, transformer.serves, reranker and project.settings.serving.reranker]
+    facts = {
+        "model": ", ".join(filter(None, names)),
+        "why": transformer.why,
+        "decisions": [static._asdict(), transformer._asdict(), intra._asdict()],
+        "reranker folder": reranker,
+        "problem": problem,
+    }
+    return Built(fingerprint(models), facts, [], complete=not problem)
 
 
-def _choose_transformer(project: Project) -> Choice:
-    """A tuned model serves only if it beats its base beyond doubt, on the validation judgments."""
-    tuned = project.ledger.whole("inter_model")
-    if tuned is None:
-        return Choice(None, None, "none has been trained yet")
-    if tuned.version is None:
-        return Choice(published_model(project).name, project.settings.models.base, "there is no tuned model")
-    base_folder, base = tuned.facts["base folder"], tuned.facts["base"]
-    trial = validation_set(project)
-    if (count := len(trial.questions)) < FEWEST_VALIDATION_QUESTIONS:
-        return Choice(base_folder, base, f"{count} validation questions are too few to trust the tuned model")
+def chosen_models(project: Project) -> InService:
+    facts = project.ledger.facts(SERVING)
+    folders = (decision["folder"] for decision in facts["decisions"])
+    return InService(**dict(zip(KINDS, folders, strict=True)), reranker=facts["reranker folder"])
+
+
+def restorable(home: Home) -> dict[str, str]:
+    """Of each kind, the model that served before today's."""
+    manifest = read_manifest(home)
+    return {kind: name for kind, name in (manifest.previous if manifest else []) if name and kind in KINDS}
+
+
+def restore(home: Home, name: str | None) -> None:
+    """Put the named model in service, or with no name those that served before today's."""
+    patterns = {f"*{asset}-*": kind for kind, asset in KINDS.items()} | {"published-*": "model"}
+    known = {folder.name: kind for pattern, kind in patterns.items() for folder in home.models.glob(pattern)}
+    named = {kind: each for each, kind in known.items() if name and each == Path(name).name}
+    if not (wanted := named if name else restorable(home)):
+        cause = f"There is no model '{name}'" if name else "No other model has served in this home"
+        raise UserError(f"{cause}. These can be named: {', '.join(sorted(known)) or 'none yet'}.")
+    write_text(restored_models_file(home), restored_models(home).model_copy(update=wanted).model_dump_json())
+
+
+def undo_restoring(home: Home) -> None:
+    if not restored_models_file(home).exists():
+        raise UserError("No model has been restored.")
+    delete(restored_models_file(home))
+
+
+def _decide(
+    project: Project, asset: str, restored: str | None, validation: Callable[[bool], Validation]
+) -> Decision:
+    models, work = project.home.models, project.ledger.whole(asset)
+    if restored and (models / restored).exists():
+        return Decision(asset, restored, restored, "it was restored, until `scaleqa restore --undo`")
+    if work is None or (work.version is None and asset == STATIC):
+        return Decision(asset, None, None, "none has been trained yet")
+    if work.version is None:
+        base = published_model(project).name
+        return Decision(asset, project.settings.models.base, base, "there is no tuned model")
+    base_name = "untuned token vectors" if asset == STATIC else work.facts["base"]
+    folders = work.facts["base folder"], work.version
+    trial = validation(asset == INTRA)
+    about = f"{len(trial.queries)} {trial.kind}"
+    if len(trial.queries) < (FEWEST_QUERIES if own_queries_file(project) else FEWEST_GENERATED):
+        return Decision(asset, base_name, folders[0], f"{about} are too few to trust the tuned model")
     before, after = (
-        ndcg_at(trial.ranks(trial.snippet_cosines(cached_encoder(project, project.home.models / folder))), 10)
-        for folder in (base_folder, tuned.version)
+        trial.ndcg(
+            StaticEncoder(models / name) if asset == STATIC else cached_encoder(project, models / name)
+        )
+        for name in folders
     )
     gain = interval(after - before, project.settings.seed)
     evidence = (
-        f"tuning moved nDCG@10 from {before.mean():.3f} to {after.mean():.3f} on {count} generated "
-        f"validation questions (95% interval of the gain: {gain.low:+.3f} to {gain.high:+.3f})"
+        f"tuning moved nDCG@10 from {before.mean():.3f} to {after.mean():.3f} on {about} "
+        f"(95% interval of the gain: {gain.low:+.3f} to {gain.high:+.3f})"
     )
     if gain.low > 0:
-        return Choice(tuned.version, f"inter_model, tuned from {base}", evidence)
-    return Choice(base_folder, base, evidence)
+        return Decision(asset, asset, work.version, evidence)
+    return Decision(asset, base_name, folders[0], evidence, lost=True)
 
 
-def build_search_index(project: Project) -> Built:
-    home = project.home
-    with views(home, "chunks", JUDGMENTS) as database:
-        passages = database.sql(
-            f'SELECT key, text, page, start, "end", part FROM chunks JOIN {DISTINCT} USING (key) '
-            "ORDER BY key, number"
-        ).to_arrow_table()
-    by_key = {judgment.key: judgment for judgment in read_judgments(home)}
-    judgments = []
-    for key, count in Counter(passages["key"].to_pylist()).items():
-        judgment = by_key[key]
-        title = judgment.title or judgment.case_number or PurePosixPath(judgment.file).stem
-        added = {"title": title, "passages": count}
-        judgments.append(IndexedJudgment.model_validate(dict(judgment) | added))
-    serving = project.ledger.facts(SERVING)
-    encoder = cached_encoder(project, home.models / serving["folder"]) if serving["folder"] else None
-    static = StaticEncoder(home.models / serving["static folder"]) if serving["static folder"] else None
-    dictionary = whole_words(plain_tokenizer(published_model(project)))
-    manifest = build_index(home, judgments, passages.drop_columns("key"), dictionary, static, encoder)
-    facts = {"judgments": manifest.judgments, "passages": manifest.passages, "model": serving["model"]}
-    return Built(manifest.folder, facts, [home.index / MANIFEST, home.index / manifest.folder])
+def _reranker(project: Project) -> str | None:
+    if not (name := project.settings.serving.reranker):
+        return None
+    folder = project.home.models / f"reranker-{make_key(Path(name).name, name)}"
+    if not (folder / COMPILED).exists():
+        from scaleqa_dagster.retrieval.compiling import compile_reranker
+
+        compile_reranker(name, folder)
+    return folder.name

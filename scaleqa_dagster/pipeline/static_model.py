@@ -7,11 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from scaleqa_dagster.errors import TooLittleData
+from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.pipeline.glued_words import glued_words
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
-from scaleqa_dagster.pipeline.models import keep_or_train, published_model, save_model
+from scaleqa_dagster.pipeline.models import keep_or_train, published_model, save_model, untuned
 from scaleqa_dagster.pipeline.project import Built, Project
-from scaleqa_dagster.retrieval.static import plain_tokenizer, token_ids, whole_words
-from scaleqa_dagster.retrieval.ungluing import find_splits, unglue
+from scaleqa_dagster.pipeline.validation import held_out_sentences, without
+from scaleqa_dagster.retrieval.static import plain_tokenizer, token_ids
+from scaleqa_dagster.retrieval.ungluing import unglue
 from scaleqa_dagster.settings import Settings
 from scaleqa_dagster.tables import query
 from scaleqa_dagster.training.models import TrainingRecord
@@ -27,7 +30,7 @@ METHOD = (
 
 
 def static_settings(settings: Settings) -> object:
-    return settings.models.base, settings.static, settings.seed
+    return settings.models.base, settings.static, settings.splits, settings.seed
 
 
 def build_static(project: Project) -> Built:
@@ -41,10 +44,10 @@ def _train(project: Project, folder: Path) -> None:
     rows = list(query(project.home, BODY, "chunks", JUDGMENTS))
     if (count := len({row["key"] for row in rows})) < FEWEST_JUDGMENTS:
         raise TooLittleData(f"there are {count} judgments, and token vectors need {FEWEST_JUDGMENTS}")
-    base = published_model(project)
+    base, splits, held_out = published_model(project), glued_words(project), held_out_sentences(project.home)
     tokenizer = plain_tokenizer(base)
-    splits = find_splits((row["text"] for row in rows), whole_words(tokenizer))
-    passages = token_ids(tokenizer, [unglue(row["text"], splits) for row in rows])
+    texts = [unglue(without(row["text"], held_out.get(row["key"], [])), splits) for row in rows]
+    passages = token_ids(tokenizer, texts)
     by_judgment = defaultdict(list)
     for row, tokens in zip(rows, passages, strict=True):
         by_judgment[row["key"]].append(tokens)
@@ -56,7 +59,7 @@ def _train(project: Project, folder: Path) -> None:
     from scaleqa_dagster.retrieval.loading import load_model
     from scaleqa_dagster.training.static import distil, token_weights, train_static
 
-    start = distil(load_model(base).eval()[0])
+    start = distil(load_model(base).eval()[0], np.unique(np.concatenate(judgments)))
     weights = token_weights(passages, len(start))
     vectors, losses = train_static(
         start, weights, list(filter(len, judgments)), settings.static, settings.seed
@@ -74,6 +77,10 @@ def _train(project: Project, folder: Path) -> None:
         seconds=round(time.perf_counter() - started, 1),
         losses=losses,
     )
-    save_model(
-        SentenceTransformer(modules=[StaticEmbedding(tokenizer, vectors)], device="cpu"), record, folder
-    )
+
+    def as_model(weighted: np.ndarray) -> SentenceTransformer:
+        return SentenceTransformer(modules=[StaticEmbedding(tokenizer, weighted)], device="cpu")
+
+    with atomic_path(untuned(folder)) as temporary:
+        as_model((start * weights[:, None]).numpy()).save(str(temporary), create_model_card=False)
+    save_model(as_model(vectors), record, folder)

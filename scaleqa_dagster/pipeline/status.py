@@ -9,6 +9,7 @@ from scaleqa_dagster.pipeline.listing import Scrape, read_listing, read_scrapes
 from scaleqa_dagster.pipeline.people import correction_hashes, removed_keys
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.quality import CHECKS
+from scaleqa_dagster.pipeline.serving import restorable
 from scaleqa_dagster.pipeline.stages import STAGES, TEXT
 from scaleqa_dagster.pipeline.steps import STEPS
 
@@ -49,6 +50,8 @@ class Status(BaseModel, frozen=True):
     warnings: list[str]
     model: str | None
     model_reason: str | None
+    static_reason: str | None
+    restorable: list[str]  # The models that served before, which `scaleqa restore` brings back.
     options: list[str]
     assets: list[Asset]
 
@@ -82,6 +85,7 @@ def read_status(project: Project) -> Status:
                 skipped=work and work.reason,
             )
         )
+    decisions = ledger.facts("serving_models").get("decisions", [])
     options = home.remembered_options()
     return Status(
         home=str(home.root),
@@ -103,6 +107,8 @@ def read_status(project: Project) -> Status:
         warnings=[problem for check in CHECKS for problem in check.problems(project)],
         model=ledger.facts("search_index").get("model"),
         model_reason=ledger.facts("serving_models").get("why"),
+        static_reason=next((row["why"] for row in decisions if row["model"] == "static_model"), None),
+        restorable=list(restorable(home).values()),
         options=[f"preset={options.preset}"] * bool(options.preset) + options.assignments,
         assets=assets,
     )

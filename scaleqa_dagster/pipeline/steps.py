@@ -9,11 +9,13 @@ from scaleqa_dagster.pipeline import (
     corpus,
     judgments,
     measurement,
-    models,
     questions,
+    report,
+    search_index,
     serving,
     static_model,
     trials,
+    tuning,
 )
 from scaleqa_dagster.pipeline.project import Built, Project
 
@@ -40,21 +42,22 @@ class Step:
         return [name for name in self.upstream if name not in self.ignores_changes_in]
 
 
-def _model(name: str, purpose: str) -> Step:
+def _model(name: str, purpose: str, needs: tuple[str, ...], consults: tuple[str, ...] = ()) -> Step:
     """Training is slow, so new judgments and new code do not cause it. New settings do, and --retrain."""
-    needs = ("bm25_triplets", "distinct_judgments")
     return Step(
         name,
         "models",
-        f"The base encoder, tuned on the train judgments' triplets with AnglE's compound loss, {purpose}",
-        partial(models.build_model, asset=name),
+        f"The base encoder, tuned on the train judgments to match {purpose}.",
+        partial(tuning.build_model, asset=name),
         needs,
-        ignores_changes_in=needs,
-        keyed_by=lambda project: models.training_settings(project.settings),
+        consults,
+        ignores_changes_in=needs + consults,
+        keyed_by=lambda project: tuning.training_settings(project.settings),
         uses_model=True,
     )
 
 
+_TEXTS = ("bm25_triplets", "sentences", "distinct_judgments")
 _MEASURED = ("hybrid_qa_test_set", "intra_model", "inter_model")
 _MEASURING_CODE = ("evaluation/*.py", "pipeline/measurement.py", "retrieval/lexical.py")
 
@@ -117,12 +120,13 @@ _STEPS = [
         "models",
         "Token vectors distilled from the base encoder and tuned on the whole corpus, in about a minute.",
         static_model.build_static,
-        needs=("chunks", "distinct_judgments"),
-        ignores_changes_in=("chunks", "distinct_judgments"),
+        needs=("chunks", "sentences", "distinct_judgments"),
+        ignores_changes_in=("chunks", "sentences", "distinct_judgments"),
         keyed_by=lambda project: static_model.static_settings(project.settings),
     ),
-    _model("intra_model", "to match like with like: a question with a question."),
-    _model("inter_model", "behind a retrieval prompt, to match a question with passages and entities."),
+    _model("intra_model", "like with like: a question with a question", _TEXTS, ("casebase",)),
+    _model("inter_model", "a question with passages and entities", _TEXTS, ("casebase",)),
+    _model("citation_model", "passages that cite one authority", ("citation_graph",)),
     Step(
         "retrieval_metrics",
         "evaluation",
@@ -151,24 +155,43 @@ _STEPS = [
         uses_model=True,
     ),
     Step(
+        "evaluation_report",
+        "evaluation",
+        "One HTML page: the heat maps, nDCG and MRR with intervals, similarities and LeBSE's measures.",
+        report.build_report,
+        needs=("citation_graph",),
+        consults=(*report.TRAINED, "retrieval_metrics", *report.FIGURES),
+        code=(
+            "evaluation/*.py",
+            "evaluation/templates/*",
+            "pipeline/report.py",
+            "pipeline/citing.py",
+            "training/citation_pairs.py",
+        ),
+        keyed_by=lambda project: (project.settings.models, project.settings.seed),
+        uses_model=True,
+    ),
+    Step(
         "serving_models",
         "serving",
-        "The models that search uses. The tuned transformer serves only if it beats its base on validation.",
+        "The models that search uses. A tuned one serves only if it beats its base on validation.",
         serving.choose_models,
         needs=("distinct_judgments",),
-        consults=("static_model", "inter_model", "hybrid_qa_candidates"),
+        consults=("static_model", "inter_model", "intra_model", "hybrid_qa_candidates"),
         # Another choice means embedding the corpus again, which one new judgment should never cause.
         ignores_changes_in=("distinct_judgments", "hybrid_qa_candidates"),
-        keyed_by=lambda project: project.settings.models,
+        code=("pipeline/serving.py",),
+        keyed_by=serving.serving_inputs,
         uses_model=True,
     ),
     Step(
         "search_index",
         "serving",
         "BM25 over judgments and passages, and the passages' vectors. A build serves only once it is whole.",
-        serving.build_search_index,
-        needs=("serving_models", "distinct_judgments", "chunks", "case_records"),
-        code=("pipeline/serving.py", "retrieval/*.py", "law/*.py"),
+        search_index.build_search_index,
+        needs=("serving_models", "distinct_judgments", "chunks", "sentences", "case_records"),
+        consults=("citation_graph", "casebase"),
+        code=("pipeline/search_index.py", "pipeline/standing.py", "retrieval/*.py", "law/*.py"),
         uses_model=True,
     ),
 ]

@@ -1,4 +1,4 @@
-"""hybrid_qa_test_set, which follows the reviews, and the validation questions."""
+"""hybrid_qa_test_set, which follows the reviews."""
 
 from typing import NamedTuple
 
@@ -72,12 +72,6 @@ def stored_test_set(project: Project) -> Trial:
         read_rows(home.table(TEST_CASES), Case),
     )
     return Trial(questions, cases, project.settings.seed)
-
-
-def validation_set(project: Project) -> Trial:
-    questions = read_candidates(project.home, "validation")
-    pool = read_rows(project.home.table(POOLS, "validation"), Case)
-    return Trial(*select([], questions, pool, len(questions)), project.settings.seed)
 
 
 def reviews_version(project: Project) -> list[int]:

@@ -13,6 +13,7 @@ from typing import IO, Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
+from scaleqa_dagster.devices import usable_cores
 from scaleqa_dagster.errors import DocumentError, Unavailable
 from scaleqa_dagster.settings import Settings
 
@@ -27,7 +28,7 @@ class Workers:
 
     def __init__(self, settings: Settings, most: int) -> None:
         self._limits = settings.limits
-        self._count = min(settings.workers.processes or min(os.cpu_count() or 1, MOST_PROCESSES), most)
+        self._count = min(settings.workers.processes or min(usable_cores(), MOST_PROCESSES), most)
 
     def __enter__(self) -> Self:
         return self

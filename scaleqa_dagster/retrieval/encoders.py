@@ -13,6 +13,8 @@ import numpy as np
 
 from scaleqa_dagster.devices import Device, pick_device
 from scaleqa_dagster.progress import reporting
+from scaleqa_dagster.retrieval.compiled import COMPILED, CompiledModel
+from scaleqa_dagster.retrieval.static import unit_rows
 from scaleqa_dagster.settings import Compute
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 Role = Literal["query", "document"]
 
+PLAIN_CPU = Device("cpu", "fp32")
 TEXTS_PER_COMMIT = 256
 BATCH_SIZE = {"cpu": 8, "mps": 32, "cuda": 128}
 
@@ -27,25 +30,43 @@ BATCH_SIZE = {"cpu": 8, "mps": 32, "cuda": 128}
 class Encoder:
     """The model loads with the first text that needs it."""
 
-    def __init__(self, folder: Path, compute: Compute) -> None:
+    def __init__(self, folder: Path, compute: Compute | None = None) -> None:
+        """With no `compute` it is for queries: it starts fast, and leaves a GPU to whatever is training."""
         self.folder = folder
         self._compute = compute
         self.prompts = json.loads((folder / "config_sentence_transformers.json").read_bytes())["prompts"]
 
     def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
+        prompt = self.prompts.get(role) or ""
+        if self._compiled:
+            return unit_rows(self._compiled.run([prompt + text for text in texts]))
         with self._device.autocast():
             vectors = self._model.encode(
                 list(texts),
-                prompt=self.prompts.get(role) or "",
+                prompt=prompt,
                 batch_size=BATCH_SIZE[self._device.kind],
                 convert_to_tensor=True,
                 show_progress_bar=False,
             ).float()
-        return (vectors / vectors.norm(dim=1, keepdim=True)).cpu().numpy()
+        return unit_rows(vectors.cpu().numpy())
+
+    def compile(self) -> None:
+        """A precision that the user has named is kept to."""
+        if self._compute and self._compute.precision == "auto" and not (self.folder / COMPILED).exists():
+            from scaleqa_dagster.retrieval.compiling import compile_encoder
+
+            compile_encoder(self.folder)
+
+    @cached_property
+    def _compiled(self) -> CompiledModel | None:
+        if self._compute and (self._compute.precision != "auto" or self._device != PLAIN_CPU):
+            return None
+        self.compile()
+        return CompiledModel(self.folder / COMPILED) if (self.folder / COMPILED).exists() else None
 
     @cached_property
     def _device(self) -> Device:
-        return pick_device(self._compute)
+        return pick_device(self._compute) if self._compute else PLAIN_CPU
 
     @cached_property
     def _model(self) -> "SentenceTransformer":
@@ -59,7 +80,7 @@ class CachedEncoder(Encoder):
 
     def __init__(self, folder: Path, compute: Compute, cache: Path) -> None:
         super().__init__(folder, compute)
-        self._file = vector_cache(cache, folder)
+        self._file = vector_cache(cache, folder) / f"{compute.precision}.sqlite"
 
     def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
         prompt = self.prompts.get(role) or ""
@@ -83,4 +104,4 @@ class CachedEncoder(Encoder):
 
 
 def vector_cache(cache: Path, model: Path) -> Path:
-    return cache / "vectors" / f"{model.name}.sqlite"
+    return cache / "vectors" / model.name

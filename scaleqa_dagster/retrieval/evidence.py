@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.retrieval.index import Index, Vectors
+from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import stems
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.ungluing import unglue
+from scaleqa_dagster.retrieval.ungluing import part_words, unglue
+from scaleqa_dagster.retrieval.vectors import Vectors
 
-LEXICAL = ("words", "letters")
-WEIGHTS = {"words": 1, "letters": 1, "static": 2, "model": 3}
+WEIGHTS = {"words": 0.5, "letters": 0.5, "related": 1.5, "static": 2, "model": 3.5}
+KINDS = {Mode.lexical: ("words", "letters"), Mode.dense: ("static", "model"), Mode.hybrid: tuple(WEIGHTS)}
+PASSAGE_WEIGHTS = {"words": 1.5, "static": 2, "model": 3}
 EMPHASIS = 1.5  # A power, so that one striking match, as of a rare name, outweighs several middling ones.
+CROWDING = 0.6  # A judgment amid many like it comes high for all their queries, which says less.
 LEAST_COSINE_SPREAD = 0.03  # Among a few judgments, slight differences must not be blown up into a verdict.
 # In a smaller corpus, a line through the scores would mostly fit the right answer.
 JUDGMENTS_FOR_A_TREND = 50
@@ -28,54 +31,70 @@ class Evidence(NamedTuple):
 
 
 def gather(index: Index, query: str, mode: Mode) -> dict[str, Evidence]:
-    unglued = unglue(query, index.splits)
+    unglued, bounds, kinds = unglue(query, index.splits), index.bounds, KINDS[mode]
     evidence = {}
-    if mode is not Mode.dense:
+    if "words" in kinds:
         terms = stems(unglued)
         whole, passages = index.judgment_terms.scores(terms), index.passage_terms.scores(terms)
-        evidence["words"] = _at_both_levels(index, whole, passages)._replace(found=whole > 0)
-        evidence["letters"] = Evidence(_z(index.letter_runs.scores(unglued)), 0 * passages, whole > 0)
-    if mode is not Mode.lexical and index.static:
-        evidence["static"] = _by_cosine(index, index.static[1], index.static[0].encode([unglued])[0])
-    if mode is not Mode.lexical and index.model:
-        evidence["model"] = _by_cosine(index, index.model[1], index.model[0].encode([query], "query")[0])
+        evidence["words"] = _at_both_levels(bounds, whole, passages)._replace(found=whole > 0)
+        evidence["letters"] = _of_wholes(bounds, index.letter_runs.scores(unglued), whole > 0)
+    if "static" in kinds and index.static:
+        evidence["static"] = by_cosine(bounds, index.static[1], index.static[0].encode([unglued])[0])
+    if "related" in kinds and index.related and index.static:
+        scores = index.related.scores(unglued, index.static[0])
+        evidence["related"] = _of_wholes(bounds, scores, scores > 0)
+    if "model" in kinds and index.model:
+        (vector,) = index.model[0].encode([part_words(query, index.splits)], "query")
+        evidence["model"] = by_cosine(bounds, index.model[1], vector)
     if not evidence:
         raise UserError("The index has no model yet, so there is no dense search. `scaleqa run` makes one.")
-    return {
-        kind: each._replace(judgments=_whatever_the_length(index, each.judgments))
-        for kind, each in evidence.items()
-    }
+    return evidence
 
 
-def fuse(evidence: Mapping[str, Evidence], kinds: Iterable[str] | None = None) -> Evidence:
-    chosen = [(WEIGHTS[kind], evidence[kind]) for kind in kinds or evidence]
+def fuse(evidence: Mapping[str, Evidence], kinds: Iterable[str] = WEIGHTS) -> Evidence:
+    chosen = {kind: evidence[kind] for kind in kinds if kind in evidence}
     return Evidence(
         np.sum(
-            [weight * np.sign(each.judgments) * abs(each.judgments) ** EMPHASIS for weight, each in chosen],
+            [
+                WEIGHTS[kind] * np.sign(each.judgments) * abs(each.judgments) ** EMPHASIS
+                for kind, each in chosen.items()
+            ],
             axis=0,
         ),
-        np.sum([weight * each.passages for weight, each in chosen], axis=0),
-        np.any([each.found for _, each in chosen], axis=0),
+        np.sum([PASSAGE_WEIGHTS.get(kind, 0) * each.passages for kind, each in chosen.items()], axis=0),
+        np.any([each.found for each in chosen.values()], axis=0),
     )
 
 
-def _by_cosine(index: Index, vectors: Vectors, query: np.ndarray) -> Evidence:
-    return _at_both_levels(index, vectors.judgments @ query, vectors.passages @ query, LEAST_COSINE_SPREAD)
+def by_cosine(bounds: np.ndarray, vectors: Vectors, query: np.ndarray) -> Evidence:
+    whole, passages = vectors.judgments @ query, vectors.passages @ query
+    return _at_both_levels(bounds, whole, passages, LEAST_COSINE_SPREAD, CROWDING * vectors.crowding)
 
 
-def _at_both_levels(index: Index, whole: np.ndarray, passages: np.ndarray, spread: float = 0) -> Evidence:
-    best = np.maximum.reduceat(passages, index.starts)
+def _at_both_levels(
+    bounds: np.ndarray,
+    whole: np.ndarray,
+    passages: np.ndarray,
+    spread: float = 0,
+    handicap: np.ndarray | float = 0,
+) -> Evidence:
+    best = np.maximum.reduceat(passages, bounds[:-1])
+    scores = (z_scores(whole, spread) + z_scores(best, spread)) / 2 - handicap
     return Evidence(
-        (_z(whole, spread) + _z(best, spread)) / 2, _z(passages, spread), np.ones(len(whole), bool)
+        _whatever_the_length(bounds, scores), z_scores(passages, spread), np.ones(len(whole), bool)
     )
 
 
-def _whatever_the_length(index: Index, scores: np.ndarray) -> np.ndarray:
+def _of_wholes(bounds: np.ndarray, scores: np.ndarray, found: np.ndarray) -> Evidence:
+    return Evidence(_whatever_the_length(bounds, z_scores(scores)), np.zeros(bounds[-1], np.float32), found)
+
+
+def _whatever_the_length(bounds: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """A long judgment has more chances to match any query, so the scores' trend with length is taken out."""
-    lengths = _z(np.log(np.diff(index.starts, append=len(index.passages))))
+    lengths = z_scores(np.log(np.diff(bounds)))
     slope = max(scores @ lengths, 0) / (len(lengths) + JUDGMENTS_FOR_A_TREND)
     return scores - slope * lengths
 
 
-def _z(scores: np.ndarray, least_spread: float = 0) -> np.ndarray:
+def z_scores(scores: np.ndarray, least_spread: float = 0) -> np.ndarray:
     return (scores - scores.mean()) / (max(scores.std(), least_spread) or 1)

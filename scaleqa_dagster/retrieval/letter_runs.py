@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from scaleqa_dagster.retrieval.lexical import STOP_WORDS
+from scaleqa_dagster.retrieval.arrays import load_sparse, save_sparse
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, idf
 
 RUN = 6
 # Runs are hashed: a corpus has millions, and a vocabulary of them would take seconds to load.
 BUCKET_BITS = 22
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 K1, B = 1.5, 0.75
-PARTS = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
@@ -35,19 +35,15 @@ class LetterRuns:
 
     @classmethod
     def load(cls, folder: Path, documents: int) -> "LetterRuns":
-        arrays = tuple(np.load(folder / f"{part}.npy", mmap_mode="r") for part in PARTS)
-        return cls(sparse.csr_array(arrays, shape=(2**BUCKET_BITS, documents)))
+        return cls(load_sparse(folder, documents))
 
     def save(self, folder: Path) -> None:
-        folder.mkdir()
-        for part in PARTS:
-            np.save(folder / f"{part}.npy", getattr(self.weights, part))
+        save_sparse(folder, self.weights)
 
     def scores(self, query: str) -> np.ndarray:
         buckets, counts = _runs(query)
         rows = self.weights[buckets]
-        holders = np.diff(rows.indptr)
-        return (counts * np.log1p((rows.shape[1] - holders + 0.5) / (holders + 0.5))) @ rows
+        return (counts * idf(np.diff(rows.indptr), rows.shape[1])) @ rows
 
 
 def _runs(unglued: str) -> tuple[np.ndarray, np.ndarray]:

@@ -26,7 +26,7 @@ def words(text: str) -> list[str]:
 
 
 def stems(spaced_words: str) -> list[str]:
-    return [_stem(word) for word in spaced_words.split() if word not in STOP_WORDS]
+    return [stem(word) for word in spaced_words.split() if word not in STOP_WORDS]
 
 
 def terms(text: str) -> list[str]:
@@ -34,8 +34,12 @@ def terms(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=500_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return (word.lstrip("0") or "0") if word.isdigit() else _stemmer.stemWord(word)
+
+
+def idf(holders: np.ndarray, documents: int) -> np.ndarray:
+    return np.log1p((documents - holders + 0.5) / (holders + 0.5))
 
 
 class Bm25:

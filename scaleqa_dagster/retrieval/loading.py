@@ -8,7 +8,7 @@ import transformers
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Pooling
 
-from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.errors import UserError, first_line
 from scaleqa_dagster.settings import Models
 
 transformers.logging.set_verbosity_error()
@@ -19,8 +19,9 @@ def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
     try:
         return SentenceTransformer(str(name), device=device, model_kwargs={"dtype": torch.float32})
     except (OSError, ValueError) as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise UserError(f"Cannot load the model '{name}' (models.base names it): {reason}") from error
+        raise UserError(
+            f"Cannot load the model '{name}' (models.base names it): {first_line(error)}"
+        ) from error
 
 
 def load_published(settings: Models) -> SentenceTransformer:

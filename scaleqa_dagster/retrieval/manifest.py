@@ -5,14 +5,33 @@ from pydantic import BaseModel
 from scaleqa_dagster.store import Home
 
 MANIFEST = "current.json"
+LAYOUT = 2  # Raise it when an index's files change, so that an older one is built again and not misread.
+
+
+class InService(BaseModel, frozen=True):
+    """Folders under the home's models."""
+
+    static: str | None = None
+    model: str | None = None
+    intra: str | None = None
+    reranker: str | None = None
 
 
 class Manifest(BaseModel, frozen=True):
+    layout: int = 0
     folder: str
-    static: str | None  # These two are folders under the home's models.
-    model: str | None
     judgments: int
     passages: int
+    models: InService = InService()
+    previous: InService = InService()  # Of each kind, the one that served before today's.
+
+    def previous_after(self, models: InService) -> InService:
+        return InService(
+            **{
+                kind: name if name and name != getattr(models, kind) else getattr(self.previous, kind)
+                for kind, name in self.models
+            }
+        )
 
 
 def read_manifest(home: Home) -> Manifest | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from datetime import date
-from itertools import islice
 
 import numpy as np
 from pydantic import BaseModel
@@ -13,6 +12,7 @@ from scaleqa_dagster.retrieval.evidence import Evidence, fuse, gather
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import WORD
 from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.reranking import DEPTH, rerank
 
 LONGEST_QUERY = 20_000
 
@@ -40,28 +40,41 @@ def check_query(query: str) -> None:
 
 
 def search(
-    index: Index, query: str, k: int, mode: Mode = Mode.hybrid, hidden: Collection[str] = ()
+    index: Index,
+    query: str,
+    k: int,
+    mode: Mode = Mode.hybrid,
+    hidden: Collection[str] = (),
+    reranked: bool = True,
 ) -> list[Result]:
     """The best judgments, each with its best passage."""
     check_query(query)
-    scores, passages, found = with_named_cases_first(index, query, fuse(gather(index, query, mode)))
-    ranked = (
-        i for i in np.argsort(-scores, kind="stable") if found[i] and index.judgments[i].key not in hidden
-    )
-    return [_result(index, i, scores[i], passages) for i in islice(ranked, k)]
+    fused = fuse(gather(index, query, mode))
+    allowed = np.array([judgment.key not in hidden for judgment in index.judgments])
+    scores = final_scores(index, query, fused, allowed, reranked and mode is Mode.hybrid)
+    return [_result(index, i, scores[i], fused.passages) for i in leaders(scores, k)]
 
 
-def with_named_cases_first(index: Index, query: str, fused: Evidence) -> Evidence:
-    if not (numbers := case_numbers_in(" ".join(query.split()))):
-        return fused
+def final_scores(
+    index: Index, query: str, fused: Evidence, allowed: np.ndarray, reranked: bool
+) -> np.ndarray:
+    """Minus infinity for a judgment that is not to be shown."""
+    numbers = case_numbers_in(" ".join(query.split()))
     named = np.array([not numbers.isdisjoint(judgment.numbers) for judgment in index.judgments])
-    return Evidence(
-        fused.judgments + named * (np.ptp(fused.judgments) + 1), fused.passages, fused.found | named
-    )
+    scores = np.where(allowed & (fused.found | named), fused.judgments, -np.inf)
+    if reranked:
+        top = leaders(scores, DEPTH)
+        scores[top] += rerank(index, query, top, fused.passages)
+    if (shown := scores[np.isfinite(scores)]).size:
+        scores[named] += np.ptp(shown) + 1
+    return scores
+
+
+def leaders(scores: np.ndarray, count: int) -> list[int]:
+    return [int(i) for i in np.argsort(-scores, kind="stable")[:count] if np.isfinite(scores[i])]
 
 
 def _result(index: Index, position: int, score: float, passage_scores: np.ndarray) -> Result:
-    judgment, first = index.judgments[position], index.starts[position]
-    best = first + passage_scores[first : first + judgment.passages].argmax()
+    (best,) = index.best_passages(position, passage_scores, 1)
     (passage,) = index.passages.slice(best, 1).to_pylist()
-    return Result(**dict(judgment), **passage, score=round(float(score), 4))
+    return Result(**dict(index.judgments[position]), **passage, score=round(float(score), 4))

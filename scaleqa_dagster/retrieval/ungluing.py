@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 
-from scaleqa_dagster.retrieval.lexical import words
+from scaleqa_dagster.retrieval.lexical import WORD, words
 
 SHORTEST_GLUED = 5
 LONGEST_GLUED = 40
@@ -31,6 +31,11 @@ def find_splits(texts: Iterable[str], dictionary: Container[str]) -> dict[str, s
 def unglue(text: str, splits: Splits) -> str:
     """The text's words in lower case, with single spaces."""
     return " ".join([splits.get(word, word) for word in words(text)])
+
+
+def part_words(text: str, splits: Splits) -> str:
+    """The text as it is written, but for the glued words. A transformer reads punctuation too."""
+    return WORD.sub(lambda word: splits.get(word[0].casefold(), word[0]), text)
 
 
 def _chance(first: str, second: str, glued: int, counts: Counter[str]) -> int:

@@ -9,7 +9,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
-from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.errors import UserError, first_line
 
 TIKTOKEN = "cl100k_base"
 
@@ -23,8 +23,7 @@ def token_counter(tokenizer: str) -> Callable[[str], int]:
             return lambda text: len(encoding.encode_ordinary(text))
         model = Tokenizer.from_file(_tokenizer_file(tokenizer))
     except Exception as error:  # `tokenizers` raises bare Exceptions.
-        reason = str(error).strip().partition("\n")[0]
-        raise UserError(f"Cannot load the tokenizer {tokenizer!r}: {reason}") from error
+        raise UserError(f"Cannot load the tokenizer {tokenizer!r}: {first_line(error)}") from error
     model.no_truncation()
     model.no_padding()
 

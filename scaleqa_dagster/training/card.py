@@ -4,7 +4,7 @@ from scaleqa_dagster.training.models import TrainingRecord
 
 
 def model_card(record: TrainingRecord) -> str:
-    settings = "\n".join(f"| {name} | {value:g} |" for name, value in record.settings.items())
+    settings = "\n".join(f"| {name} | {value} |" for name, value in record.settings.items())
     prompt = f"`{record.prompt}`, before queries and passages alike" if record.prompt else "none"
     return f"""---
 library_name: sentence-transformers

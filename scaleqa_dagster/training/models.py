@@ -1,6 +1,10 @@
 """What a model is trained on, and what is kept of its training."""
 
+from typing import NamedTuple
+
 from pydantic import BaseModel
+
+Batch = list[tuple[str, ...]]  # Anchors, each with its positive and perhaps a negative.
 
 
 class Triplet(BaseModel, frozen=True):
@@ -11,6 +15,20 @@ class Triplet(BaseModel, frozen=True):
     negative_score: float
 
 
+class Example(NamedTuple):
+    texts: tuple[str, ...]
+    topic: str = ""  # Examples on one topic would be each other's false negatives.
+
+
+class Plan(NamedTuple):
+    """What a recipe gives to the training loop."""
+
+    method: str
+    batches: list[Batch]
+    judgments: int
+    prompt: str = ""
+
+
 class TrainingRecord(BaseModel, frozen=True):
     """Saved beside the weights as training.json."""
 
@@ -18,7 +36,7 @@ class TrainingRecord(BaseModel, frozen=True):
     method: str
     base: str
     prompt: str
-    settings: dict[str, float]
+    settings: dict[str, bool | int | float | str]
     seed: int
     device: str
     judgments: int

@@ -5,31 +5,35 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy, embedding_bag, normalize
+from torch.nn.functional import embedding_bag, normalize
 
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.settings import Static
+from scaleqa_dagster.training.losses import in_batch_loss
 
 QUERY_TOKENS = (20, 60)
 PASSAGE_TOKENS = (40, 120)
 TOKENS_A_PAIR = 20  # Drawing more pairs than this from a corpus learns it by heart.
 HIDE_SHARED = 0.5  # How often the passage loses the query's tokens, so that other words must make the match.
 TEMPERATURE = 20
+MOST_DISTILLED = 60_000  # Of a multilingual vocabulary, only the corpus's tokens go through the transformer.
 
 
 @torch.no_grad()
-def distil(transformer: Any) -> torch.Tensor:
+def distil(transformer: Any, used: np.ndarray) -> torch.Tensor:
     """Each token's input embedding, plus what the transformer makes of that token alone."""
     inputs = transformer.auto_model.get_input_embeddings().weight
     frame = torch.tensor(transformer.tokenizer("")["input_ids"])
+    chosen = torch.arange(len(inputs)) if len(inputs) <= MOST_DISTILLED else torch.from_numpy(used)
     outputs = []
-    for tokens in torch.arange(len(inputs)).split(512):
+    for tokens in chosen.split(512):
         around = frame.repeat(len(tokens), 1)
         alone = torch.cat([around[:, :1], tokens[:, None], around[:, 1:]], dim=1)
         outputs.append(transformer.auto_model(input_ids=alone).last_hidden_state.mean(dim=1))
-    views = [normalize(view - view.mean(dim=0)) for view in (inputs, torch.cat(outputs))]
+    before, after = (normalize(view - view.mean(dim=0)) for view in (inputs, torch.cat(outputs)))
     # Some encoders' input embeddings are narrower than their output.
-    return normalize(views[0] + views[1]) if views[0].shape == views[1].shape else views[1]
+    start = before if before.shape[1] == after.shape[1] else torch.zeros(len(inputs), after.shape[1])
+    return normalize(start.index_add_(0, chosen, after))
 
 
 def token_weights(passages: Sequence[np.ndarray], vocabulary: int) -> torch.Tensor:
@@ -45,7 +49,10 @@ def train_static(
     random = np.random.default_rng(seed)
     size = min(settings.batch_size, len(judgments))
     steps = min(settings.steps, sum(map(len, judgments)) // (TOKENS_A_PAIR * size) + 1)
-    vectors = torch.nn.Parameter(start.clone())
+    # A token that the corpus lacks cannot move, so the optimiser is spared it.
+    used = torch.from_numpy(np.flatnonzero(np.bincount(np.concatenate(judgments))))
+    rows = torch.zeros(len(start), dtype=torch.int64).index_copy_(0, used, torch.arange(len(used)))
+    vectors = torch.nn.Parameter(start[used])
     optimiser = torch.optim.Adam([vectors], lr=settings.learning_rate, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     losses = []
@@ -55,17 +62,15 @@ def train_static(
         spans = [span for side in zip(*pairs, strict=True) for span in side]
         tokens, starts = torch.from_numpy(np.concatenate(spans)), np.cumsum([0, *map(len, spans[:-1])])
         sums = embedding_bag(
-            tokens, vectors, torch.from_numpy(starts), mode="sum", per_sample_weights=weights[tokens]
+            rows[tokens], vectors, torch.from_numpy(starts), mode="sum", per_sample_weights=weights[tokens]
         )
-        queries, passages = normalize(sums).split(size)
-        scores, right = queries @ passages.T * TEMPERATURE, torch.arange(size)
-        loss = (cross_entropy(scores, right) + cross_entropy(scores.T, right)) / 2
+        loss = in_batch_loss(sums[:size], sums[size:], TEMPERATURE)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
         losses.append(loss.item())
-    return (vectors.detach() * weights[:, None]).numpy(), losses
+    return (start.index_copy(0, used, vectors.detach()) * weights[:, None]).numpy(), losses
 
 
 def _pair(tokens: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

@@ -8,6 +8,7 @@ from rank_bm25 import BM25Okapi
 
 from scaleqa_dagster.training import bm25
 from scaleqa_dagster.training.batches import plan_batches
+from scaleqa_dagster.training.models import Example
 from scaleqa_dagster.training.triplets import mine_triplets, words
 from scaleqa_dagster_tests.commands import SAMPLES
 
@@ -61,8 +62,10 @@ def test_ties_fall_at_random_under_the_seed():
 def test_no_text_stands_twice_in_a_batch(size, seed):
     """Each of these sentences picks its twin, so every text is an anchor and a positive."""
     triplets = mine_triplets([f"topic{number // 2} word{number}" for number in range(60)], seed)
-    batches = plan_batches(triplets, size, epochs=1, steps=0, seed=seed)
+    batches = plan_batches(
+        [Example((t.anchor, t.positive, t.negative)) for t in triplets], size, epochs=1, steps=0, seed=seed
+    )
     for batch in batches:
-        texts = [text for triplet in batch for text in (triplet.anchor, triplet.positive, triplet.negative)]
+        texts = [text for triplet in batch for text in triplet]
         assert len(set(texts)) == len(texts) and 1 < len(batch) <= size
     assert sum(map(len, batches)) > 50

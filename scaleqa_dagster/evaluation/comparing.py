@@ -1,0 +1,58 @@
+"""Rankings of the same queries side by side, with paired intervals."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from scaleqa_dagster.evaluation.metrics import interval, ndcg_at, per_query, recall_at, reciprocal_rank
+
+K = 10
+BM25 = "BM25"
+
+Ranks = Mapping[
+    str, Sequence[np.ndarray] | np.ndarray
+]  # For each system and query, its relevant items' ranks.
+
+
+class Measured(BaseModel, frozen=True):
+    system: str
+    queries: int
+    ndcg_at_10: float
+    mrr_at_10: float
+    recall_at_10: float
+    gain: float  # In nDCG over BM25, with its paired 95% interval.
+    gain_low: float
+    gain_high: float
+    rival: str | None = None  # A second system to hold it against: its base, or the same without one part.
+    lead: float | None = None
+    lead_low: float | None = None
+    lead_high: float | None = None
+
+
+def compare(ranks: Ranks, rivals: Mapping[str, str], seed: int) -> list[Measured]:
+    values = {
+        system: [per_query(measure, queries, K) for measure in (ndcg_at, reciprocal_rank, recall_at)]
+        for system, queries in ranks.items()
+    }
+    rows = []
+    for system, (ndcg, mrr, recall) in values.items():
+        gain, rival = interval(ndcg - values[BM25][0], seed), rivals.get(system)
+        lead = interval(ndcg - values[rival][0], seed) if rival else None
+        rows.append(
+            Measured(
+                system=system,
+                queries=len(ndcg),
+                ndcg_at_10=ndcg.mean(),
+                mrr_at_10=mrr.mean(),
+                recall_at_10=recall.mean(),
+                gain=gain.mean,
+                gain_low=gain.low,
+                gain_high=gain.high,
+                rival=rival,
+                lead=lead.mean if lead else None,
+                lead_low=lead.low if lead else None,
+                lead_high=lead.high if lead else None,
+            )
+        )
+    return rows

@@ -1,0 +1,96 @@
+"""The queries that decide which models serve. No model is trained on them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from scaleqa_dagster.casebase.models import EXTRACTIVE
+from scaleqa_dagster.evaluation.validation import Validation
+from scaleqa_dagster.pipeline.glued_words import glued_words
+from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
+from scaleqa_dagster.pipeline.labels import read_labels
+from scaleqa_dagster.pipeline.project import Project
+from scaleqa_dagster.pipeline.questions import read_candidates
+from scaleqa_dagster.retrieval.queries import LabelledQuery
+from scaleqa_dagster.store import Home
+from scaleqa_dagster.tables import query
+
+SENTENCES_A_JUDGMENT = 5
+FEWEST_WRITTEN = 30
+ENOUGH_PASSAGES = 2000  # Each is embedded by two models.
+MOST_PASSAGES = 6000  # For a user's queries, which are worth more time.
+PASSAGES = f"""
+SELECT key, text FROM chunks JOIN {DISTINCT} USING (key) WHERE part != 'caption' ORDER BY md5(key), number"""
+QUESTIONS = "SELECT judgment AS key, question AS text FROM casebase ORDER BY md5(judgment), start"
+HELD_OUT = f"""
+SELECT key, text FROM sentences JOIN {DISTINCT} USING (key)
+WHERE split = 'validation' AND prose AND len(string_split(text, ' ')) BETWEEN 15 AND 50
+QUALIFY row_number() OVER (PARTITION BY key ORDER BY md5(text)) <= least(
+    {SENTENCES_A_JUDGMENT}, count(*) OVER (PARTITION BY key) // 2
+)
+ORDER BY key, number"""
+
+
+def own_queries_file(project: Project) -> Path | None:
+    name = project.settings.serving.validation_queries
+    return project.home.root / Path(name).expanduser() if name else None
+
+
+def held_out_sentences(home: Home) -> dict[str, list[str]]:
+    """The transformers never see a validation judgment. The token vectors see all of it but these."""
+    sentences = defaultdict(list)
+    for row in query(home, HELD_OUT, "sentences", JUDGMENTS):
+        sentences[row["key"]].append(row["text"])
+    return sentences
+
+
+def without(text: str, sentences: Iterable[str]) -> str:
+    for sentence in sentences:
+        text = text.replace(sentence, "")
+    return text
+
+
+def validation_set(project: Project, like_with_like: bool = False) -> Validation:
+    """Judgments are ranked by their passages, or for intra_model by their cases' questions."""
+    home = project.home
+    kind, queries, held_out = _queries(project)
+    rows = (
+        query(home, QUESTIONS, "casebase")
+        if like_with_like and project.ledger.versions("casebase")
+        else query(home, PASSAGES, "chunks", JUDGMENTS)
+    )
+    everything = defaultdict(list)
+    for row in rows:
+        if text := without(row["text"], held_out.get(row["key"], [])):
+            everything[row["key"]].append(text)
+    # The queries' own judgments, then others as rivals, in a stable random order until there are enough.
+    wanted = {key for each in queries for key in each.relevant}
+    most = MOST_PASSAGES if own_queries_file(project) else ENOUGH_PASSAGES
+    passages, count = {}, 0
+    for key in sorted(everything, key=lambda key: key not in wanted):
+        if count < (most if key in wanted else ENOUGH_PASSAGES):
+            passages[key] = everything[key]
+            count += len(passages[key])
+    answerable = [each for each in queries if all(key in passages for key in each.relevant)]
+    return Validation(kind, answerable, passages, glued_words(project), project.settings.seed)
+
+
+def _queries(project: Project) -> tuple[str, list[LabelledQuery], dict[str, list[str]]]:
+    """The user's own, or else a language model's, or else sentences taken out of their judgments."""
+    home = project.home
+    if file := own_queries_file(project):
+        queries, unknown = read_labels(home, file)
+        left_out = f" ({len(unknown)} more name judgments that are not here)" if unknown else ""
+        return f"queries of your own{left_out}", queries, {}
+    written = [
+        LabelledQuery(id=each.id, query=each.query, relevant=sorted({s.judgment for s in each.sources}))
+        for each in read_candidates(home, "validation")
+        if each.generator != EXTRACTIVE
+    ]
+    if len(written) >= FEWEST_WRITTEN:
+        return "model-written questions", written, {}
+    held_out = held_out_sentences(home)
+    queries = [
+        LabelledQuery(id=None, query=text, relevant=[key]) for key in held_out for text in held_out[key]
+    ]
+    return "held-out sentences", queries, held_out

@@ -1,0 +1,37 @@
+"""Running a transformer that `compiling` made. With no PyTorch, it loads in a fraction of a second."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Encoding, Tokenizer
+
+from scaleqa_dagster.devices import usable_cores
+
+COMPILED = "compiled"  # A folder inside the model's own.
+GRAPH = "model.onnx"
+
+Text = str | tuple[str, str]  # A cross-encoder reads a query and a passage together.
+
+
+class CompiledModel:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+
+    def run(self, texts: Sequence[Text]) -> np.ndarray:
+        """One text a core. Nothing is padded, and no text's rounding depends on its neighbours in a batch."""
+        encodings = self._tokenizer.encode_batch_fast(list(texts))
+        if len(encodings) == 1:
+            return self._run(encodings[0])
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            return np.concatenate(list(pool.map(self._run, encodings)))
+
+    def _run(self, encoding: Encoding) -> np.ndarray:
+        inputs = {name: np.array([getattr(encoding, name)], np.int64) for name in self._inputs}
+        return self._session.run(None, inputs)[0]

@@ -1,0 +1,122 @@
+"""Compiling a transformer to ONNX with 8-bit weights, which a CPU runs two to three times as fast."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from tokenizers import Tokenizer
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from scaleqa_dagster.errors import UserError, first_line
+from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.retrieval.compiled import COMPILED, GRAPH, CompiledModel
+from scaleqa_dagster.retrieval.loading import load_model
+from scaleqa_dagster.retrieval.static import unit_rows
+
+LEAST_COSINE = 0.98
+MOST_LOGIT_ERROR = 1
+RERANKED_TOKENS = 300
+PROBES = [
+    "Who must prove title?",
+    "The appeal is dismissed with costs, since notice was not given within the time that section 754 allows.",
+    "A co-owner's possession is that of all. " * 12 + "It cannot become adverse without an ouster. " * 12,
+]
+
+log = logging.getLogger(__name__)
+
+
+class _Embedding(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: torch.Tensor, type_ids: torch.Tensor) -> torch.Tensor:
+        return self.model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})["sentence_embedding"]
+
+
+class _Relevance(_Embedding):
+    def forward(self, ids: torch.Tensor, type_ids: torch.Tensor) -> torch.Tensor:
+        has_types = getattr(self.model.config, "type_vocab_size", 0) > 1
+        return self.model(ids, **({"token_type_ids": type_ids} if has_types else {})).logits
+
+
+def compile_encoder(folder: Path) -> None:
+    """Any model may be named as the base, so one that compiles badly is left to PyTorch."""
+    model: Any = load_model(folder)
+    expected = model.encode(PROBES, prompt="", normalize_embeddings=True)
+
+    def agrees(compiled: CompiledModel) -> bool:
+        return (unit_rows(compiled.run(PROBES)) * expected).sum(axis=1).min() >= LEAST_COSINE
+
+    try:
+        model[0].auto_model.set_attn_implementation("eager")
+        _compile(_Embedding(model), model.tokenizer, model.max_seq_length, agrees, folder / COMPILED)
+    except (RuntimeError, ValueError) as error:
+        log.info("%s runs in PyTorch, which is slower: %s", folder.name, first_line(error))
+
+
+def compile_reranker(name: str, folder: Path) -> None:
+    pairs = [(PROBES[0], probe) for probe in PROBES]
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        model = AutoModelForSequenceClassification.from_pretrained(
+            name, attn_implementation="eager", dtype=torch.float32
+        )
+        if model.config.num_labels != 1:
+            raise ValueError("it is not a cross-encoder that gives one score")
+        with torch.no_grad():
+            expected = model(**tokenizer(pairs, padding=True, return_tensors="pt")).logits.numpy()
+
+        def agrees(compiled: CompiledModel) -> bool:
+            return abs(compiled.run(pairs) - expected).max() <= MOST_LOGIT_ERROR
+
+        _compile(_Relevance(model), tokenizer, RERANKED_TOKENS, agrees, folder / COMPILED)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise UserError(f"Cannot load '{name}' (serving.reranker names it): {first_line(error)}") from error
+
+
+def _compile(
+    network: torch.nn.Module,
+    tokenizer: Any,
+    length: int,
+    agrees: Callable[[CompiledModel], bool],
+    target: Path,
+) -> None:
+    plain = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    plain.no_padding()
+    plain.enable_truncation(length)
+    ids, names = torch.tensor([plain.encode(PROBES[0]).ids]), ["ids", "type_ids"]
+    with atomic_path(target) as folder, _quiet():
+        folder.mkdir()
+        plain.save(str(folder / "tokenizer.json"))
+        exact, axes = folder / "exact.onnx", {name: {1: "tokens"} for name in names}
+        # The newer exporter takes several times as long, and needs two more packages.
+        torch.onnx.export(
+            network.eval(), (ids, 0 * ids), exact, input_names=names, dynamic_axes=axes, dynamo=False
+        )
+        # Without VNNI, a processor's 16-bit sums overflow unless the weights keep to seven bits.
+        quantize_dynamic(exact, folder / GRAPH, ["MatMul"], per_channel=True, reduce_range=True)
+        if not agrees(CompiledModel(folder)):
+            exact.replace(folder / GRAPH)
+            if not agrees(CompiledModel(folder)):
+                raise ValueError("its compiled form gives other results")
+        exact.unlink(missing_ok=True)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Both tools advise at length on what the comparison of vectors then settles."""
+    logging.disable(logging.WARNING)
+    # The quantiser logs through the root logger, which would else install a handler of its own for good.
+    logging.root.addHandler(silence := logging.NullHandler())
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.root.removeHandler(silence)
+        logging.disable(logging.NOTSET)

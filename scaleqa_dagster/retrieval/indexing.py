@@ -1,0 +1,85 @@
+"""Writing the search index. Each build is a new folder, and one small file says which is in service."""
+
+import json
+import uuid
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from scaleqa_dagster.files import atomic_path, delete, write_text
+from scaleqa_dagster.retrieval.encoders import CachedEncoder, Encoder
+from scaleqa_dagster.retrieval.index import JUDGMENTS, IndexedJudgment
+from scaleqa_dagster.retrieval.letter_runs import LetterRuns
+from scaleqa_dagster.retrieval.lexical import Bm25, stems
+from scaleqa_dagster.retrieval.manifest import LAYOUT, MANIFEST, InService, Manifest, read_manifest
+from scaleqa_dagster.retrieval.related import RelatedWords
+from scaleqa_dagster.retrieval.static import StaticEncoder
+from scaleqa_dagster.retrieval.ungluing import Splits, part_words, unglue
+from scaleqa_dagster.retrieval.vectors import Vectors
+from scaleqa_dagster.settings import Compute
+from scaleqa_dagster.store import Home
+
+
+def build_index(
+    home: Home,
+    judgments: Sequence[IndexedJudgment],
+    passages: pa.Table,
+    splits: Splits,
+    models: InService,
+    compute: Compute,
+) -> Manifest:
+    """`passages` has text, page, start, end, part and sentences: the start, end and page of its prose."""
+    bounds = np.cumsum([0, *(judgment.passages for judgment in judgments)])
+    unglued = [unglue(text, splits) for text in passages["text"].to_pylist()]
+    wholes = [
+        " ".join([unglue(judgment.title, splits), *unglued[start:end]])
+        for judgment, (start, end) in zip(judgments, pairwise(bounds), strict=True)
+    ]
+    before = read_manifest(home)
+    manifest = Manifest(
+        layout=LAYOUT,
+        folder=uuid.uuid4().hex,
+        judgments=len(judgments),
+        passages=len(passages),
+        models=models,
+        previous=before.previous_after(models) if before else InService(),
+    )
+    with atomic_path(home.index / manifest.folder) as folder:
+        folder.mkdir()
+        (folder / "judgments.json").write_bytes(JUDGMENTS.dump_json(list(judgments)))
+        with pa.ipc.new_file(str(folder / "passages.arrow"), passages.schema) as writer:
+            writer.write(passages.combine_chunks())
+        (folder / "splits.json").write_text(json.dumps(splits))
+        Bm25.build(map(stems, unglued)).save(folder / "passage_terms")
+        Bm25.build(map(stems, wholes)).save(folder / "judgment_terms")
+        LetterRuns.build(wholes).save(folder / "letter_runs")
+        if models.static:
+            static = StaticEncoder(home.models / models.static)
+            RelatedWords.build(wholes, static).save(folder / "related")
+            _vectors(passages, bounds, unglued, static.encode).save(folder / "static")
+        if models.model:
+            encoder = CachedEncoder(home.models / models.model, compute, home.cache)
+            encoder.compile()
+            transformer_vectors(passages, bounds, splits, encoder).save(folder / "model")
+        if models.intra:
+            Encoder(home.models / models.intra, compute).compile()
+    write_text(home.index / MANIFEST, manifest.model_dump_json())
+    for path in home.index.iterdir():
+        if path.name not in (MANIFEST, manifest.folder):
+            delete(path)
+    return manifest
+
+
+def transformer_vectors(passages: pa.Table, bounds: np.ndarray, splits: Splits, encoder: Encoder) -> Vectors:
+    texts = [part_words(text, splits) for text in passages["text"].to_pylist()]
+    return _vectors(passages, bounds, texts, lambda chosen: encoder.encode(chosen, "document"))
+
+
+def _vectors(
+    passages: pa.Table, bounds: np.ndarray, texts: list[str], encode: Callable[[list[str]], np.ndarray]
+) -> Vectors:
+    # Captions are names and addresses, which words match better than meaning: their vectors stay zero.
+    places = [i for i, part in enumerate(passages["part"].to_pylist()) if part != "caption"] or [0]
+    return Vectors.spread(encode([texts[i] for i in places]), places, bounds)

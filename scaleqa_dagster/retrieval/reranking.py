@@ -1,0 +1,77 @@
+"""A cross-encoder reads the query beside each leading judgment's most telling sentences."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.lexical import stems
+from scaleqa_dagster.retrieval.ungluing import part_words, unglue
+
+DEPTH = 20
+WEIGHT = 2  # On a logit, beside the fused score.
+DIGEST_PASSAGES = 6
+DIGEST_WORDS = 150
+
+
+class Excerpt(NamedTuple):
+    """A sentence of running text that lies within one passage."""
+
+    text: str
+    page: int | None
+    start: int
+    end: int
+    passage: int
+
+
+def rerank(index: Index, query: str, top: Sequence[int], passage_scores: np.ndarray) -> np.ndarray:
+    """What to add to each one's score. It is never negative, so none falls behind a judgment unread."""
+    if not index.reranker or not len(top):
+        return np.zeros(len(top))
+    digests = [_digest(index, query, index.best_passages(i, passage_scores, DIGEST_PASSAGES)) for i in top]
+    logits = relevance(index, query, digests)
+    return WEIGHT * (logits - logits.min())
+
+
+def relevance(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
+    assert index.reranker
+    query = part_words(query, index.splits)
+    return index.reranker.run([(query, part_words(text, index.splits)) for text in texts])[:, 0]
+
+
+def excerpts(index: Index, passages: Sequence[int] | np.ndarray) -> list[Excerpt]:
+    return [
+        Excerpt(
+            row["text"][span["start"] - row["start"] : span["end"] - row["start"]],
+            **span,
+            passage=int(number),
+        )
+        for number in passages
+        for row in index.passages.slice(number, 1).to_pylist()
+        for span in row["sentences"]
+        if span["end"] <= row["end"]
+    ]
+
+
+def likeness(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
+    """A quick guess, from 0 to 1, at which texts bear on the query."""
+    asked, *others = (unglue(text, index.splits) for text in (query, *texts))
+    if index.static:
+        vectors = index.static[0].encode([asked, *others])
+        return vectors[1:] @ vectors[0]
+    terms = set(stems(asked))
+    return np.array([len(terms.intersection(stems(text))) / max(len(terms), 1) for text in others])
+
+
+def _digest(index: Index, query: str, passages: np.ndarray) -> str:
+    """A judgment's answer is spread over its pages. One passage alone re-ranked no better than fusion."""
+    texts = [excerpt.text for excerpt in excerpts(index, passages)]
+    if not texts:
+        return index.passages["text"][passages[0]].as_py()
+    chosen, length = [], 0
+    for place in np.argsort(-likeness(index, query, texts), kind="stable"):
+        chosen.append(texts[place])
+        if (length := length + len(texts[place].split())) > DIGEST_WORDS:
+            break
+    return " ".join(chosen)

@@ -1,0 +1,55 @@
+"""A training's state on disk, from which it goes on after a kill as if nothing had happened."""
+
+import json
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import save_file
+
+from scaleqa_dagster.files import atomic_path
+
+SECONDS_BETWEEN_SAVES = 30
+WEIGHT = "weight"
+
+
+class Checkpoint:
+    def __init__(self, file: Path, plan: str) -> None:
+        """`plan` is a fingerprint of the batches: a state reached on other batches is of no use."""
+        self._file, self._plan = file, plan
+        self._last_save = time.monotonic()
+
+    def restore(self, optimiser: torch.optim.Optimizer) -> list[float]:
+        """Put back the weights and the optimiser's state, and give the losses so far."""
+        if not self._file.exists():
+            return []
+        states: defaultdict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+        with safe_open(self._file, "pt") as saved:
+            if (facts := saved.metadata())["plan"] != self._plan:
+                return []
+            for name in saved.offset_keys():
+                number, part = name.split(".")
+                states[int(number)][part] = saved.get_tensor(name)
+        for number, parameter in enumerate(_parameters(optimiser)):
+            parameter.data.copy_(states[number].pop(WEIGHT))
+        stepped = {number: state for number, state in states.items() if state}
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": stepped})
+        return json.loads(facts["losses"])
+
+    def save_if_due(self, optimiser: torch.optim.Optimizer, losses: list[float]) -> None:
+        if time.monotonic() - self._last_save < SECONDS_BETWEEN_SAVES:
+            return
+        tensors = {
+            f"{number}.{part}": tensor.detach()
+            for number, parameter in enumerate(_parameters(optimiser))
+            for part, tensor in {WEIGHT: parameter, **optimiser.state.get(parameter, {})}.items()
+        }
+        with atomic_path(self._file) as temporary:
+            save_file(tensors, temporary, {"plan": self._plan, "losses": json.dumps(losses)})
+        self._last_save = time.monotonic()
+
+
+def _parameters(optimiser: torch.optim.Optimizer) -> list[torch.Tensor]:
+    return [parameter for group in optimiser.param_groups for parameter in group["params"]]

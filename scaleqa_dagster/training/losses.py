@@ -1,0 +1,41 @@
+"""The losses. Each takes a batch's vectors in the order of its texts."""
+
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch.nn.functional import cross_entropy, normalize
+
+from scaleqa_dagster.settings import Training
+
+Loss = Callable[[torch.Tensor], torch.Tensor]
+
+
+def in_batch_loss(anchors: torch.Tensor, positives: torch.Tensor, temperature: float) -> torch.Tensor:
+    """Each anchor must pick its positive from the batch, and each positive its anchor."""
+    scores = normalize(anchors) @ normalize(positives).T * temperature
+    right = torch.arange(len(scores), device=scores.device)
+    return (cross_entropy(scores, right) + cross_entropy(scores.T, right)) / 2
+
+
+def pair_loss(settings: Training) -> Loss:
+    return lambda vectors: in_batch_loss(vectors[::2], vectors[1::2], settings.in_batch_tau)
+
+
+def triplet_loss(settings: Training) -> Loss:
+    """Every weight is passed, because the library's defaults change between its releases."""
+    from angle_emb import AngleLoss
+
+    loss = AngleLoss(
+        cosine_w=settings.cosine_weight,
+        # The library averages its in-batch term without and with the hard negatives.
+        ibn_w=settings.in_batch_weight,
+        cln_w=settings.in_batch_weight,
+        angle_w=settings.angle_weight,
+        cosine_tau=settings.cosine_tau,
+        ibn_tau=settings.in_batch_tau,
+        angle_tau=settings.angle_tau,
+        angle_pooling_strategy="sum",
+        dataset_format="C",
+    )
+    return partial(loss, None)
