@@ -11,8 +11,8 @@ run: $(INSTALLED)  ## The fictional sample, from its files to the heat maps and 
 ui: $(INSTALLED)
 	$(BIN)/scaleqa ui
 
-test: $(INSTALLED)
-	$(BIN)/pytest -m "not slow"
+test: $(INSTALLED)  ## Two processes of one thread each: PyTorch's threads wait badly for a shared core.
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" --numprocesses 2 --dist worksteal
 
 test-slow: $(INSTALLED)  ## The Dagster daemon and a real browser. Needs chromium on the PATH.
 	$(BIN)/pytest -m slow

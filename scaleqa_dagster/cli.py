@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 import typer
 
-from scaleqa_dagster.commands import curating, display, research, reviewing, running
+from scaleqa_dagster.commands import curating, display, research, retaining, reviewing, running
 from scaleqa_dagster.commands.options import HomeOption
 from scaleqa_dagster.errors import UserError
 
 app = typer.Typer(
-    help="Search Sri Lankan case law, and run the pipeline that makes it searchable.",
+    help="Search and question Sri Lankan case law. This is research help, not legal advice.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -27,8 +27,11 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         research.evaluate,
         curating.restore,
     ],
-    "Research": [research.search, research.text, research.cites, research.cited_by, research.under],
-    "Curation": [curating.correct, curating.remove, reviewing.serve],
+    "Research": [
+        *(running.serve, research.search, research.ask, research.show),
+        *(research.text, research.cites, research.cited_by, research.under),
+    ],
+    "Curation": [curating.correct, curating.remove],
 }
 for panel, commands in PANELS.items():
     for command in commands:
@@ -38,6 +41,12 @@ review = typer.Typer(help="Review the hybrid test set offline, in a spreadsheet.
 review.command("export")(reviewing.export_sheet)
 review.command("import")(reviewing.import_sheet)
 app.add_typer(review, name="review", rich_help_panel="Curation")
+
+answers = typer.Typer(help="Keep your own answers, for later questions to find.", no_args_is_help=True)
+answers.command("keep")(retaining.keep)
+answers.command("list")(retaining.list_answers)
+answers.command("withdraw")(retaining.withdraw)
+app.add_typer(answers, name="answers", rich_help_panel="Curation")
 
 
 @app.callback()

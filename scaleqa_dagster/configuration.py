@@ -14,6 +14,7 @@ from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.settings import PRESETS, Settings
 
 ENVIRONMENT_PREFIX = "SCALEQA_"
+TOKEN_VARIABLE = "SCALEQA_TOKEN"
 HOME_VARIABLE = "SCALEQA_HOME"
 
 
@@ -76,7 +77,7 @@ def _from_environment() -> dict[str, Any]:
     return {
         name.removeprefix(ENVIRONMENT_PREFIX).lower().replace("__", "."): value
         for name, value in os.environ.items()
-        if name.startswith(ENVIRONMENT_PREFIX) and name != HOME_VARIABLE
+        if name.startswith(ENVIRONMENT_PREFIX) and name not in (HOME_VARIABLE, TOKEN_VARIABLE)
     }
 
 

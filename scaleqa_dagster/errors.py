@@ -1,12 +1,19 @@
 """Errors whose message is written for the user, and shown with no traceback."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 
 class UserError(Exception):
     """The command cannot go on: a bad setting, source or home."""
 
 
-class UnknownJudgment(UserError):
-    """No judgment has the name that the user gave."""
+class UnknownName(UserError):
+    """No judgment, statute or retained answer has the name that the user gave."""
+
+
+class NoIndex(UserError):
+    """Nothing can be searched yet."""
 
 
 class DocumentError(Exception):
@@ -23,3 +30,10 @@ class TooLittleData(Exception):
 
 def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
+
+
+def describe_invalid(problems: Sequence[Mapping[str, Any]]) -> str:
+    """pydantic's first complaint as a sentence, without the input, which may be huge."""
+    names = [str(part)[:40] for part in problems[0]["loc"] if part not in ("query", "body", "path")]
+    reason = problems[0]["msg"].removeprefix("Value error, ")
+    return f"{' '.join(names)}: {reason}." if names else f"{reason[0].upper()}{reason[1:]}."

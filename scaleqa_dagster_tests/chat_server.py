@@ -4,6 +4,7 @@ import json
 import threading
 import time
 import zlib
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 TOKENS_A_CALL = 100
@@ -20,6 +21,10 @@ def chat(content=None, refusal=None, finish_reason="stop"):
     message = {"role": "assistant", "content": text, "refusal": refusal}
     choice = {"index": 0, "message": message, "finish_reason": finish_reason}
     return 200, {"choices": [choice], "usage": {"total_tokens": TOKENS_A_CALL}}, {}
+
+
+def streamed(pieces):
+    return 200, iter(pieces), {}
 
 
 def error(status, message, code=None, **headers):
@@ -80,6 +85,9 @@ class Handler(BaseHTTPRequestHandler):
         status, reply, headers = self.server.answer(
             json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         )
+        if isinstance(reply, Iterator):
+            self.stream(reply)
+            return
         content = json.dumps(reply).encode()
         self.send_response(status)
         for name, value in (
@@ -88,6 +96,15 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(content)
+
+    def stream(self, pieces):
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for piece in pieces:
+            chunk = {"choices": [{"index": 0, "delta": {"content": piece}}]}
+            self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+        self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *_):
         pass

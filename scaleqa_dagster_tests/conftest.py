@@ -4,9 +4,11 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from scaleqa_dagster.settings import Models, Serving
 from scaleqa_dagster.sources.folder import SAMPLE
 from scaleqa_dagster_tests.chat_server import ChatServer
 from scaleqa_dagster_tests.commands import Scaleqa
+from scaleqa_dagster_tests.fictional import write_judgments
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -63,6 +65,26 @@ def copied(finished, tmp_path):
     """The finished home, moved elsewhere, for a test to change."""
     shutil.copytree(finished.root, tmp_path / "home")
     return Scaleqa(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """The sample and two more fictional judgments, searchable by the default models. Tests only read it."""
+    root = tmp_path_factory.mktemp("published")
+    shutil.copytree(SAMPLE, root / "judgments")
+    write_judgments(root / "judgments")
+    scaleqa = Scaleqa.configured(root / "home", Models().base)
+    defaults = ["--set", "compute.precision=auto", "--set", f"serving.reranker={Serving().reranker}"]
+    scaleqa("run", "--source", root / "judgments", "--until", "search_index", *defaults)
+    return scaleqa
+
+
+@pytest.fixture
+def own(published, tmp_path):
+    """That home, for a test to change. Its models are linked, since they are large and never rewritten."""
+    shutil.copytree(published.root, tmp_path / "own", ignore=shutil.ignore_patterns("models"))
+    shutil.copytree(published.home.models, tmp_path / "own" / "models", copy_function=os.link)
+    return Scaleqa(tmp_path / "own")
 
 
 @pytest.fixture

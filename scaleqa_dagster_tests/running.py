@@ -24,7 +24,7 @@ def wait_for(condition, seconds=240):
 
 
 @contextmanager
-def serving(scaleqa, command):
+def serving(scaleqa, command, *options):
     """Runs `scaleqa ui` or `scaleqa serve`, and gives its address."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -45,6 +45,7 @@ def serving(scaleqa, command):
         str(port),
         "--home",
         scaleqa.root,
+        *options,
     ]
     # The daemon, the browser and a run share the cores, and PyTorch's threads wait badly for each other.
     process = subprocess.Popen(arguments, env=os.environ | {"OMP_NUM_THREADS": "1"}, start_new_session=True)

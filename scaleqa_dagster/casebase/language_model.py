@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
+import httpx
 import numpy as np
 import openai
 from pydantic import BaseModel, ValidationError
@@ -59,12 +60,7 @@ class LanguageModel:
         self._stopped: BaseException | None = None
 
     def ask(self, task: str, data: Mapping[str, object], shape: type[Shape]) -> Shape:
-        """The data goes as JSON in a message of its own, where a judgment's words cannot pass for ours."""
-        messages = [
-            {"role": "system", "content": f"{task}\n{DATA_IS_NOT_INSTRUCTION}"},
-            {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-        ]
-        schema = {"name": shape.__name__, "strict": True, "schema": shape.model_json_schema()}
+        messages, schema = _request(task, data, shape)
         request = fingerprint(self.name, messages, schema)
         with self._lock:
             same_request = self._requests[request]
@@ -83,6 +79,21 @@ class LanguageModel:
             return shape.model_validate_json(reply.content or "")
         except ValidationError:
             raise Unanswered("the reply was not the JSON asked for") from None
+
+    def stream(self, task: str, data: Mapping[str, object], shape: type[BaseModel]) -> Iterator[str]:
+        """The reply so far, each time it grows. It is not kept: it would hold a lawyer's question."""
+        messages, schema = _request(task, data, shape)
+        most, reply = self._most_tokens(messages, schema), ""
+        with self.replies.reserving(most):
+            try:
+                with self._create(messages, schema, stream=True) as chunks:
+                    for choice in (choice for chunk in chunks for choice in chunk.choices):
+                        reply += choice.delta.content or ""
+                        yield self._hide_key(reply)
+            except (openai.APIError, httpx.TransportError, json.JSONDecodeError) as error:
+                raise Unanswered(self._describe(error), lasting=False) from None
+            finally:
+                self.replies.keep("", "", most - self.settings.reply_tokens + estimate_tokens(reply))
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         model = self.settings.embedding_model
@@ -112,9 +123,7 @@ class LanguageModel:
                 raise
 
     def _chat(self, request: str, messages: Any, schema: Any) -> Reply:
-        most = (
-            estimate_tokens(json.dumps([messages, schema], ensure_ascii=False)) + self.settings.reply_tokens
-        )
+        most = self._most_tokens(messages, schema)
         with self._slots, self.replies.reserving(most):
             if self._stopped:
                 raise self._stopped
@@ -132,26 +141,32 @@ class LanguageModel:
         self._faults = 0
         return reply
 
-    def _create(self, messages: Any, schema: Any) -> Any:
+    def _most_tokens(self, messages: Any, schema: Any) -> int:
+        return (
+            estimate_tokens(json.dumps([messages, schema], ensure_ascii=False)) + self.settings.reply_tokens
+        )
+
+    def _create(self, messages: Any, schema: Any, stream: bool = False) -> Any:
         options = self._options
         try:
             completion = self._client.chat.completions.create(
                 model=self.name,
                 messages=messages,
                 response_format={"type": "json_schema", "json_schema": schema},
+                stream=stream,
                 **options,
             )
         except openai.BadRequestError as error:
             if (mended := _without_rejected_option(options, error)) is None:
                 raise self._fault(self._describe(error)) from None
             self._options = mended
-            return self._create(messages, schema)
+            return self._create(messages, schema, stream)
         except (openai.InternalServerError, openai.APITimeoutError, json.JSONDecodeError) as error:
             raise self._fault(self._describe(error)) from None
         except openai.APIError as error:
             self._stopped = UserError(f"The language model at {self.host} failed: {self._describe(error)}")
             raise self._stopped from None
-        if not getattr(completion, "choices", None):
+        if not stream and not getattr(completion, "choices", None):
             raise self._fault("the server's answer was no chat completion")
         return completion
 
@@ -171,6 +186,15 @@ class LanguageModel:
     def _hide_key(self, text: str) -> str:
         # Local servers are often given a stand-in such as "x", which must not be cut out of replies.
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _request(task: str, data: Mapping[str, object], shape: type[BaseModel]) -> tuple[Any, Any]:
+    """The data goes as JSON in a message of its own, where a judgment's words cannot pass for ours."""
+    messages = [
+        {"role": "system", "content": f"{task}\n{DATA_IS_NOT_INSTRUCTION}"},
+        {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
+    ]
+    return messages, {"name": shape.__name__, "strict": True, "schema": shape.model_json_schema()}
 
 
 def _without_rejected_option(options: dict[str, Any], error: openai.BadRequestError) -> dict[str, Any] | None:

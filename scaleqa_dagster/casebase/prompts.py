@@ -33,6 +33,14 @@ answer: two to four sentences that draw on both."""
 
 ALONE = """Decide whether the snippet, with nothing else, gives a complete answer to the question."""
 
+ANSWER = """You answer a lawyer's question from numbered passages of Sri Lankan judgments.
+Give a few claims that read as one paragraph: what the court held, and never counsel's argument.
+Say so where a passage has a caution.
+claim: one sentence in your own words.
+source: the number of the passage that supports it.
+quote: the sentence of that passage that supports it, word for word.
+If the passages do not answer the question, give no claims."""
+
 
 class Unanswered(Exception):
     """The model gave nothing usable for one item. The others go on."""
@@ -87,6 +95,16 @@ class CaseReply(QuestionReply, frozen=True):
 
 class AloneReply(Strict, frozen=True):
     complete_answer: Literal["yes", "no"]
+
+
+class ClaimReply(Strict, frozen=True):
+    claim: str
+    source: int
+    quote: str
+
+
+class AnswerReply(Strict, frozen=True):
+    claims: list[ClaimReply]
 
 
 def estimate_tokens(text: str) -> int:

@@ -1,28 +1,21 @@
 """What the commands print. Text from a judgment or a file's name never reaches the terminal as a command."""
 
 import re
-import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pydantic_core import to_json
 
 if TYPE_CHECKING:
     from scaleqa_dagster.evaluation.comparing import Measured
     from scaleqa_dagster.pipeline.status import Status
-    from scaleqa_dagster.retrieval.search import Result
     from scaleqa_dagster.store import Home
-
-Entry = dict[str, Any]
 
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f]")
 MOST_LINES_AFTER_A_RUN = 10
-NO_FLAG_IS_NO_PROOF = (
-    "Only this collection was searched. The lack of a flag does not show that a case is good law."
-)
 FICTIONAL = "These are the fictional sample judgments, not law."
 
 
@@ -37,15 +30,6 @@ def show_json(value: object) -> None:
 
 def show_error(message: str) -> None:
     print("Error:", CONTROL.sub("\ufffd", " ".join(message.split())), file=sys.stderr)
-
-
-def show_results(results: Sequence["Result"], heading: str | None) -> None:
-    lines = [f"# {heading}", ""] if heading else []
-    if any(result.fictional for result in results):
-        lines += [FICTIONAL, ""]
-    for rank, result in enumerate(results, start=1):
-        lines += [f"{rank}. {result.title}", _place(dict(result)), "", _passage(result.text), ""]
-    show_text("\n".join(lines if results else [*lines, "No judgment matches."]))
 
 
 def show_measures(rows: Sequence["Measured"], as_json: bool) -> None:
@@ -65,55 +49,6 @@ def show_measures(rows: Sequence["Measured"], as_json: bool) -> None:
         )
         lines.append(f"{row.system:{width}}{figures}{gain}{lead or ''}")
     show_text("\n".join(lines))
-
-
-def show_entries(entries: Sequence[Entry], lines: Callable[[Entry], list[str]], as_json: bool) -> None:
-    for entry in entries:
-        if as_json:
-            show_json(entry)
-        else:
-            show_text("\n".join([*filter(None, lines(entry)), ""]))
-    if not entries and not as_json:
-        show_text("None found.")
-
-
-def cited_lines(edge: Entry) -> list[str]:
-    where = [edge["target_file"] or "not in the collection", edge["page"] and f"cited on page {edge['page']}"]
-    heading = ("Appeal from " if edge["kind"] == "appeal from" else "") + _authority(edge)
-    return [heading, "   " + " · ".join(filter(None, where)), _passage(edge["passage"])]
-
-
-def citing_lines(edge: Entry) -> list[str]:
-    how = "Is an appeal from" if edge["kind"] == "appeal from" else "Cites"
-    return [
-        edge["title"] or edge["file"],
-        _place(edge),
-        f"   {how} {_authority(edge)}",
-        _passage(edge["passage"]),
-    ]
-
-
-def statute_lines(entry: Entry) -> list[str]:
-    return [
-        entry["title"] or entry["file"],
-        _place(entry),
-        f"   {entry['statute']} {', '.join(entry['sections'])}",
-    ]
-
-
-def _authority(edge: Entry) -> str:
-    flag = f" [{edge['treatment'].upper()}]" if edge["treatment"] else ""
-    return ", ".join(filter(None, [edge["name"], edge["citation"]])) + flag
-
-
-def _place(entry: Entry) -> str:
-    parts = [entry.get(name) for name in ("case_number", "court", "decided", "file")]
-    return "   " + " · ".join(map(str, filter(None, [*parts, entry.get("page") and f"page {entry['page']}"])))
-
-
-def _passage(text: str | None) -> str:
-    width = min(shutil.get_terminal_size().columns, 110)
-    return textwrap.fill(" ".join((text or "").split()), width, initial_indent="   ", subsequent_indent="   ")
 
 
 def show_run(status: "Status", home: "Home") -> None:

@@ -7,6 +7,7 @@ import typer
 
 if TYPE_CHECKING:
     from scaleqa_dagster.pipeline.project import Project
+    from scaleqa_dagster.research.library import Library
 
 HomeOption = Annotated[
     Path | None,
@@ -20,7 +21,14 @@ SetOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 FileArgument = Annotated[str, typer.Argument(help="The judgment's file name, path or key.")]
+CaseArgument = Annotated[str, typer.Argument(help="A file's name, a key or a case number.")]
 UndoOption = Annotated[bool, typer.Option("--undo", help="Take it back.")]
+
+
+def open_library(given: Path | None) -> "Library":
+    from scaleqa_dagster.research.library import Library
+
+    return Library(given)
 
 
 def open_project(given: Path | None) -> "Project":

@@ -1,50 +1,120 @@
 """Commands that look things up."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scaleqa_dagster.commands import display
+from scaleqa_dagster.commands import display, findings
 from scaleqa_dagster.commands.options import (
+    CaseArgument,
     FileArgument,
     HomeOption,
     JsonOption,
+    open_library,
     open_project,
 )
-from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.errors import UserError, describe_invalid
 from scaleqa_dagster.retrieval.modes import Mode
 
-CaseArgument = Annotated[str, typer.Argument(help="A file's name, a key or a case number.")]
+if TYPE_CHECKING:
+    from scaleqa_dagster.retrieval.filters import Filters
+    from scaleqa_dagster.retrieval.queries import Query
+
+QueriesOption = Annotated[Path | None, typer.Option(help="A JSON Lines file with `id` and `query`.")]
+
+
+def _filter(help: str) -> typer.models.OptionInfo:
+    return typer.Option(help=help, rich_help_panel="Filters", show_default=False)
+
+
+Court = Annotated[str, _filter("Its name or a word of it, such as Supreme.")]
+FromYear = Annotated[str, _filter("Decided in this year or later.")]
+ToYear = Annotated[str, _filter("Decided in this year or earlier.")]
+Judge = Annotated[str, _filter("A name on the bench.")]
+Kind = Annotated[str, _filter("appeal, application, civil, criminal, constitutional, commercial or other.")]
+Outcome = Annotated[str, _filter("allowed, dismissed, 'partly allowed' or other.")]
+Statute = Annotated[str, _filter("A short title, such as 'Penal Code'.")]
+Section = Annotated[str, _filter("A section or Article of that statute.")]
 
 
 def search(
-    query: Annotated[str | None, typer.Argument(help="Plain language, legal terms or a case number.")] = None,
-    queries: Annotated[Path | None, typer.Option(help="A JSON Lines file with `id` and `query`.")] = None,
+    context: typer.Context,
+    query: Annotated[
+        str | None,
+        typer.Argument(help="Plain language, a quoted phrase, a case number, a citation or a party."),
+    ] = None,
+    queries: QueriesOption = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many judgments.")] = 10,
     mode: Annotated[Mode, typer.Option(help="By words, by meaning, or by both.")] = Mode.hybrid,
     rerank: Annotated[bool, typer.Option(help="Read the leaders again with the cross-encoder.")] = True,
+    court: Court = "",
+    from_year: FromYear = "",
+    to_year: ToYear = "",
+    judge: Judge = "",
+    case_type: Kind = "",
+    outcome: Outcome = "",
+    statute: Statute = "",
+    section: Section = "",
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
     """Rank judgments, each with its best passage."""
-    from scaleqa_dagster.pipeline.people import removed_keys
-    from scaleqa_dagster.retrieval.index import Index
-    from scaleqa_dagster.retrieval.queries import Query, read_queries
-    from scaleqa_dagster.retrieval.search import search as rank
-    from scaleqa_dagster.store import Home
-
-    if (query is None) == (queries is None):
-        raise UserError("Give either a query or --queries FILE.")
-    asked = read_queries(queries, Query) if queries else [Query(id=None, query=query or "")]
-    located = Home.locate(home).require()
-    index, hidden = Index.open(located), removed_keys(located)
+    asked, filters, library = _asked(query, queries), _filters(context), open_library(home)
     for each in asked:
-        results = rank(index, each.query, k, mode, hidden, rerank)
+        found = library.search(each.query, k, filters, mode, rerank)
         if as_json:
-            display.show_json({"id": each.id, "results": results})
+            display.show_json({"id": each.id, **dict(found)})
         else:
-            display.show_results(results, heading=each.query if queries else None)
+            findings.show_found(found, heading=each.query if queries else None)
+
+
+def ask(
+    context: typer.Context,
+    question: Annotated[str | None, typer.Argument(help="A question of law, in plain language.")] = None,
+    queries: QueriesOption = None,
+    retained: Annotated[
+        bool | None,
+        typer.Option(help="Use answers that people kept.", show_default="yes, but not with --queries"),
+    ] = None,
+    court: Court = "",
+    from_year: FromYear = "",
+    to_year: ToYear = "",
+    judge: Judge = "",
+    case_type: Kind = "",
+    outcome: Outcome = "",
+    statute: Statute = "",
+    section: Section = "",
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Answer with quotes from the judgments, or say that they do not answer."""
+    asked, filters, library = _asked(question, queries), _filters(context), open_library(home)
+    # A file of questions is how answers are measured, and a person's answer must not count in that.
+    retained = not queries if retained is None else retained
+    for each in asked:
+        if as_json:
+            display.show_json({"id": each.id, **dict(library.ask(each.query, filters, retained))})
+        else:
+            findings.show_answer(
+                library.stream(each.query, filters, retained), each.query if queries else None
+            )
+
+
+def show(
+    case: CaseArgument,
+    page: Annotated[int | None, typer.Option(min=1, help="Print this page of its text instead.")] = None,
+    as_json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Show a judgment's record, questions of law, citations and similar cases."""
+    judgment = open_library(home).judgment(case)
+    if page and as_json:
+        display.show_json({"file": judgment.file, "page": page, "text": judgment.text_of_page(page)})
+    elif page:
+        findings.show_page(judgment, page)
+    else:
+        (display.show_json if as_json else findings.show_judgment)(judgment)
 
 
 def evaluate(
@@ -76,7 +146,7 @@ def cites(case: CaseArgument, as_json: JsonOption = False, home: HomeOption = No
     """List the authorities that a judgment cites, and the decision that it is an appeal from."""
     from scaleqa_dagster.pipeline import citator
 
-    display.show_entries(citator.cites(open_project(home), case), display.cited_lines, as_json)
+    findings.show_entries(citator.cites(open_project(home), case), findings.cited_lines, as_json)
 
 
 def cited_by(
@@ -87,9 +157,9 @@ def cited_by(
     """List the judgments that cite an authority, each with its citing passage."""
     from scaleqa_dagster.pipeline import citator
 
-    display.show_entries(citator.cited_by(open_project(home), case), display.citing_lines, as_json)
+    findings.show_entries(citator.cited_by(open_project(home), case), findings.citing_lines, as_json)
     if not as_json:
-        display.show_text(display.NO_FLAG_IS_NO_PROOF)
+        findings.show_no_proof()
 
 
 def under(
@@ -99,6 +169,24 @@ def under(
     home: HomeOption = None,
 ) -> None:
     """List the judgments under a statute, or under one of its sections."""
-    from scaleqa_dagster.pipeline import citator
+    judgments = open_library(home).statute(statute, section).judgments
+    findings.show_entries(list(map(dict, judgments)), findings.statute_lines, as_json)
 
-    display.show_entries(citator.under(open_project(home), statute, section), display.statute_lines, as_json)
+
+def _asked(query: str | None, file: Path | None) -> list["Query"]:
+    from scaleqa_dagster.retrieval.queries import Query, read_queries
+
+    if (query is None) == (file is None):
+        raise UserError("Give either a query or --queries FILE.")
+    return read_queries(file, Query) if file else [Query.model_construct(id=None, query=query)]
+
+
+def _filters(context: typer.Context) -> "Filters":
+    from pydantic import ValidationError
+
+    from scaleqa_dagster.retrieval.filters import Filters
+
+    try:
+        return Filters(**{name: context.params[name] for name in Filters.model_fields})
+    except ValidationError as error:
+        raise UserError(describe_invalid(error.errors())) from None

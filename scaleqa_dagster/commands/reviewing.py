@@ -13,17 +13,6 @@ from scaleqa_dagster.commands.options import (
 from scaleqa_dagster.errors import UserError
 
 
-def serve(port: Annotated[int, typer.Option(min=1, max=65535)] = 8000, home: HomeOption = None) -> None:
-    """Start the site, for this machine only."""
-    import uvicorn
-
-    from scaleqa_dagster.web.app import create_app
-
-    app = create_app(open_project(home).home)
-    display.show_text(f"Review the test set at http://127.0.0.1:{port}/review. Ctrl-C stops the site.")
-    uvicorn.run(app, host="127.0.0.1", port=port, log_level="warning")
-
-
 def export_sheet(
     file: Annotated[Path, typer.Argument(help="A new .csv file.")], home: HomeOption = None
 ) -> None:

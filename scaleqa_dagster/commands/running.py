@@ -12,6 +12,7 @@ from scaleqa_dagster.commands.options import (
     JsonOption,
     PresetOption,
     SetOption,
+    open_library,
     open_project,
 )
 from scaleqa_dagster.errors import UserError
@@ -81,6 +82,22 @@ def ui(
     from scaleqa_dagster.launching import serve_ui
 
     serve_ui(located, port)
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    host: Annotated[str, typer.Option(help="Any address but loopback needs $SCALEQA_TOKEN.")] = "127.0.0.1",
+    home: HomeOption = None,
+) -> None:
+    """Start the site and the JSON API."""
+    from scaleqa_dagster.web import serving
+
+    serving.serve(
+        open_library(home),
+        host,
+        port,
+        lambda address: display.show_text(f"Serving {address}. Ctrl-C stops it."),
+    )
 
 
 def status(as_json: JsonOption = False, home: HomeOption = None) -> None:

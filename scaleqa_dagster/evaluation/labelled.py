@@ -1,7 +1,7 @@
 """Ranking a user's labelled queries by plain BM25, by search with one part after another, and by models."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from scaleqa_dagster.evaluation.comparing import BM25, Ranks
 from scaleqa_dagster.evaluation.metrics import ranks_of
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.retrieval.encoders import Encoder
-from scaleqa_dagster.retrieval.evidence import KINDS, Evidence, by_cosine, fuse, gather
+from scaleqa_dagster.retrieval.evidence import KINDS, WEIGHTS, Evidence, by_cosine, gather
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.indexing import transformer_vectors
 from scaleqa_dagster.retrieval.lexical import Bm25, terms
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.queries import LabelledQuery
-from scaleqa_dagster.retrieval.search import final_scores
+from scaleqa_dagster.retrieval.search import finish
 from scaleqa_dagster.retrieval.ungluing import part_words
 
 
@@ -30,7 +30,6 @@ def rank_queries(
     index: Index, queries: Sequence[LabelledQuery], transformers: Mapping[str, Encoder], seed: int
 ) -> Rankings:
     """The first of `transformers` is the base, which the others are held against."""
-    position = {judgment.key: place for place, judgment in enumerate(index.judgments)}
     plain = _plain_bm25(index)
     asked = [part_words(query.query, index.splits) for query in queries]
     embedded = {
@@ -47,8 +46,8 @@ def rank_queries(
         for name, (vectors, encoded) in embedded.items():
             own = by_cosine(index.bounds, vectors, encoded[number])
             scores[f"{name} alone"] = own.judgments
-            scores[f"{name} fused"] = _search(index, query.query, fuse(evidence | {"model": own}))
-        relevant = [position[key] for key in query.relevant]
+            scores[f"{name} fused"] = _search(index, query.query, evidence | {"model": own})
+        relevant = [index.places[key] for key in query.relevant]
         for system, row in scores.items():
             ranks[system].append(ranks_of(row[None], [relevant], seed + number)[0])
     steps = [system for system in ranks if system == "words" or system.startswith("+")]
@@ -67,18 +66,25 @@ def _plain_bm25(index: Index) -> Bm25:
 def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Evidence]) -> dict[str, np.ndarray]:
     kinds = list(evidence)
     scores = {
-        f"+ {kind}" if place else kind: _search(index, query, fuse(evidence, kinds[: place + 1]))
+        f"+ {kind}" if place else kind: _search(index, query, evidence, kinds[: place + 1])
         for place, kind in enumerate(kinds)
     }
     if index.reranker:
-        scores["+ re-ranking"] = _search(index, query, fuse(evidence), reranked=True)
+        scores["+ re-ranking"] = _search(index, query, evidence, reranked=True)
     whole = list(scores.values())[-1]
     scores |= {f"{kind} alone": each.judgments for kind, each in evidence.items() if kind != "words"}
     for mode in (Mode.lexical, Mode.dense):
         if not evidence.keys().isdisjoint(KINDS[mode]):
-            scores[f"--mode {mode}"] = _search(index, query, fuse(evidence, KINDS[mode]))
+            scores[f"--mode {mode}"] = _search(index, query, evidence, KINDS[mode])
     return scores | {f"--mode {Mode.hybrid}": whole}
 
 
-def _search(index: Index, query: str, fused: Evidence, reranked: bool = False) -> np.ndarray:
-    return final_scores(index, query, fused, np.ones(len(index.judgments), bool), reranked)
+def _search(
+    index: Index,
+    query: str,
+    evidence: Mapping[str, Evidence],
+    kinds: Collection[str] = WEIGHTS,
+    reranked: bool = False,
+) -> np.ndarray:
+    chosen = {kind: each for kind, each in evidence.items() if kind in kinds}
+    return finish(index, query, chosen, np.ones(len(index.judgments), bool), reranked).judgments

@@ -1,10 +1,11 @@
 """Correcting a judgment's text, and taking a judgment out."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from scaleqa_dagster.casebase.duplicates import Likeness
-from scaleqa_dagster.errors import DocumentError, UnknownJudgment, UserError
+from scaleqa_dagster.errors import DocumentError, UnknownName, UserError
 from scaleqa_dagster.files import delete
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.ledger import Work
@@ -22,7 +23,9 @@ from scaleqa_dagster.text.reading import editable, read_judgment
 def find_row(rows: Iterable[Listed], name: str, where: str = "in this home") -> Listed:
     """By key, by path, or by file name: exactly if possible, or else in any letter case."""
     rows = list(rows)
-    path = str(Path(name).expanduser().resolve())
+    path = None
+    with suppress(ValueError, RuntimeError, OSError):  # Not every name can be a path.
+        path = str(Path(name).expanduser().resolve())
     for fits in (
         lambda row: name in (row.key, row.identity) or path in row.locations,
         lambda row: row.file == name,
@@ -35,7 +38,7 @@ def find_row(rows: Iterable[Listed], name: str, where: str = "in this home") -> 
                 raise UserError(
                     f"'{name}' fits several. Name one by its key: {', '.join(r.key for r in several)}."
                 )
-    raise UnknownJudgment(f"No judgment named '{name}' is {where}.")
+    raise UnknownName(f"No judgment named '{name}' is {where}.")
 
 
 def text_to_edit(project: Project, name: str) -> str:

@@ -16,13 +16,14 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def language_model(project: Project) -> Iterator["LanguageModel"]:
+def language_model(project: Project, period: str = "") -> Iterator["LanguageModel"]:
+    """`period` names the stretch of work that one budget covers."""
     from scaleqa_dagster.casebase.language_model import LanguageModel
 
     settings = project.settings.llm
-    # One budget covers a refresh and all that follows from it, which is several Dagster runs.
+    # By default it is a refresh and all that follows from it, which is several Dagster runs.
     refresh = max((str(scrape.at) for scrape in read_scrapes(project).values() if scrape.at), default="")
-    with closing(Replies(project.home.replies, refresh, settings.budget_tokens)) as replies:
+    with closing(Replies(project.home.replies, period or refresh, settings.budget_tokens)) as replies:
         yield LanguageModel(settings, replies)
 
 

@@ -64,7 +64,7 @@ def evaluate_queries(project: Project, file: Path, models: bool, report: Path | 
         raise UserError(f"--report takes a name that ends in .html, and {report} does not.")
     seed, index = project.settings.seed, Index.open(project.home)
     queries, unknown = read_labels(project.home, file)
-    indexed = {judgment.key for judgment in index.judgments}
+    indexed = set(index.places)
     if unknown:
         raise UserError(unknown[0])
     if late := next((query for query in queries if not indexed.issuperset(query.relevant)), None):

@@ -1,6 +1,6 @@
 """What each kind of evidence says of every judgment and passage, and how much it counts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +12,10 @@ from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.ungluing import part_words, unglue
 from scaleqa_dagster.retrieval.vectors import Vectors
 
-WEIGHTS = {"words": 0.5, "letters": 0.5, "related": 1.5, "static": 2, "model": 3.5}
+WEIGHTS = {"words": 0.5, "letters": 0.5, "related": 2, "static": 2, "model": 3.5}
 KINDS = {Mode.lexical: ("words", "letters"), Mode.dense: ("static", "model"), Mode.hybrid: tuple(WEIGHTS)}
 PASSAGE_WEIGHTS = {"words": 1.5, "static": 2, "model": 3}
 EMPHASIS = 1.5  # A power, so that one striking match, as of a rare name, outweighs several middling ones.
-CROWDING = 0.6  # A judgment amid many like it comes high for all their queries, which says less.
 LEAST_COSINE_SPREAD = 0.03  # Among a few judgments, slight differences must not be blown up into a verdict.
 # In a smaller corpus, a line through the scores would mostly fit the right answer.
 JUDGMENTS_FOR_A_TREND = 50
@@ -51,8 +50,7 @@ def gather(index: Index, query: str, mode: Mode) -> dict[str, Evidence]:
     return evidence
 
 
-def fuse(evidence: Mapping[str, Evidence], kinds: Iterable[str] = WEIGHTS) -> Evidence:
-    chosen = {kind: evidence[kind] for kind in kinds if kind in evidence}
+def fuse(chosen: Mapping[str, Evidence]) -> Evidence:
     return Evidence(
         np.sum(
             [
@@ -67,8 +65,9 @@ def fuse(evidence: Mapping[str, Evidence], kinds: Iterable[str] = WEIGHTS) -> Ev
 
 
 def by_cosine(bounds: np.ndarray, vectors: Vectors, query: np.ndarray) -> Evidence:
+    """A judgment amid many like it comes high for all their queries, which says less."""
     whole, passages = vectors.judgments @ query, vectors.passages @ query
-    return _at_both_levels(bounds, whole, passages, LEAST_COSINE_SPREAD, CROWDING * vectors.crowding)
+    return _at_both_levels(bounds, whole, passages, LEAST_COSINE_SPREAD, vectors.crowding)
 
 
 def _at_both_levels(

@@ -2,17 +2,17 @@
 
 import json
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pydantic import BaseModel, TypeAdapter
 
-from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.errors import NoIndex
 from scaleqa_dagster.retrieval.compiled import COMPILED, CompiledModel
 from scaleqa_dagster.retrieval.encoders import Encoder
+from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment
 from scaleqa_dagster.retrieval.letter_runs import LetterRuns
 from scaleqa_dagster.retrieval.lexical import Bm25
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
@@ -21,21 +21,6 @@ from scaleqa_dagster.retrieval.static import StaticEncoder
 from scaleqa_dagster.retrieval.ungluing import Splits
 from scaleqa_dagster.retrieval.vectors import Vectors
 from scaleqa_dagster.store import Home
-
-
-class IndexedJudgment(BaseModel, frozen=True):
-    key: str
-    file: str
-    title: str
-    court: str | None
-    case_number: str | None
-    decided: date | None
-    fictional: bool
-    numbers: list[str]  # Its case numbers in canonical form.
-    passages: int  # How many it has. They lie together, in the order of the judgments.
-
-
-JUDGMENTS = TypeAdapter(list[IndexedJudgment])
 
 
 @dataclass(frozen=True)
@@ -56,9 +41,9 @@ class Index:
     def open(cls, home: Home) -> "Index":
         manifest = read_manifest(home)
         if manifest is None:
-            raise UserError(f"{home.root} has no search index yet. Make one with `scaleqa run`.")
+            raise NoIndex(f"{home.root} has no search index yet. Make one with `scaleqa run`.")
         if manifest.layout != LAYOUT:
-            raise UserError(f"Another release built the index of {home.root}. `scaleqa run` builds it anew.")
+            raise NoIndex(f"Another release built the index of {home.root}. `scaleqa run` builds it anew.")
         try:
             return cls._read(home, manifest)
         except FileNotFoundError:
@@ -93,6 +78,26 @@ class Index:
     def reranker(self) -> CompiledModel | None:
         name = self.manifest.models.reranker
         return CompiledModel(self.models / name / COMPILED) if name else None
+
+    @cached_property
+    def intra(self) -> Encoder | None:
+        """The encoder that matches a question with a question."""
+        name = self.manifest.models.intra
+        if self.model and name == self.manifest.models.model:
+            return self.model[0]
+        return Encoder(self.models / name) if name else None
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {judgment.key: place for place, judgment in enumerate(self.judgments)}
+
+    def passage(self, number: int) -> dict[str, Any]:
+        return self.passages.slice(number, 1).drop_columns("wording").to_pylist()[0]
+
+    def passage_at(self, judgment: int, offset: int) -> int:
+        first, end = self.bounds[judgment : judgment + 2]
+        starts = self.passages["start"][first:end].to_numpy()
+        return first + max(int(np.searchsorted(starts, offset, "right")) - 1, 0)
 
     def best_passages(self, judgment: int, scores: np.ndarray, count: int) -> np.ndarray:
         first, end = self.bounds[judgment : judgment + 2]

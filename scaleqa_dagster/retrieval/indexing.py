@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from scaleqa_dagster.files import atomic_path, delete, write_text
 from scaleqa_dagster.retrieval.encoders import CachedEncoder, Encoder
-from scaleqa_dagster.retrieval.index import JUDGMENTS, IndexedJudgment
+from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment
 from scaleqa_dagster.retrieval.letter_runs import LetterRuns
 from scaleqa_dagster.retrieval.lexical import Bm25, stems
 from scaleqa_dagster.retrieval.manifest import LAYOUT, MANIFEST, InService, Manifest, read_manifest
@@ -30,13 +30,15 @@ def build_index(
     models: InService,
     compute: Compute,
 ) -> Manifest:
-    """`passages` has text, page, start, end, part and sentences: the start, end and page of its prose."""
+    """`passages` has text, page, start, end, part, sentences, and its case's question and entities."""
     bounds = np.cumsum([0, *(judgment.passages for judgment in judgments)])
     unglued = [unglue(text, splits) for text in passages["text"].to_pylist()]
     wholes = [
         " ".join([unglue(judgment.title, splits), *unglued[start:end]])
         for judgment, (start, end) in zip(judgments, pairwise(bounds), strict=True)
     ]
+    # Spaces at both ends let a phrase be looked for as whole words.
+    passages = passages.append_column("wording", pa.array([f" {text} " for text in unglued], pa.string()))
     before = read_manifest(home)
     manifest = Manifest(
         layout=LAYOUT,

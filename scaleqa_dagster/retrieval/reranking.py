@@ -10,7 +10,7 @@ from scaleqa_dagster.retrieval.lexical import stems
 from scaleqa_dagster.retrieval.ungluing import part_words, unglue
 
 DEPTH = 20
-WEIGHT = 2  # On a logit, beside the fused score.
+WEIGHT = 1.5  # On a logit, beside the fused score.
 DIGEST_PASSAGES = 6
 DIGEST_WORDS = 150
 
@@ -48,7 +48,7 @@ def excerpts(index: Index, passages: Sequence[int] | np.ndarray) -> list[Excerpt
             passage=int(number),
         )
         for number in passages
-        for row in index.passages.slice(number, 1).to_pylist()
+        for row in [index.passage(number)]
         for span in row["sentences"]
         if span["end"] <= row["end"]
     ]

@@ -1,35 +1,52 @@
 """Ranking judgments by words and by meaning, at the level of the passage and of the whole."""
 
-from collections.abc import Collection
-from datetime import date
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.law.case_numbers import case_numbers_in
 from scaleqa_dagster.retrieval.evidence import Evidence, fuse, gather
+from scaleqa_dagster.retrieval.filters import Filters
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.lexical import WORD
+from scaleqa_dagster.retrieval.judgments import Heading
+from scaleqa_dagster.retrieval.lexical import WORD, words
+from scaleqa_dagster.retrieval.marking import Marks, find_marks
 from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.naming import ITSELF, named_in
+from scaleqa_dagster.retrieval.phrases import MOST_PHRASES, QUOTED, passages_with, quoted_phrases
 from scaleqa_dagster.retrieval.reranking import DEPTH, rerank
 
 LONGEST_QUERY = 20_000
+# A pasted paragraph has quotation marks of its own, which its writer did not mean as a demand.
+MOST_WORDS_BESIDE_A_PHRASE = 25
 
 
-class Result(BaseModel, frozen=True):
-    file: str
-    title: str
+class Result(Heading, frozen=True):
     page: int | None
     text: str
     score: float
-    key: str
-    court: str | None
-    case_number: str | None
-    decided: date | None
     start: int
     end: int
-    fictional: bool
+    marks: Marks  # Spans of `text` that match the query.
+
+
+class Found(BaseModel, frozen=True):
+    results: list[Result]
+    notes: list[str]
+
+
+class Ranking(NamedTuple):
+    judgments: np.ndarray  # Minus infinity for one that is not to be shown.
+    passages: np.ndarray
+    demanded: np.ndarray  # For each passage, how many of the query's phrases and named cases it answers to.
+    evidence: Mapping[str, Evidence]
+    notes: list[str]
+
+    def leaders(self, count: int) -> list[int]:
+        order = np.argsort(-self.judgments, kind="stable")[:count]
+        return [int(place) for place in order if np.isfinite(self.judgments[place])]
 
 
 def check_query(query: str) -> None:
@@ -37,44 +54,73 @@ def check_query(query: str) -> None:
         raise UserError(f"The query has {len(query):,} characters, over the limit of {LONGEST_QUERY:,}.")
     if not WORD.search(query):
         raise UserError("The query has no words.")
+    if query.encode(errors="ignore").decode() != query:
+        raise UserError("The query has bytes that are not text.")
 
 
-def search(
+def rank(
     index: Index,
     query: str,
-    k: int,
     mode: Mode = Mode.hybrid,
+    filters: Filters | None = None,
     hidden: Collection[str] = (),
     reranked: bool = True,
-) -> list[Result]:
-    """The best judgments, each with its best passage."""
+) -> Ranking:
     check_query(query)
-    fused = fuse(gather(index, query, mode))
-    allowed = np.array([judgment.key not in hidden for judgment in index.judgments])
-    scores = final_scores(index, query, fused, allowed, reranked and mode is Mode.hybrid)
-    return [_result(index, i, scores[i], fused.passages) for i in leaders(scores, k)]
+    allowed = np.ones(len(index.judgments), bool)
+    if filters and filters.chosen:
+        allowed[:] = list(map(filters.admit, index.judgments))
+    allowed[[index.places[key] for key in hidden if key in index.places]] = False
+    return finish(index, query, gather(index, query, mode), allowed, reranked and mode is Mode.hybrid)
 
 
-def final_scores(
-    index: Index, query: str, fused: Evidence, allowed: np.ndarray, reranked: bool
-) -> np.ndarray:
-    """Minus infinity for a judgment that is not to be shown."""
-    numbers = case_numbers_in(" ".join(query.split()))
-    named = np.array([not numbers.isdisjoint(judgment.numbers) for judgment in index.judgments])
-    scores = np.where(allowed & (fused.found | named), fused.judgments, -np.inf)
-    if reranked:
-        top = leaders(scores, DEPTH)
-        scores[top] += rerank(index, query, top, fused.passages)
+def finish(
+    index: Index, query: str, evidence: Mapping[str, Evidence], allowed: np.ndarray, reranked: bool
+) -> Ranking:
+    """From evidence to the order shown: phrases are demanded, and what is named comes first."""
+    fused, named, notes = fuse(evidence), named_in(index, query), []
+    found, demanded = (
+        fused.found | (named.tiers > 0),
+        np.repeat(named.tiers == ITSELF, np.diff(index.bounds)).astype(np.int8),
+    )
+    for phrase in _phrases(query):
+        holding = passages_with(index, phrase)
+        holders = np.logical_or.reduceat(holding, index.bounds[:-1])
+        if (holders & allowed).any():
+            allowed, found = allowed & (holders | (named.tiers == ITSELF)), found | holders
+            demanded += holding
+        else:
+            notes.append(f"No judgment has “{phrase}” word for word, so the results do without it.")
+    for place, offset in named.places.items():
+        demanded[index.passage_at(place, offset)] += 1
+    scores = np.where(allowed & found, fused.judgments, -np.inf)
+    ranking = Ranking(
+        scores, fused.passages + demanded * (np.ptp(fused.passages) + 1), demanded, evidence, notes
+    )
+    if reranked and not named.tiers.any():
+        top = ranking.leaders(DEPTH)
+        scores[top] += rerank(index, query, top, ranking.passages)
     if (shown := scores[np.isfinite(scores)]).size:
-        scores[named] += np.ptp(shown) + 1
-    return scores
+        scores += named.tiers * (np.ptp(shown) + 1)
+    return ranking
 
 
-def leaders(scores: np.ndarray, count: int) -> list[int]:
-    return [int(i) for i in np.argsort(-scores, kind="stable")[:count] if np.isfinite(scores[i])]
+def present(index: Index, query: str, ranking: Ranking, count: int, skip: int = 0) -> Found:
+    """The best judgments, each with its best passage."""
+    results, phrases = [], _phrases(query)
+    for place in ranking.leaders(skip + count)[skip:]:
+        passage = index.passage(index.best_passages(place, ranking.passages, 1)[0])
+        results.append(
+            Result(
+                **dict(index.judgments[place].heading(passage["start"], passage["end"])),
+                **passage,
+                score=round(float(ranking.judgments[place]), 4),
+                marks=find_marks(passage["text"], query, phrases, index.splits),
+            )
+        )
+    return Found(results=results, notes=ranking.notes)
 
 
-def _result(index: Index, position: int, score: float, passage_scores: np.ndarray) -> Result:
-    (best,) = index.best_passages(position, passage_scores, 1)
-    (passage,) = index.passages.slice(best, 1).to_pylist()
-    return Result(**dict(index.judgments[position]), **passage, score=round(float(score), 4))
+def _phrases(query: str) -> list[str]:
+    is_pasted = len(words(QUOTED.sub(" ", query))) > MOST_WORDS_BESIDE_A_PHRASE
+    return [] if is_pasted else quoted_phrases(query)[:MOST_PHRASES]

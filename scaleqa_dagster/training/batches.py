@@ -19,6 +19,8 @@ def plan_batches(examples: Sequence[Example], size: int, epochs: int, steps: int
 
 
 def _epoch(examples: Sequence[Example], size: int) -> Iterator[Batch]:
+    if not examples:
+        return
     wording = cache(words)
     filling: list[tuple[Batch, set[object]]] = []
     for example in examples:
@@ -31,5 +33,6 @@ def _epoch(examples: Sequence[Example], size: int) -> Iterator[Batch]:
         used |= marks
         if len(batch) == size:
             yield filling.pop(place)[0]
-    # A lone example has no in-batch negatives, and its step would be mostly noise.
-    yield from (batch for batch, _ in filling if len(batch) > 1)
+    # The last few have too few in-batch negatives, and their steps would be mostly noise.
+    fullest = size if len(examples) > sum(len(batch) for batch, _ in filling) else len(filling[0][0])
+    yield from (batch for batch, _ in filling if len(batch) > max(fullest // 3, 1))

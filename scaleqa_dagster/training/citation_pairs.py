@@ -19,7 +19,7 @@ CHARACTERS_BEFORE, CHARACTERS_AFTER = 100, 600
 FEWEST_WORDS = 20
 MOST_SHARED_RUNS = 0.3  # Judges repeat their stock paragraphs, and a copy teaches and tests nothing.
 PAIRS_AN_AUTHORITY = 30  # A leading case would else give thousands.
-NAME = re.compile(r"\b[A-Z][\w'’-]+")
+NAME = re.compile(r"\b[A-Z](?:[\w'’-]+|(?=\.))")
 
 
 class Citing(NamedTuple):

@@ -1,48 +1,50 @@
-"""The application, and what keeps other sites out of it."""
+"""The application: its routes, and its errors as a page or as JSON."""
 
-from collections.abc import Awaitable, Callable
+from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
-from fastapi.middleware.trustedhost import TrustedHostMiddleware
-from fastapi.responses import PlainTextResponse, RedirectResponse
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
-from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.store import Home
+from scaleqa_dagster.errors import NoIndex, UnknownName, UserError, describe_invalid
+from scaleqa_dagster.research.library import Library
+from scaleqa_dagster.web.api import api_routes
+from scaleqa_dagster.web.guard import Guard
+from scaleqa_dagster.web.login import login_routes
+from scaleqa_dagster.web.pages import page_routes
+from scaleqa_dagster.web.rendering import render
+from scaleqa_dagster.web.retained import retained_routes
 from scaleqa_dagster.web.review import review_routes
 
-LARGEST_BODY = 500_000
-HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; form-action 'self'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
+STATUSES: dict[type, int] = {NoIndex: 503, UnknownName: 404}
 
 
-def create_app(home: Home) -> FastAPI:
-    app = FastAPI(openapi_url=None)
-    app.include_router(review_routes(home))
+def create_app(library: Library, token: str | None = None, host: str = "127.0.0.1") -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from another host.
+    app = FastAPI(title="SCaLe-QA", version=version("scaleqa"), docs_url=None, redoc_url=None)
+    for routes in (api_routes, page_routes, retained_routes):
+        app.include_router(routes(library))
+    app.include_router(review_routes(library.home))
+    if token:
+        app.include_router(login_routes(token))
+    app.get("/docs", include_in_schema=False)(lambda: render("docs.html", api=app.openapi()))
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    app.get("/")(lambda: RedirectResponse("/review"))
-    app.exception_handler(UserError)(lambda _, error: PlainTextResponse(str(error), 400))
-    app.middleware("http")(_guard)
-    # Another site can point its own name at this machine, and would then count as our origin.
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
+    for kind in (UserError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _explain)
+    app.add_middleware(Guard, token=token, host=host)
     return app
 
 
-async def _guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-    headers = request.headers
-    if request.method not in ("GET", "HEAD"):
-        own = f"{request.url.scheme}://{headers.get('host')}"
-        if headers.get("origin", own) != own:
-            return PlainTextResponse("Another site's page cannot make changes here.", 403)
-        if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGEST_BODY:
-            return PlainTextResponse(
-                f"A request must state its length, of at most {LARGEST_BODY:,} bytes.", 413
-            )
-    response = await answer(request)
-    response.headers.update(HEADERS)
-    return response
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        status, reason = 422, describe_invalid(error.errors())
+    elif isinstance(error, HTTPException):
+        status, reason = error.status_code, error.detail
+    else:
+        status, reason = STATUSES.get(type(error), 400), str(error)
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"detail": reason}, status)
+    return render("error.html", status, error=reason)

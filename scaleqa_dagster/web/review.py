@@ -3,25 +3,23 @@
 import threading
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
-from fastapi.templating import Jinja2Templates
 
 from scaleqa_dagster.casebase.models import HybridQuestion, Verdict
-from scaleqa_dagster.casebase.reviews import LONGEST_NAME, Conflict, Review, Reviews, tidy
+from scaleqa_dagster.casebase.reviews import LONGEST_NAME, Conflict, Review, Reviews
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.pipeline.standing import standings
 from scaleqa_dagster.pipeline.trials import review_state
 from scaleqa_dagster.store import Home
+from scaleqa_dagster.web.rendering import render
+from scaleqa_dagster.web.visitors import name_of, remember_name
 
-COOKIE = "scaleqa_reviewer"
-COOKIE_SECONDS = 365 * 24 * 3600
 HOLD_SECONDS = 15 * 60
 
-templates = Jinja2Templates(Path(__file__).parent / "templates")
 Text = Annotated[str, Form()]
 
 
@@ -46,12 +44,12 @@ class Desks:
 
 
 def review_routes(home: Home) -> APIRouter:
-    router, reviews, desks = APIRouter(prefix="/review"), Reviews(home), Desks()
+    router, reviews, desks = APIRouter(prefix="/review", include_in_schema=False), Reviews(home), Desks()
 
     def page(
         request: Request, id: str = "", after: str = "", draft: Review | None = None, error: str = ""
     ) -> Response:
-        reviewer = _reviewer(request)
+        reviewer = name_of(request)
         state = review_state(home)
         question = reviews.shown(id) if id else desks.next_for(reviewer, state.waiting, after)
         latest = reviews.latest_by(reviewer)
@@ -65,29 +63,25 @@ def review_routes(home: Home) -> APIRouter:
             "wanted": home.settings().evaluation.questions,
             "question": question,
             "standing": question and reviews.standing().get(question.id),
+            "standings": question and standings(home, [source.judgment for source in question.sources]),
             "latest": latest if latest and latest.question.is_from(state.files) else None,
             "after": after,
             "draft": draft,
             "error": error,
         }
-        return templates.TemplateResponse(request, "review.html", context, 409 if error else 200)
+        return render("review.html", 409 if error else 200, **context)
 
     @router.get("")
     def next_question(request: Request, after: str = "") -> Response:
-        return page(request, after=after) if _reviewer(request) else RedirectResponse("/review/name", 303)
+        return page(request, after=after) if name_of(request) else RedirectResponse("/review/name", 303)
 
     @router.get("/name")
     def ask_name(request: Request) -> Response:
-        return templates.TemplateResponse(
-            request, "name.html", {"reviewer": _reviewer(request), "longest": LONGEST_NAME}
-        )
+        return render("name.html", reviewer=name_of(request), longest=LONGEST_NAME)
 
     @router.post("/name")
     def take_name(reviewer: Text = "") -> Response:
-        response = RedirectResponse("/review", 303)
-        name = quote(tidy(reviewer)[:LONGEST_NAME])
-        response.set_cookie(COOKIE, name, COOKIE_SECONDS, httponly=True, samesite="strict")
-        return response
+        return remember_name(RedirectResponse("/review", 303), reviewer)
 
     @router.post("/decide")
     def decide(
@@ -100,7 +94,7 @@ def review_routes(home: Home) -> APIRouter:
         after: Text = "",
     ) -> Response:
         review = Review(
-            id=id, verdict=verdict, query=query, answer=answer, reviewer=_reviewer(request), replaces=replaces
+            id=id, verdict=verdict, query=query, answer=answer, reviewer=name_of(request), replaces=replaces
         )
         try:
             reviews.record([review])
@@ -111,14 +105,10 @@ def review_routes(home: Home) -> APIRouter:
 
     @router.post("/undo")
     def undo(request: Request, number: Annotated[int, Form(ge=1, lt=2**63)]) -> Response:
-        return RedirectResponse(f"/review/question/{reviews.undo(number, _reviewer(request))}", 303)
+        return RedirectResponse(f"/review/question/{reviews.undo(number, name_of(request))}", 303)
 
     @router.get("/question/{id}")
     def one_question(request: Request, id: str) -> Response:
-        return page(request, id) if _reviewer(request) else RedirectResponse("/review/name", 303)
+        return page(request, id) if name_of(request) else RedirectResponse("/review/name", 303)
 
     return router
-
-
-def _reviewer(request: Request) -> str:
-    return tidy(unquote(request.cookies.get(COOKIE, "")))

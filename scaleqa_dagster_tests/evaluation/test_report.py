@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from selectolax.parser import HTMLParser
+from selectolax.lexbor import LexborHTMLParser
 from sklearn.metrics import roc_auc_score
 
 from scaleqa_dagster.evaluation.metrics import auroc
@@ -48,7 +48,7 @@ def test_a_better_model_has_an_interval_above_zero_and_too_few_pairs_give_no_fig
 
 
 def test_the_report_is_one_file_that_says_what_it_could_not_measure(finished):
-    page = HTMLParser(finished.home.report.read_text(encoding="utf-8"))
+    page = LexborHTMLParser(finished.home.report.read_text(encoding="utf-8"))
     addresses = [
         node.attributes.get("src") or node.attributes.get("href") for node in page.css("[src], [href]")
     ]

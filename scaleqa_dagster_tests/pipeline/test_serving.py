@@ -64,7 +64,7 @@ def test_no_model_trains_on_a_validation_sentence_and_none_is_left_in_what_is_ra
     validation = validation_set(finished.project)
     ranked = [text for own in validation.passages.values() for text in own]
     seen = " ".join(words(" ".join(trained_on + ranked)))
-    assert len(validation.queries) >= 5 and len(trained_on) > 100
+    assert len(validation.queries) >= 5 and len(trained_on) > 50
     assert not [each for each in validation.queries if " ".join(words(each.query)) in seen]
 
 

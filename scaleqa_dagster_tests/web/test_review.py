@@ -11,6 +11,7 @@ from scaleqa_dagster.casebase.reviews import Reviews
 from scaleqa_dagster.defs.automation import new_reviews
 from scaleqa_dagster.defs.resources import ProjectResource
 from scaleqa_dagster.pipeline.trials import review_state, stored_test_set
+from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.app import create_app
 from scaleqa_dagster_tests.running import chromium, new_page, serving
 
@@ -19,7 +20,7 @@ EDITED = "May a <script>alert(1)</script> co-owner prescribe?"
 
 @pytest.fixture
 def visit(copied):
-    app = create_app(copied.home)
+    app = create_app(Library(copied.root))
 
     def as_reviewer(name):
         client = TestClient(app, "http://127.0.0.1")
@@ -136,7 +137,7 @@ def test_five_items_reviewed_from_the_keyboard_are_whole_after_a_re_run(copied):
                 page.keyboard.press(key)
             expect(page.locator("#totals")).to_contain_text(totals)
 
-        page.goto("/")
+        page.goto("/review")
         page.keyboard.type("First Reviewer")
         press("Enter", "0 of 1000 accepted")
         expect(page.locator(".snippet")).to_have_text([source.snippet for source in questions[0].sources])

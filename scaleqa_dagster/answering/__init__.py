@@ -1,0 +1,1 @@
+"""Answers by case-based reasoning: retrieve, reuse, revise and retain."""

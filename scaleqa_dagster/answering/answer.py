@@ -1,0 +1,82 @@
+"""One question, from the ranking to its answer."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from scaleqa_dagster.answering.declining import is_answered
+from scaleqa_dagster.answering.models import Answer, Claim, Retained
+from scaleqa_dagster.answering.quoting import quote_the_best
+from scaleqa_dagster.answering.retrieving import retrieve
+from scaleqa_dagster.answering.weighing import Candidate, weigh
+from scaleqa_dagster.casebase.prompts import Unanswered
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.search import Ranking, present
+
+if TYPE_CHECKING:
+    from scaleqa_dagster.casebase.language_model import LanguageModel
+
+NEAREST = 5
+RETAINED = "retained"
+
+Writer = Callable[[], AbstractContextManager["LanguageModel"]]
+Claims = Generator[Claim, None, Answer]
+
+
+def answer(index: Index, question: str, ranking: Ranking, writer: Writer | None) -> Claims:
+    """Yields each claim as it is ready, and returns the whole."""
+    found = present(index, question, ranking, NEAREST)
+    result = Answer(answer=None, nearest=found.results, notes=found.notes)
+    candidates = weigh(index, question, ranking, retrieve(index, question, ranking))
+    if not is_answered(index, question, candidates):
+        return result
+    if writer:
+        result, is_settled = yield from _write(index, question, candidates, writer, result)
+        if is_settled:
+            return result
+    claims = [
+        Claim(text=" ".join(each.quote.split()), source=each) for each in quote_the_best(index, candidates)
+    ]
+    yield from claims
+    return _with_claims(result, claims)
+
+
+def as_answer(kept: Retained) -> Answer:
+    return Answer(answer=kept.answer, sources=kept.sources, generator=RETAINED, author=kept.author)
+
+
+def _write(
+    index: Index, question: str, candidates: Sequence[Candidate], writer: Writer, result: Answer
+) -> Generator[Claim, None, tuple[Answer, bool]]:
+    from scaleqa_dagster.answering.prose import write_claims
+
+    claims, dropped, notes, name = [], 0, [], ""
+    try:
+        with writer() as model:
+            name = model.name
+            for claim in write_claims(model, index, question, candidates):
+                if claim:
+                    claims.append(claim)
+                    yield claim
+                dropped += not claim
+    except (Unanswered, UserError) as error:
+        notes.append(f"The language model did not finish: {str(error).rstrip('.')}.")
+    if dropped:
+        notes.append(f"Left out, for want of a real source: {dropped} of the language model's claims.")
+    if notes and not claims:
+        notes.append("The answer is therefore quoted from the judgments.")
+        return result.model_copy(update={"notes": result.notes + notes}), False
+    return _with_claims(
+        result.model_copy(update={"notes": result.notes + notes, "generator": name}), claims
+    ), True
+
+
+def _with_claims(result: Answer, claims: list[Claim]) -> Answer:
+    """A caution stands in the text too, since the text is what gets copied."""
+    parts = [
+        " ".join([claim.text, f"[{number}]", *(f"({caution})" for caution in claim.source.cautions)])
+        for number, claim in enumerate(claims, start=1)
+    ]
+    sources = [claim.source for claim in claims]
+    return result.model_copy(update={"answer": " ".join(parts) or None, "claims": claims, "sources": sources})

@@ -1,0 +1,48 @@
+"""Answers, and the passages that they rest on."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from scaleqa_dagster.casebase.models import EXTRACTIVE
+from scaleqa_dagster.retrieval.judgments import Heading
+from scaleqa_dagster.retrieval.search import Result
+
+
+class Source(Heading, frozen=True):
+    page: int | None
+    quote: str  # The judgment's clean text from `start` to `end`, but for a break between paragraphs.
+    start: int
+    end: int
+
+
+class Claim(BaseModel, frozen=True):
+    text: str
+    source: Source
+
+
+class Retained(BaseModel, frozen=True):
+    """An answer that a person corrected and kept."""
+
+    id: str
+    question: str
+    answer: str
+    author: str
+    kept_at: datetime
+    sources: list[Source]
+    lost: int = Field(description="How many of its quotes today's judgments no longer have.")
+
+
+class Answer(BaseModel, frozen=True):
+    answer: str | None = Field(description="Null if the collection does not answer the question.")
+    sources: list[Source] = Field(default=[], description="The nth is what [n] in the answer refers to.")
+    claims: list[Claim] = []
+    generator: str = Field(
+        default=EXTRACTIVE, description="extractive, a language model's name, or retained."
+    )
+    author: str | None = Field(default=None, description="Who kept it, if it is a retained answer.")
+    retained: list[Retained] = Field(
+        default=[], description="Answers that people kept for questions like this one."
+    )
+    nearest: list[Result] = []
+    notes: list[str] = []

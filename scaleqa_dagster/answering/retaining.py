@@ -1,0 +1,137 @@
+"""Revise and retain: answers that people keep. One plain file each, which no run or evaluation reads."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
+
+from scaleqa_dagster.answering.models import Retained, Source
+from scaleqa_dagster.answering.quoting import source_at
+from scaleqa_dagster.casebase.wording import locate
+from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.files import write_text
+from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.retrieval.encoders import Encoder
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.lexical import words
+from scaleqa_dagster.retrieval.reranking import likeness
+from scaleqa_dagster.retrieval.search import LONGEST_QUERY, check_query
+from scaleqa_dagster.store import Home
+
+LONGEST_NAME = 100
+LEAST_LIKENESS = 0.55
+MOST_SHOWN = 3
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_QUERY)]
+
+
+class Quotation(BaseModel, frozen=True):
+    judgment: Text = Field(description="Its key, file name or case number.")
+    quote: Text = Field(description="Words of that judgment. They are checked against it.")
+
+
+class Draft(BaseModel, frozen=True):
+    question: Text
+    answer: Text
+    author: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
+    sources: list[Quotation] = Field([], max_length=20)
+
+
+class Kept(Draft, frozen=True):
+    """As it is stored. A source is a key and words, since offsets would not survive a correction."""
+
+    kept_at: datetime
+
+
+def keep(home: Home, index: Index, draft: Draft) -> Retained:
+    """The draft's sources name their judgments by key. Keeping the same answer again changes nothing."""
+    check_query(draft.question)
+    for quotation in draft.sources:
+        if not find_quotation(index, quotation):
+            file = index.judgments[index.places[quotation.judgment]].file
+            raise UserError(
+                f"{file} does not say “{quotation.quote[:80]}”. Copy the words from the judgment."
+            )
+    path = _folder(home) / f"{fingerprint(draft)}.json"
+    if not path.exists():
+        write_text(path, Kept(**dict(draft), kept_at=datetime.now(UTC)).model_dump_json(indent=2))
+    return _as_shown(index, path.stem, _read(path, path.stat().st_mtime_ns))
+
+
+def withdraw(home: Home, id: str) -> None:
+    """Somebody wrote it, so it is put aside and not deleted."""
+    path = next((path for path in _folder(home).glob("*.json") if path.stem == id), None)
+    if not path:
+        raise UnknownName(f"No retained answer has the id '{id[:40]}'.")
+    (aside := _folder(home) / "withdrawn").mkdir(exist_ok=True)
+    path.replace(aside / path.name)
+
+
+def all_retained(home: Home, index: Index, hidden: Collection[str]) -> list[Retained]:
+    return [_as_shown(index, id, kept) for id, kept in _newest_first(home, hidden)]
+
+
+def retained_for(home: Home, index: Index, question: str, hidden: Collection[str]) -> list[Retained]:
+    """Those kept for questions like this one, the likest first."""
+    if not (kept := _newest_first(home, hidden)):
+        return []
+    questions = [each.question for _, each in kept]
+    scores = likeness(index, question, questions)
+    if encoder := index.intra:
+        cosines = np.array([_vector(encoder, text) for text in questions]) @ _vector(encoder, question)
+        scores = np.maximum(scores, cosines)
+    scores = scores.round(4) + [is_same_question(question, text) for text in questions]
+    best = np.argsort(-scores, kind="stable")[:MOST_SHOWN]
+    return [_as_shown(index, *kept[place]) for place in best if scores[place] >= LEAST_LIKENESS]
+
+
+def is_same_question(one: str, other: str) -> bool:
+    """Word for word, since one "not" or one section number makes another question."""
+    return words(one) == words(other)
+
+
+def find_quotation(index: Index, quotation: Quotation) -> Source | None:
+    if (place := index.places.get(quotation.judgment)) is None:
+        return None
+    first, end = index.bounds[place : place + 2]
+    whole = source_at(index, place, index.passage(first)["start"], index.passage(end - 1)["end"])
+    if (start := whole.quote.find(quotation.quote)) >= 0:
+        return source_at(index, place, whole.start + start, whole.start + start + len(quotation.quote))
+    span = locate(quotation.quote, whole.quote)
+    return source_at(index, place, whole.start + span.start, whole.start + span.end) if span else None
+
+
+def _newest_first(home: Home, hidden: Collection[str]) -> Sequence[tuple[str, Kept]]:
+    """One that quotes a removed judgment may repeat what was removed, so it goes and comes back with it."""
+    kept = [(path.stem, _read(path, path.stat().st_mtime_ns)) for path in _folder(home).glob("*.json")]
+    shown = [(id, each) for id, each in kept if not any(source.judgment in hidden for source in each.sources)]
+    return sorted(shown, key=lambda pair: pair[1].kept_at, reverse=True)
+
+
+def _as_shown(index: Index, id: str, kept: Kept) -> Retained:
+    """Sources are looked up afresh, so that they carry today's flags and today's text."""
+    sources = [source for quotation in kept.sources if (source := find_quotation(index, quotation))]
+    return Retained.model_validate(
+        dict(kept) | {"id": id, "sources": sources, "lost": len(kept.sources) - len(sources)}
+    )
+
+
+@lru_cache(maxsize=20_000)
+def _read(path: Path, _changed: int) -> Kept:
+    try:
+        return Kept.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise UserError(f"{path} is not a retained answer: {error.errors()[0]['msg']}.") from None
+
+
+@lru_cache(maxsize=20_000)
+def _vector(encoder: Encoder, question: str) -> np.ndarray:
+    return encoder.encode([question], "query")[0]
+
+
+def _folder(home: Home) -> Path:
+    return home.people / "answers"

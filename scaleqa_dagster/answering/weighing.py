@@ -1,0 +1,66 @@
+"""How likely each sentence of the retrieved cases is to be the court's answer to the question."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scaleqa_dagster.answering.retrieving import Retrieved
+from scaleqa_dagster.answering.voices import authority, is_argument, is_question
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.reranking import Excerpt, excerpts, likeness, relevance
+from scaleqa_dagster.retrieval.search import Ranking
+from scaleqa_dagster.retrieval.ungluing import part_words
+
+SENTENCES_READ = 50
+LIKENESS = 7
+PASSAGES_LIKENESS = 0.5  # Taken off, so that a sentence counts by how far it stands out from its passage.
+RELEVANCE, COSINE = 0.12, 4
+DISSENT, DOUBTED = 2, 1.5
+
+
+class Candidate(NamedTuple):
+    case: Retrieved
+    sentence: Excerpt
+    score: float  # A log of odds.
+    relevance: float  # The cross-encoder's logit. Minus infinity where it did not read the sentence.
+
+
+def weigh(index: Index, question: str, ranking: Ranking, cases: Sequence[Retrieved]) -> list[Candidate]:
+    """The sentences that may stand in an answer, best first."""
+    usable = [(case, sentence) for case in cases for sentence in _the_courts_sentences(index, case)]
+    if not usable:
+        return []
+    texts = [sentence.text for _, sentence in usable]
+    scores = LIKENESS * likeness(index, question, texts) + [_prior(index, *each) for each in usable]
+    if static := ranking.evidence.get("static"):
+        scores -= PASSAGES_LIKENESS * static.passages[[case.passage for case, _ in usable]]
+    read = np.argsort(-scores, kind="stable")[:SENTENCES_READ]
+    logits, closer = np.full(len(usable), -np.inf), np.zeros(len(read))
+    if index.reranker:
+        logits[read] = relevance(index, question, [texts[place] for place in read])
+        closer += RELEVANCE * logits[read]
+    if index.model:
+        asked, *others = (part_words(text, index.splits) for text in (question, *(texts[i] for i in read)))
+        closer += (
+            COSINE * index.model[0].encode(others, "document") @ index.model[0].encode([asked], "query")[0]
+        )
+    scores[read] += closer - closer.min()
+    weighed = [Candidate(case, sentence, scores[i], logits[i]) for i, (case, sentence) in enumerate(usable)]
+    return sorted(weighed, key=lambda each: -each.score)
+
+
+def _prior(index: Index, case: Retrieved, sentence: Excerpt) -> float:
+    judgment = index.judgments[case.judgment]
+    is_doubted = any(flag.treatment != "distinguished" and not flag.in_dissent for flag in judgment.flags)
+    dissenting = judgment.in_dissent(sentence.start, sentence.end)
+    return case.score + authority(sentence.text) - DISSENT * dissenting - DOUBTED * is_doubted
+
+
+def _the_courts_sentences(index: Index, case: Retrieved) -> Iterator[Excerpt]:
+    issues, arguing = index.judgments[case.judgment].issues, False
+    for sentence in excerpts(index, [case.passage]):
+        arguing = is_argument(sentence.text, arguing)
+        is_issue = any(issue.start < sentence.end and sentence.start < issue.end for issue in issues)
+        if not (arguing or is_issue or is_question(sentence.text)):
+            yield sentence

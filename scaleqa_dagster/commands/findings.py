@@ -1,0 +1,165 @@
+"""Results, answers, judgments and citations as text for a terminal."""
+
+import shutil
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from scaleqa_dagster.commands.display import FICTIONAL, show_json, show_text
+
+if TYPE_CHECKING:
+    from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
+    from scaleqa_dagster.research.judgment import Judgment, Link
+    from scaleqa_dagster.retrieval.search import Found, Result
+
+Entry = dict[str, Any]
+Item = TypeVar("Item")
+
+
+def show_found(found: "Found", heading: str | None) -> None:
+    lines = [f"# {heading}", ""] if heading else []
+    lines += [line for note in found.notes for line in (note, "")]
+    show_text("\n".join(lines + (_result_lines(found.results) or ["No judgment matches."])))
+
+
+def show_answer(parts: Iterable["Claim | Answer"], heading: str | None) -> None:
+    from scaleqa_dagster.answering.models import Claim
+
+    if heading:
+        show_text(f"# {heading}\n")
+    for number, part in enumerate(parts, start=1):
+        if isinstance(part, Claim):
+            is_quote = part.text.split() == part.source.quote.split()
+            claim = [] if is_quote else [_wrapped(f"{part.text} [{number}]", "")]
+            show_text("\n".join([*claim, *_source_lines(part.source, number), ""]))
+        else:
+            show_text("\n".join(_closing_lines(part)))
+    show_no_proof()
+
+
+def show_judgment(judgment: "Judgment") -> None:
+    record = judgment.record
+    facts = {
+        "Type": record.case_type,
+        "Bench": "; ".join(record.judges),
+        "Author": record.author,
+        "Dissent": "; ".join(
+            o.author or "author not read" for o in record.opinions if o.kind == "dissenting"
+        ),
+        "Below": "; ".join(record.lower_court_numbers),
+        "Order": record.order,
+        "Summary": record.summary,
+    }
+    lists = {
+        "Parties": [", ".join(filter(None, [party.name, party.role])) for party in record.parties],
+        "Questions of law": record.questions_of_law,
+        "Statutes": [f"{statute.title} {', '.join(statute.sections)}" for statute in record.statutes],
+        "The decision below": list(map(_link, judgment.below)),
+        "Appealed in": list(map(_link, judgment.appeals)),
+        "Cites": list(map(_link, judgment.cites)),
+        "Cited by": [
+            " ".join([f"{_link(each)}:", *each.cautions, each.passage or ""]) for each in judgment.cited_by
+        ],
+        "Similar cases": [" ".join([other.citation, *other.cautions]) for other in judgment.similar],
+    }
+    lines = [FICTIONAL, ""] * judgment.fictional + [judgment.citation, *_place(dict(judgment)), ""]
+    lines += [_wrapped(f"{name}: {value}", "", "   ") for name, value in facts.items() if value]
+    for name, items in lists.items():
+        lines += ["", name, *(_wrapped(item, " - ") for item in items)] if items else []
+    show_text("\n".join([*lines, ""]))
+    show_no_proof()
+
+
+def show_page(judgment: "Judgment", page: int) -> None:
+    text = judgment.text_of_page(page)
+    start = judgment.page_starts[page - 1]
+    show_text("\n".join([*(f"! {each}" for each in judgment.cautions_at(start, start + len(text))), text]))
+
+
+def show_no_proof() -> None:
+    from scaleqa_dagster.retrieval.standing import NO_FLAG_IS_NO_PROOF
+
+    show_text(NO_FLAG_IS_NO_PROOF)
+
+
+def show_entries(entries: Sequence[Item], lines: Callable[[Item], list[str]], as_json: bool) -> None:
+    for entry in entries:
+        if as_json:
+            show_json(entry)
+        else:
+            show_text("\n".join([*filter(None, lines(entry)), ""]))
+    if not entries and not as_json:
+        show_text("None found.")
+
+
+def cited_lines(edge: Entry) -> list[str]:
+    where = [edge["target_file"] or "not in the collection", edge["page"] and f"cited on page {edge['page']}"]
+    heading = ("Appeal from " if edge["kind"] == "appeal from" else "") + _authority(edge)
+    cautions = [f"   ! This passage: {caution}" for caution in edge["cautions"]]
+    return [heading, "   " + " · ".join(filter(None, where)), *cautions, _wrapped(edge["passage"])]
+
+
+def citing_lines(edge: Entry) -> list[str]:
+    how = "Is an appeal from" if edge["kind"] == "appeal from" else "Cites"
+    return [
+        edge["title"] or edge["file"],
+        *_place(edge),
+        f"   {how} {_authority(edge)}",
+        _wrapped(edge["passage"]),
+    ]
+
+
+def statute_lines(entry: Entry) -> list[str]:
+    return [entry["title"], *_place(entry), f"   {entry['statute']} {', '.join(entry['sections'])}"]
+
+
+def retained_lines(kept: "Retained") -> list[str]:
+    lines = [f"Kept by {kept.author} on {kept.kept_at:%Y-%m-%d} ({kept.id}), for: {kept.question}"]
+    lines += [_wrapped(kept.answer)]
+    lines += [
+        line for number, each in enumerate(kept.sources, start=1) for line in _source_lines(each, number)
+    ]
+    return lines + [f"   ! Of its quotes, {kept.lost} can no longer be found."] * bool(kept.lost)
+
+
+def _closing_lines(answer: "Answer") -> list[str]:
+    lines = [line for kept in answer.retained for line in [*retained_lines(kept), ""]] + answer.notes
+    if not answer.answer:
+        nearest = ["The nearest cases:", "", *_result_lines(answer.nearest)] if answer.nearest else []
+        return [*lines, "This collection does not answer that.", *nearest]
+    if not answer.author:
+        quoted = answer.generator == "extractive"
+        lines.append("Quoted from the judgments." if quoted else f"Written by {answer.generator}.")
+    return lines + [FICTIONAL] * any(source.fictional for source in answer.sources)
+
+
+def _result_lines(results: Sequence["Result"]) -> list[str]:
+    lines = [FICTIONAL, ""] * any(result.fictional for result in results)
+    for rank, result in enumerate(results, start=1):
+        lines += [f"{rank}. {result.title}", *_place(dict(result)), "", _wrapped(result.text), ""]
+    return lines
+
+
+def _source_lines(source: "Source", number: int) -> list[str]:
+    return [f"[{number}] {source.title}", *_place(dict(source)), _wrapped(f"“{source.quote}”")]
+
+
+def _link(link: "Link") -> str:
+    return link.name + (f" [{link.treatment.upper()}]" if link.treatment else "")
+
+
+def _authority(edge: Entry) -> str:
+    flag = f" [{edge['treatment'].upper()}]" if edge["treatment"] else ""
+    return ", ".join(filter(None, [edge["name"], edge["citation"]])) + flag
+
+
+def _place(entry: Entry) -> list[str]:
+    parts = [entry.get(name) for name in ("case_number", "court", "decided", "outcome", "file")]
+    line = " · ".join(map(str, filter(None, [*parts, entry.get("page") and f"page {entry['page']}"])))
+    return [f"   {line}", *(f"   ! {caution}" for caution in entry["cautions"])]
+
+
+def _wrapped(text: str | None, first: str = "   ", rest: str | None = None) -> str:
+    width = min(shutil.get_terminal_size().columns, 110)
+    later = " " * len(first) if rest is None else rest
+    return textwrap.fill(" ".join((text or "").split()), width, initial_indent=first, subsequent_indent=later)

@@ -1,0 +1,138 @@
+"""Everything that is known of one judgment."""
+
+from collections.abc import Collection
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+from pydantic import BaseModel
+
+from scaleqa_dagster.casebase.models import WrittenRecord
+from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.law.models import Edge, Treatment
+from scaleqa_dagster.pipeline.cases import read_records
+from scaleqa_dagster.pipeline.project import Project
+from scaleqa_dagster.pipeline.rows import Original, StoredText
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.judgments import Heading
+from scaleqa_dagster.retrieval.standing import Standing
+from scaleqa_dagster.store import Home
+from scaleqa_dagster.tables import read_rows
+from scaleqa_dagster.text.models import Footnote, JudgmentText, Span
+
+SIMILAR = 5
+
+
+class Link(BaseModel, frozen=True):
+    """One end of a citation, or of an appeal."""
+
+    name: str
+    judgment: Heading | None  # None: it is not in the collection.
+    treatment: Treatment | None
+    passage: str | None  # These four are of the judgment that does the citing.
+    page: int | None
+    start: int | None
+    end: int | None
+    cautions: list[str]
+
+
+class Judgment(Heading, frozen=True):
+    record: WrittenRecord
+    text: str
+    page_starts: list[int]
+    standing: Standing
+    corrected: bool
+    ocr_pages: list[int]
+    original: str | None  # The kind of file that it was read from: pdf or txt.
+    cites: list[Link]
+    cited_by: list[Link]
+    below: list[Link]  # The decision that it is an appeal from.
+    appeals: list[Link]
+    similar: list[Heading]
+    footnotes: list[Footnote]
+    body: Span
+
+    def page_at(self, offset: int) -> int | None:
+        return JudgmentText.model_validate(self, from_attributes=True).page_at(offset)
+
+    def cautions_at(self, start: int, end: int) -> list[str]:
+        return self.standing.cautions(start, end)
+
+    def text_of_page(self, page: int) -> str:
+        """Without its footnotes, which follow the body."""
+        if not 0 < page <= len(self.page_starts):
+            count = len(self.page_starts) or "no"
+            raise UserError(f"{self.file} has {count} pages. `scaleqa text` prints all of its text.")
+        return self.text[self.page_starts[page - 1] : [*self.page_starts, self.body.end][page]]
+
+
+def describe_judgment(project: Project, index: Index, place: int, hidden: Collection[str]) -> Judgment:
+    home, indexed = project.home, index.judgments[place]
+    texts = read_rows(home.table("judgment_text", indexed.key), StoredText)
+    records = [record for _, record in read_records(project, [indexed.key])]
+    if not (texts and records):
+        raise UnknownName(f"{indexed.file} is no longer in this home.")
+    text, original = texts[0], original_file(home, indexed.key)
+    links: dict[str, Any] = {"cites": [], "cited_by": [], "below": [], "appeals": []}
+    for edge in _edges(home, indexed.key):
+        outgoing = edge.source == indexed.key
+        other = edge.target if outgoing else edge.source
+        if edge.source in index.places and other not in hidden:
+            names = ("cites", "cited_by") if edge.kind == "cites" else ("below", "appeals")
+            links[names[not outgoing]].append(_link(index, edge, other))
+    links["cited_by"].sort(key=lambda link: link.judgment.decided or date.min, reverse=True)
+    return Judgment(
+        **dict(indexed.heading()),
+        **links,
+        record=records[0].model_copy(update=indexed.model_dump(include={"case_number", "decided"})),
+        text=text.text,
+        page_starts=text.page_starts,
+        standing=Standing(dissents=indexed.dissents, flags=indexed.flags),
+        footnotes=text.footnotes,
+        body=text.body,
+        corrected=text.corrected,
+        ocr_pages=text.ocr_pages,
+        original=original.suffix[1:] if original else None,
+        similar=_similar(index, place, hidden),
+    )
+
+
+def original_file(home: Home, key: str) -> Path | None:
+    versions = read_rows(home.table("raw_judgments", key), Original)
+    return (
+        home.original(versions[-1].name) if versions and home.original(versions[-1].name).exists() else None
+    )
+
+
+def _edges(home: Home, key: str) -> list[Edge]:
+    if not (table := home.table("citation_graph")).exists():
+        return []
+    with table.open("rb") as file:
+        rows = pq.read_table(file, filters=[[("source", "=", key)], [("target", "=", key)]]).to_pylist()
+    return sorted(map(Edge.model_validate, rows), key=lambda edge: edge.start or 0)
+
+
+def _link(index: Index, edge: Edge, other: str) -> Link:
+    judgment = index.judgments[index.places[other]].heading() if other in index.places else None
+    citing = index.judgments[index.places[edge.source]]
+    return Link(
+        **edge.model_dump(include={"treatment", "passage", "page", "start", "end"}),
+        name=judgment.citation if judgment else ", ".join(filter(None, [edge.name, edge.citation])),
+        judgment=judgment,
+        cautions=citing.cautions(edge.start, edge.end),
+    )
+
+
+def _similar(index: Index, place: int, hidden: Collection[str]) -> list[Heading]:
+    spaces = [model[1].judgments for model in (index.static, index.model) if model]
+    if not spaces:
+        return []
+    order = np.argsort(-np.sum([vectors @ vectors[place] for vectors in spaces], axis=0), kind="stable")
+    others = (index.judgments[other] for other in order if other != place)
+    return [
+        judgment.heading()
+        for judgment in islice((each for each in others if each.key not in hidden), SIMILAR)
+    ]

@@ -1,0 +1,155 @@
+"""Search, answers and look-ups on one home."""
+
+import threading
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scaleqa_dagster.answering import retaining
+from scaleqa_dagster.answering.answer import NEAREST, Writer, answer, as_answer
+from scaleqa_dagster.answering.models import Answer, Claim, Retained
+from scaleqa_dagster.answering.retaining import Draft, is_same_question
+from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.pipeline.people import removed_keys
+from scaleqa_dagster.pipeline.project import Project
+from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
+from scaleqa_dagster.retrieval.filters import Filters
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.judgments import IndexedJudgment
+from scaleqa_dagster.retrieval.manifest import read_manifest
+from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.search import Found, present, rank
+from scaleqa_dagster.store import Home
+
+if TYPE_CHECKING:
+    from scaleqa_dagster.pipeline.status import Status
+    from scaleqa_dagster.research.judgment import Judgment
+
+
+class Library:
+    """One home's judgments. It is safe to share between threads, and picks up a rebuilt index by itself."""
+
+    def __init__(self, home: str | Path | None = None) -> None:
+        self.home = Home.locate(home).require()
+        self._index: Index | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def index(self) -> Index:
+        with self._opening:
+            if not self._index or self._index.manifest != read_manifest(self.home):
+                self._index = Index.open(self.home)
+            return self._index
+
+    @property
+    def project(self) -> Project:
+        return Project(self.home, self.home.settings())
+
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        filters: Filters | None = None,
+        mode: Mode | str = Mode.hybrid,
+        rerank: bool = True,
+        skip: int = 0,
+    ) -> Found:
+        """The best `k` judgments after the first `skip`, each with its best passage."""
+        if k < 1 or skip < 0:
+            raise UserError("k must be at least 1, and skip at least 0.")
+        index = self.index
+        ranking = rank(index, query, Mode(mode), filters, removed_keys(self.home), rerank)
+        return present(index, query, ranking, k, skip)
+
+    def ask(self, question: str, filters: Filters | None = None, retained: bool = True) -> Answer:
+        """With `retained` off, no person's answer is used or shown, as an evaluation needs."""
+        *_, whole = self.stream(question, filters, retained)
+        assert isinstance(whole, Answer)
+        return whole
+
+    def stream(
+        self, question: str, filters: Filters | None = None, retained: bool = True
+    ) -> Iterator[Claim | Answer]:
+        """Each claim as it is ready, and last the whole answer. A bad question is refused before any."""
+        index, hidden, project = self.index, removed_keys(self.home), self.project
+        ranking = rank(index, question, Mode.hybrid, filters, hidden)
+        kept = retaining.retained_for(self.home, index, question, hidden) if retained else []
+
+        def parts() -> Iterator[Claim | Answer]:
+            if kept and is_same_question(question, kept[0].question) and not (filters and filters.chosen):
+                nearest = present(index, question, ranking, NEAREST).results
+                whole = as_answer(kept[0]).model_copy(update={"nearest": nearest})
+            else:
+                whole = yield from answer(index, question, ranking, _writer(project))
+            yield whole.model_copy(update={"retained": kept})
+
+        return parts()
+
+    def judgment(self, name: str) -> "Judgment":
+        """By key, file name or case number."""
+        from scaleqa_dagster.research.judgment import describe_judgment
+
+        index = self.index
+        return describe_judgment(self.project, index, self._place_of(index, name), removed_keys(self.home))
+
+    def original(self, name: str) -> tuple[Path, str]:
+        """The file as it was fetched, and the name that it came under."""
+        from scaleqa_dagster.research.judgment import original_file
+
+        index = self.index
+        judgment = index.judgments[self._place_of(index, name)]
+        if not (file := original_file(self.home, judgment.key)):
+            raise UnknownName(f"The original of {judgment.file} is no longer in this home.")
+        return file, judgment.file
+
+    def statutes(self) -> dict[str, int]:
+        return count_statutes(self.judgments())
+
+    def statute(self, title: str, section: str | None = None) -> StatuteView:
+        return describe_statute(self.judgments(), title, section or None)
+
+    def coverage(self) -> "Status":
+        from scaleqa_dagster.pipeline.status import read_status
+
+        return read_status(self.project)
+
+    def retain(self, draft: Draft) -> Retained:
+        index = self.index
+        sources = [
+            each.model_copy(update={"judgment": index.judgments[self._place_of(index, each.judgment)].key})
+            for each in draft.sources
+        ]
+        return retaining.keep(self.home, index, draft.model_copy(update={"sources": sources}))
+
+    def retained(self) -> list[Retained]:
+        return retaining.all_retained(self.home, self.index, removed_keys(self.home))
+
+    def withdraw(self, id: str) -> None:
+        retaining.withdraw(self.home, id)
+
+    def judgments(self) -> list[IndexedJudgment]:
+        hidden = removed_keys(self.home)
+        return [judgment for judgment in self.index.judgments if judgment.key not in hidden]
+
+    def _place_of(self, index: Index, name: str) -> int:
+        hidden, name = removed_keys(self.home), name.strip()
+        if name in index.places and name not in hidden:
+            return index.places[name]
+        from scaleqa_dagster.pipeline.citator import judgments_named
+
+        keys = [key for key in judgments_named(self.home, name) if key in index.places and key not in hidden]
+        if len(keys) > 1:
+            raise UserError(f"'{name}' fits several. Name one by its key: {', '.join(keys)}.")
+        if not keys:
+            raise UnknownName(f"No judgment named '{name[:200]}' is in the index.")
+        return index.places[keys[0]]
+
+
+def _writer(project: Project) -> Writer | None:
+    if not project.settings.llm.model:
+        return None
+    from scaleqa_dagster.pipeline.language import language_model
+
+    return partial(language_model, project, f"answers of {date.today()}")

@@ -1,0 +1,60 @@
+"""The statutes that the collection's judgments name, and the judgments under each."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from pydantic import BaseModel
+
+from scaleqa_dagster.errors import UnknownName
+from scaleqa_dagster.retrieval.filters import statute_titles, within
+from scaleqa_dagster.retrieval.judgments import Heading, IndexedJudgment
+
+
+class Under(Heading, frozen=True):
+    statute: str
+    sections: list[str]
+
+
+class StatuteView(BaseModel, frozen=True):
+    title: str
+    section: str | None
+    sections: dict[str, int]  # Each section of the whole statute, with how many judgments name it.
+    judgments: list[Under]
+
+
+def count_statutes(judgments: Sequence[IndexedJudgment]) -> dict[str, int]:
+    return dict(
+        Counter(statute.title for judgment in judgments for statute in judgment.statutes).most_common()
+    )
+
+
+def describe_statute(judgments: Sequence[IndexedJudgment], title: str, section: str | None) -> StatuteView:
+    titles = statute_titles(title)
+    naming = [
+        (judgment, statute)
+        for judgment in judgments
+        for statute in judgment.statutes
+        if statute.title.casefold() in titles
+    ]
+    if not naming:
+        known = {name.casefold(): name for name in count_statutes(judgments)}
+        close = "; ".join(known[name] for name in get_close_matches(title.casefold(), known))
+        raise UnknownName(f"No judgment here names '{title}'." + (f" Nearest: {close}." if close else ""))
+    naming.sort(key=lambda pair: str(pair[0].decided or ""), reverse=True)
+    counts = Counter(
+        number for _, statute in naming for number in {s.partition("(")[0] for s in statute.sections}
+    )
+    under = [
+        Under(**dict(judgment.heading()), statute=statute.title, sections=sections)
+        for judgment, statute in naming
+        if (sections := within(section, statute.sections) if section else statute.sections) or not section
+    ]
+    in_order = sorted(counts, key=lambda number: (int(re.sub(r"\D.*", "", number) or 0), number))
+    return StatuteView(
+        title=naming[0][1].title,
+        section=section,
+        sections={number: counts[number] for number in in_order},
+        judgments=under,
+    )

@@ -1,0 +1,61 @@
+"""What the index knows of a judgment, and what of that is shown wherever the judgment is named."""
+
+from datetime import date
+
+from pydantic import BaseModel, TypeAdapter
+
+from scaleqa_dagster.law.models import CaseType, Outcome, Statute
+from scaleqa_dagster.retrieval.standing import Standing
+from scaleqa_dagster.text.models import Span
+
+
+def spelt_out(day: date | None) -> str:
+    return f"{day.day} {day:%B %Y}" if day else ""
+
+
+class Heading(BaseModel, frozen=True):
+    file: str
+    title: str
+    key: str
+    court: str | None
+    case_number: str | None
+    decided: date | None
+    outcome: Outcome | None
+    citation: str  # Ready to paste into a submission.
+    fictional: bool
+    cautions: list[str]  # That the passage is from a dissent, or that a later court flagged the case.
+
+
+class IndexedJudgment(Standing, frozen=True):
+    key: str
+    file: str
+    title: str
+    passages: int  # How many it has. They lie together, in the order of the judgments.
+    fictional: bool = False
+    court: str | None = None
+    case_number: str | None = None
+    decided: date | None = None
+    case_type: CaseType | None = None
+    outcome: Outcome | None = None
+    judges: list[str] = []
+    parties: list[str] = []
+    statutes: list[Statute] = []
+    numbers: list[str] = []  # Its case numbers in canonical form.
+    reports: list[str] = []  # Where its own heading says that it is reported.
+    cited_as: list[str] = []  # Where others say so. They may be misread, so they find it and are not shown.
+    cited: dict[str, int] = {}  # The reports and case numbers that it cites, each with where it first does.
+    issues: list[Span] = []  # Its questions of law or grounds of appeal, which ask and do not answer.
+
+    @property
+    def citation(self) -> str:
+        day = spelt_out(self.decided)
+        reference = next(iter(self.reports), self.case_number)
+        name = ", ".join(dict.fromkeys(filter(None, [self.title, reference])))
+        return f"{name} ({where})" if (where := ", ".join(filter(None, [self.court, day]))) else name
+
+    def heading(self, start: int | None = None, end: int | None = None) -> Heading:
+        shown = {name: getattr(self, name) for name in Heading.model_fields}
+        return Heading.model_validate(shown | {"cautions": self.cautions(start, end)})
+
+
+JUDGMENTS = TypeAdapter(list[IndexedJudgment])

@@ -1,0 +1,35 @@
+"""Where a passage matches a query."""
+
+from scaleqa_dagster.retrieval.lexical import WORD, stems
+from scaleqa_dagster.retrieval.ungluing import Splits, unglue
+
+# BM25 gives these next to no weight, and marking them would bury the words that count.
+UNMARKED = frozenset(
+    stems(
+        "about after all also am any been before being can could did do does from had has have he her him "
+        "his how i its may me must my one our shall she should so than them those under us was we were what "
+        "when where whether which who whom whose why would you your"
+    )
+)
+
+Marks = list[tuple[int, int]]
+
+
+def find_marks(text: str, query: str, phrases: list[str], splits: Splits) -> Marks:
+    """Spans of the text, in order. Neighbouring words make one span."""
+    wanted = set(stems(unglue(query, splits))) - UNMARKED
+    parts = [
+        (part, match.span()) for match in WORD.finditer(text) for part in unglue(match[0], splits).split()
+    ]
+    spelt = [part for part, _ in parts]
+    chosen = {place for place, part in enumerate(spelt) if not wanted.isdisjoint(stems(part))}
+    for phrase in (unglue(each, splits).split() for each in phrases):
+        for place in range(len(spelt)):
+            if spelt[place : place + len(phrase)] == phrase:
+                chosen.update(range(place, place + len(phrase)))
+    marks: Marks = []
+    for start, end in sorted({parts[place][1] for place in chosen}):
+        if marks and not text[marks[-1][1] : start].strip(" \n-"):
+            start = marks.pop()[0]
+        marks.append((start, end))
+    return marks

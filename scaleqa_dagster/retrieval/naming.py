@@ -1,0 +1,58 @@
+"""The judgments that a query names, by case number, report citation or party."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from scaleqa_dagster.law.case_numbers import find_case_numbers
+from scaleqa_dagster.law.law_reports import find_reports
+from scaleqa_dagster.law.name_keys import same_case_name
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.judgments import IndexedJudgment
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, words
+
+# In a longer query, a citation or a name is part of the question and not the thing looked for.
+MOST_WORDS_OF_A_LOOK_UP = 14
+VERSUS = re.compile(r"\s(?:v|vs|versus)\b\.?\s", re.IGNORECASE)
+ITSELF, BY_NAME, CITES_IT = 3, 2, 1
+
+
+class Named(NamedTuple):
+    tiers: np.ndarray  # A judgment of a higher tier comes first, whatever its score.
+    places: dict[int, int]  # Where a judgment cites what was named.
+
+
+def named_in(index: Index, query: str) -> Named:
+    query = " ".join(query.split())
+    tiers, places = np.zeros(len(index.judgments), int), {}
+    references = {number.canonical for number in find_case_numbers(query)}
+    if is_look_up := len(words(query)) <= MOST_WORDS_OF_A_LOOK_UP:
+        spellings = (query, query.upper(), query.title())
+        references |= {report.canonical for spelling in spellings for report in find_reports(spelling)}
+        tiers[_by_name(index, query)] = BY_NAME
+    for place, judgment in enumerate(index.judgments if references else []):
+        if not references.isdisjoint(judgment.numbers + judgment.reports + judgment.cited_as):
+            tiers[place] = ITSELF
+        elif is_look_up and (cited := references & judgment.cited.keys()):
+            tiers[place] = max(tiers[place], CITES_IT)
+            places[place] = min(judgment.cited[reference] for reference in cited)
+    return Named(tiers, places)
+
+
+def _by_name(index: Index, query: str) -> list[int]:
+    if len(sides := VERSUS.split(query)) == 2:
+        name = f"{sides[0]} v. {re.split(r'[(,0-9[]', sides[1])[0]}"
+        return [
+            place for place, judgment in enumerate(index.judgments) if same_case_name(name, judgment.title)
+        ]
+    wanted = set(words(query)) - STOP_WORDS
+    # One word in lower case, such as "bank" or "land", is more often a subject than a party.
+    if not wanted or (len(wanted) == 1 and query.islower()):
+        return []
+    holding = np.all([index.judgment_terms.scores([stem(word)]) > 0 for word in wanted], axis=0)
+    return [int(place) for place in np.flatnonzero(holding) if _has_party(index.judgments[place], wanted)]
+
+
+def _has_party(judgment: IndexedJudgment, wanted: set[str]) -> bool:
+    return any(wanted <= set(words(name)) for name in [*judgment.title.split(" v. "), *judgment.parties])

@@ -1,0 +1,30 @@
+"""Quoted phrases: reading them out of a query, and finding the passages that have them."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.lexical import stems, words
+from scaleqa_dagster.retrieval.ungluing import unglue
+
+QUOTED = re.compile(r"[\"“”„«»]([^\"“”„«»]*)[\"“”„«»]")
+MOST_PHRASES = 10
+
+
+def quoted_phrases(query: str) -> list[str]:
+    """A quotation mark with no partner is passed over."""
+    return list(dict.fromkeys(" ".join(phrase.split()) for phrase in QUOTED.findall(query) if words(phrase)))
+
+
+def passages_with(index: Index, phrase: str) -> np.ndarray:
+    """The very words in their order, whatever their letter case, spacing and punctuation."""
+    wording = unglue(phrase, index.splits)
+    holding = np.ones(len(index.passages), bool)
+    for term in set(stems(wording)):
+        holding &= index.passage_terms.scores([term]) > 0
+    candidates = np.flatnonzero(holding)
+    found = pc.match_substring(index.passages["wording"].take(candidates), f" {wording} ")
+    holding[candidates] = found.to_numpy(zero_copy_only=False)
+    return holding

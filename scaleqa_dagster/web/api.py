@@ -1,0 +1,74 @@
+"""The JSON API."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+from pydantic_core import to_json
+
+from scaleqa_dagster.answering.models import Answer, Claim, Retained
+from scaleqa_dagster.answering.retaining import Draft
+from scaleqa_dagster.pipeline.status import Status
+from scaleqa_dagster.research.judgment import Judgment
+from scaleqa_dagster.research.library import Library
+from scaleqa_dagster.research.statutes import StatuteView
+from scaleqa_dagster.retrieval.search import Found
+from scaleqa_dagster.web.requests import Question, Search
+
+
+def api_routes(library: Library) -> APIRouter:
+    router = APIRouter(prefix="/api")
+
+    @router.get("/search")
+    def search(asked: Annotated[Search, Query()]) -> Found:
+        """Ranked judgments, each with its best passage."""
+        return library.search(asked.q, asked.k, asked, asked.mode, asked.rerank, asked.skip)
+
+    @router.get("/ask")
+    def ask(asked: Annotated[Question, Query()]) -> Answer:
+        """A cited answer, or null and the nearest cases."""
+        return library.ask(asked.q, asked, asked.retained)
+
+    @router.get("/ask/stream", response_class=StreamingResponse)
+    def ask_and_stream(asked: Annotated[Question, Query()]) -> StreamingResponse:
+        """JSON Lines: {"claim": Claim} as each is ready, and last {"answer": Answer}."""
+        parts = library.stream(asked.q, asked, asked.retained)
+        lines = (to_json({"claim" if isinstance(part, Claim) else "answer": part}) + b"\n" for part in parts)
+        return StreamingResponse(lines, media_type="application/x-ndjson")
+
+    @router.get("/judgments/{name:path}")
+    def judgment(name: str) -> Judgment:
+        """One judgment, by key, file name or case number: its record, text, citations and similar cases."""
+        return library.judgment(name)
+
+    @router.get("/statutes")
+    def statutes() -> dict[str, int]:
+        """Each statute, with how many judgments name it."""
+        return library.statutes()
+
+    @router.get("/statute")
+    def statute(title: Annotated[str, Query(max_length=300)], section: str | None = None) -> StatuteView:
+        """The judgments under a statute, or under one of its sections."""
+        return library.statute(title, section)
+
+    @router.get("/coverage")
+    def coverage() -> Status:
+        """What the collection holds and lacks."""
+        return library.coverage()
+
+    @router.get("/retained")
+    def retained_answers() -> list[Retained]:
+        """The answers that people have kept, newest first."""
+        return library.retained()
+
+    @router.post("/retained", status_code=201)
+    def retain(draft: Draft) -> Retained:
+        """Keep an answer under its author's name, so that later questions find it."""
+        return library.retain(draft)
+
+    @router.delete("/retained/{id}", status_code=204)
+    def withdraw(id: str) -> None:
+        """Put a retained answer aside."""
+        library.withdraw(id)
+
+    return router

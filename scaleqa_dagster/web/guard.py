@@ -1,0 +1,86 @@
+"""What keeps other sites, and on a network other people, out."""
+
+import hashlib
+import hmac
+import re
+from urllib.parse import quote
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGEST_BODY = 500_000
+LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
+SESSION_COOKIE = "scaleqa_session"
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def session_of(token: str) -> str:
+    """Cookies go to every port of a host, so the cookie is not the token itself."""
+    return hmac.new(token.encode(), b"session", hashlib.sha256).hexdigest()
+
+
+def is_same(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
+def is_from_another_site(request: Request) -> bool:
+    return request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str | None, host: str) -> None:
+        self._app, self._token, self._names = app, token, {host, *LOOPBACK_NAMES}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, request: Request) -> Response | None:
+        headers, path = request.headers, request.scope["path"]
+        host = headers.get("host", "")
+        # Another site can point its own name at this machine, and would then count as our origin.
+        if not self._token and re.sub(r":\d+$", "", host).strip("[]").lower() not in self._names:
+            return _refuse(400, "This site answers only to its loopback address.")
+        is_reading = request.method in ("GET", "HEAD")
+        is_link = is_reading and headers.get("sec-fetch-dest") == "document" and not path.startswith("/api/")
+        origin = headers.get("origin", f"//{host}").partition("//")[2]
+        if (is_from_another_site(request) and not is_link) or origin != host:
+            return _refuse(403, "Another site's page cannot read or change anything here.")
+        if not is_reading and (
+            "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGEST_BODY
+        ):
+            return _refuse(413, f"A request must state its length, of at most {LARGEST_BODY:,} bytes.")
+        if self._is_admitted(request) or path == "/login" or path.startswith("/static/"):
+            return None
+        if is_reading and "text/html" in headers.get("accept", ""):
+            wanted = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}"
+            return RedirectResponse(f"/login?next={quote(wanted, safe='')}", 303)
+        return _refuse(
+            401, "Send the site's token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"}
+        )
+
+    def _is_admitted(self, request: Request) -> bool:
+        if not self._token:
+            return True
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        has_token = scheme.lower() == "bearer" and is_same(given, self._token)
+        return has_token or is_same(request.cookies.get(SESSION_COOKIE, ""), session_of(self._token))
+
+
+def _refuse(status: int, reason: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"detail": reason}, status, headers)

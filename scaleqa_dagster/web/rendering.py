@@ -1,0 +1,64 @@
+"""Templates, and what they are given to work with. Every value is escaped."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi.responses import HTMLResponse, StreamingResponse
+from jinja2 import Environment, FileSystemLoader
+
+from scaleqa_dagster.retrieval.judgments import spelt_out
+from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF
+
+
+def address(path: str, **parameters: object) -> str:
+    given = {name: value for name, value in parameters.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def judgment_address(key: str, start: int | None = None, end: int | None = None, q: str = "") -> str:
+    return address(f"/judgments/{key}", start=start, end=end, q=q[:500]) + "#passage" * (start is not None)
+
+
+def marked(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, each with whether it matches the query."""
+    cuts = [0, *(cut for mark in marks for cut in mark), len(text)]
+    return ((text[start:end], place % 2 == 1) for place, (start, end) in enumerate(pairwise(cuts)))
+
+
+templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, auto_reload=False
+)
+templates.filters["day"] = spelt_out
+templates.globals.update(
+    address=address,
+    judgment_address=judgment_address,
+    marked=marked,
+    quotations=lambda sources: [(source.key, source.quote) for source in sources],
+    DISSENT=DISSENT,
+    NO_FLAG_IS_NO_PROOF=NO_FLAG_IS_NO_PROOF,
+)
+
+
+def render(template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    return HTMLResponse(templates.get_template(template).render(context), status)
+
+
+def stream(template: str, /, **context: Any) -> StreamingResponse:
+    """A page that is sent as it is made, so that prose appears claim by claim with no script."""
+    return StreamingResponse(
+        _in_stretches(templates.get_template(template).generate(context)), media_type="text/html"
+    )
+
+
+def _in_stretches(pieces: Iterator[str]) -> Iterator[str]:
+    """A template says `<!--send-->` before each wait. Sending every scrap apart would be slow."""
+    waiting = []
+    for piece in pieces:
+        waiting.append(piece)
+        if "<!--send-->" in piece:
+            yield "".join(waiting)
+            waiting.clear()
+    yield "".join(waiting)

@@ -1,0 +1,21 @@
+"""The name that a visitor gave, which goes with their reviews and retained answers. It proves nothing."""
+
+from urllib.parse import quote, unquote
+
+from fastapi import Request, Response
+
+from scaleqa_dagster.casebase.reviews import LONGEST_NAME, tidy
+
+COOKIE = "scaleqa_reviewer"
+COOKIE_SECONDS = 365 * 24 * 3600
+
+
+def name_of(request: Request) -> str:
+    return tidy(unquote(request.cookies.get(COOKIE, "")))
+
+
+def remember_name(response: Response, name: str) -> Response:
+    response.set_cookie(
+        COOKIE, quote(tidy(name)[:LONGEST_NAME]), COOKIE_SECONDS, httponly=True, samesite="strict"
+    )
+    return response
