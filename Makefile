@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test test-slow lint ui
+.PHONY: run test test-slow lint ui bench
 
 run: $(INSTALLED)  ## The fictional sample, from its files to the heat maps and a search.
 	$(BIN)/scaleqa run --source sample
@@ -14,8 +14,11 @@ ui: $(INSTALLED)
 test: $(INSTALLED)  ## Two processes of one thread each: PyTorch's threads wait badly for a shared core.
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" --numprocesses 2 --dist worksteal
 
-test-slow: $(INSTALLED)  ## The Dagster daemon and a real browser. Needs chromium on the PATH.
+test-slow: $(INSTALLED)  ## The Dagster daemon, a Dask cluster and a real browser. Needs chromium on the PATH.
 	$(BIN)/pytest -m slow
+
+bench: $(INSTALLED)  ## make bench JUDGMENTS=folder
+	$(BIN)/python benchmarks/speed.py "$(or $(JUDGMENTS),scaleqa_dagster/sources/sample)"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

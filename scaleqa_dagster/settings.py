@@ -141,6 +141,7 @@ class Compute(Section, frozen=True):
 
 class Workers(Section, frozen=True):
     processes: NonNegativeInt = 0  # 0: one a core, up to eight.
+    scheduler: str = ""  # A Dask scheduler's address. Empty: this machine does the work.
 
 
 class Schedules(Section, frozen=True):

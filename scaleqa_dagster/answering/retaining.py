@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from scaleqa_dagster.answering.models import Retained, Source
 from scaleqa_dagster.answering.quoting import source_at
+from scaleqa_dagster.casebase.reviews import LONGEST_NAME
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.files import write_text
@@ -22,9 +24,10 @@ from scaleqa_dagster.retrieval.reranking import likeness
 from scaleqa_dagster.retrieval.search import LONGEST_QUERY, check_query
 from scaleqa_dagster.store import Home
 
-LONGEST_NAME = 100
 LEAST_LIKENESS = 0.55
 MOST_SHOWN = 3
+
+_EMBEDDED: WeakKeyDictionary[Encoder, dict[str, np.ndarray]] = WeakKeyDictionary()
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_QUERY)]
 
@@ -82,7 +85,7 @@ def retained_for(home: Home, index: Index, question: str, hidden: Collection[str
     questions = [each.question for _, each in kept]
     scores = likeness(index, question, questions)
     if encoder := index.intra:
-        cosines = np.array([_vector(encoder, text) for text in questions]) @ _vector(encoder, question)
+        cosines = _vectors(encoder, questions) @ encoder.encode([question], "query")[0]
         scores = np.maximum(scores, cosines)
     scores = scores.round(4) + [is_same_question(question, text) for text in questions]
     best = np.argsort(-scores, kind="stable")[:MOST_SHOWN]
@@ -128,9 +131,11 @@ def _read(path: Path, _changed: int) -> Kept:
         raise UserError(f"{path} is not a retained answer: {error.errors()[0]['msg']}.") from None
 
 
-@lru_cache(maxsize=20_000)
-def _vector(encoder: Encoder, question: str) -> np.ndarray:
-    return encoder.encode([question], "query")[0]
+def _vectors(encoder: Encoder, questions: list[str]) -> np.ndarray:
+    known = _EMBEDDED.setdefault(encoder, {})
+    if new := [question for question in questions if question not in known]:
+        known.update(zip(new, encoder.encode(new, "query"), strict=True))
+    return np.array([known[question] for question in questions])
 
 
 def _folder(home: Home) -> Path:

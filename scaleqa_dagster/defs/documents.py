@@ -60,7 +60,7 @@ def judgment_documents(
     failures: dict[str, str] = {}
     with project.writing() as opened:
         rows = _rows(opened, chosen)
-        with Workers(opened.settings, len(rows)) as workers:
+        with Workers(opened.settings, len(rows), opened.home.root) as workers:
             for stage in stages:
                 for key, reason in _run_stage(context, opened, stage, rows, workers, asked=bool(chosen)):
                     if key not in failures:

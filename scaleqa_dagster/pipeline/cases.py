@@ -70,7 +70,7 @@ def read_records(project: Project, keys: list[str]) -> Iterator[tuple[str, Writt
 
 
 def _extract_cases(project: Project, rows: Mapping[str, Listed]) -> tuple[list[Work], Facts]:
-    with Workers(project.settings, len(rows)) as workers:
+    with Workers(project.settings, len(rows), project.home.root) as workers:
         return sorted(
             update.work
             for update in update_stage(project, CASES, rows, usual_runner(project, CASES, workers))

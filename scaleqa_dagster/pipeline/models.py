@@ -24,7 +24,7 @@ KEPT_TRAININGS = 2
 
 
 def cached_encoder(project: Project, folder: Path) -> CachedEncoder:
-    return CachedEncoder(folder, project.settings.compute, project.home.cache)
+    return CachedEncoder(folder, project.settings, project.home.cache)
 
 
 def published_model(project: Project, which: Models | None = None) -> Path:

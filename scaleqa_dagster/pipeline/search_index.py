@@ -39,9 +39,7 @@ def build_search_index(project: Project) -> Built:
     home, passages = project.home, _passages(project.home)
     judgments = _judgments(home, Counter(passages["key"].to_pylist()))
     splits, models = glued_words(project), chosen_models(project)
-    manifest = build_index(
-        home, judgments, passages.drop_columns("key"), splits, models, project.settings.compute
-    )
+    manifest = build_index(home, judgments, passages.drop_columns("key"), splits, models, project.settings)
     facts = {
         "judgments": manifest.judgments,
         "passages": manifest.passages,

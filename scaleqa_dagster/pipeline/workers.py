@@ -7,12 +7,15 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, as_completed
+from concurrent.futures import Executor, Future, as_completed
+from contextlib import ExitStack
 from functools import cache, cached_property
+from pathlib import Path
 from typing import IO, Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
+from scaleqa_dagster.cluster import cluster_executor
 from scaleqa_dagster.devices import usable_cores
 from scaleqa_dagster.errors import DocumentError, Unavailable
 from scaleqa_dagster.settings import Settings
@@ -22,31 +25,44 @@ Result = TypeVar("Result")
 MOST_PROCESSES = 8  # Each holds its own spaCy and OCR models.
 WATCHDOG_EXIT = 1
 
+_own = threading.local()
+
 
 class Workers:
     """Processes start with the first task, so a run with nothing to do pays nothing."""
 
-    def __init__(self, settings: Settings, most: int) -> None:
-        self._limits = settings.limits
+    def __init__(self, settings: Settings, most: int, shared: Path | None = None) -> None:
+        """With `shared`, the folder that tasks work in, they go to the cluster if the settings name one."""
+        self._settings, self._limits = settings, settings.limits
         self._count = min(settings.workers.processes or min(usable_cores(), MOST_PROCESSES), most)
+        self._shared = shared if settings.workers.scheduler else None
+        self._opened = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *error: Any) -> None:
         if "_pool" in vars(self):
             self._pool.stop()
             self._pool.join()
+        self._opened.__exit__(*error)
 
     def run(
         self, function: Callable[[Any], Result], tasks: Mapping[str, Any]
     ) -> Iterator[tuple[str, Result | DocumentError]]:
-        futures: dict[Future, str] = {
-            self._pool.schedule(_watched, [function, task], timeout=self._limits.document_seconds): key
-            for key, task in tasks.items()
-        }
+        futures = {self._submit(function, task): key for key, task in tasks.items()}
         for future in as_completed(futures):
             yield futures.pop(future), self._outcome(future)
+
+    def _submit(self, function: Callable[[Any], Result], task: Any) -> Future:
+        if self._shared:
+            return self._cluster.submit(_on_a_cluster_worker, self._settings, function, task)
+        return self._pool.schedule(_watched, [function, task], timeout=self._limits.document_seconds)
+
+    @cached_property
+    def _cluster(self) -> Executor:
+        assert self._shared
+        return self._opened.enter_context(cluster_executor(self._settings.workers.scheduler, self._shared))
 
     @cached_property
     def _pool(self) -> ProcessPool:
@@ -73,6 +89,16 @@ class Workers:
 def expect_progress_within(seconds: float) -> None:
     """End this worker unless called again in time. It works even while C code holds the interpreter."""
     faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere())
+
+
+def _on_a_cluster_worker(settings: Settings, function: Callable[[Any], Result], task: Any) -> Any:
+    """Each of Dask's threads hands its task to a process of its own, for the same limits and isolation."""
+    if getattr(_own, "limits", None) != settings.limits:
+        if earlier := getattr(_own, "workers", None):
+            earlier.__exit__(None, None, None)
+        multiprocessing.current_process().daemon = False  # Dask's workers may else have no children.
+        _own.limits, _own.workers = settings.limits, Workers(settings, most=1)
+    return dict(_own.workers.run(function, {"": task}))[""]
 
 
 def _watched(function: Callable[[Any], Result], task: Any) -> Result:

@@ -3,19 +3,21 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
-from functools import cached_property
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from scaleqa_dagster.cluster import cluster_executor
 from scaleqa_dagster.devices import Device, pick_device
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.retrieval.compiled import COMPILED, CompiledModel
 from scaleqa_dagster.retrieval.static import unit_rows
-from scaleqa_dagster.settings import Compute
+from scaleqa_dagster.settings import Compute, Settings
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -25,6 +27,8 @@ Role = Literal["query", "document"]
 PLAIN_CPU = Device("cpu", "fp32")
 TEXTS_PER_COMMIT = 256
 BATCH_SIZE = {"cpu": 8, "mps": 32, "cuda": 128}
+
+_one_at_a_time = threading.Lock()
 
 
 class Encoder:
@@ -78,29 +82,53 @@ class Encoder:
 class CachedEncoder(Encoder):
     """A model's folder is never rewritten, so its name is enough to key the cache."""
 
-    def __init__(self, folder: Path, compute: Compute, cache: Path) -> None:
-        super().__init__(folder, compute)
-        self._file = vector_cache(cache, folder) / f"{compute.precision}.sqlite"
+    def __init__(self, folder: Path, settings: Settings, cache: Path) -> None:
+        super().__init__(folder, settings.compute)
+        self._scheduler = settings.workers.scheduler
+        self._file = vector_cache(cache, folder) / f"{settings.compute.precision}.sqlite"
 
     def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
         prompt = self.prompts.get(role) or ""
         hashes = [hashlib.blake2b((prompt + text).encode(), digest_size=16).digest() for text in texts]
         self._file.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._file)) as database:
+        with closing(sqlite3.connect(self._file, timeout=60)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB)")
             known = dict(database.execute("SELECT hash, vector FROM vectors"))
             missing = {key: text for key, text in zip(hashes, texts, strict=True) if key not in known}
             by_length = sorted(missing, key=lambda key: len(missing[key]))
-            starts = range(0, len(by_length), TEXTS_PER_COMMIT)
-            for start in reporting(starts, len(starts), f"embedding {len(missing)} texts, batch"):
-                keys = by_length[start : start + TEXTS_PER_COMMIT]
-                vectors = super().encode([missing[key] for key in keys], role).astype(np.float16)
-                fresh = dict(zip(keys, map(bytes, vectors), strict=True))
-                with database:
-                    database.executemany("INSERT INTO vectors VALUES (?, ?)", fresh.items())
-                known |= fresh
+            batches = [
+                by_length[at : at + TEXTS_PER_COMMIT] for at in range(0, len(missing), TEXTS_PER_COMMIT)
+            ]
+            with self._embedding([[missing[key] for key in keys] for keys in batches], role) as embedded:
+                progress = reporting(embedded, len(batches), f"embedding {len(missing)} texts, batch")
+                for keys, vectors in zip(batches, progress, strict=True):
+                    fresh = dict(zip(keys, map(bytes, vectors.astype(np.float16)), strict=True))
+                    with database:
+                        database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh.items())
+                    known |= fresh
         packed = np.frombuffer(b"".join(known[key] for key in hashes), np.float16)
         return packed.reshape(len(texts), -1).astype(np.float32)
+
+    @contextmanager
+    def _embedding(self, batches: list[list[str]], role: Role) -> Iterator[Iterator[np.ndarray]]:
+        if not (self._scheduler and batches):
+            yield (Encoder.encode(self, texts, role) for texts in batches)
+            return
+        self.compile()
+        with cluster_executor(self._scheduler, self.folder) as executor:
+            futures = [executor.submit(_encode, self.folder, self._compute, texts, role) for texts in batches]
+            yield (future.result() for future in futures)
+
+
+def _encode(folder: Path, compute: Compute | None, texts: list[str], role: Role) -> np.ndarray:
+    # An encoder takes every core or the whole GPU, so a worker's threads take turns.
+    with _one_at_a_time:
+        return _kept_encoder(folder, compute).encode(texts, role)
+
+
+@lru_cache(maxsize=2)
+def _kept_encoder(folder: Path, compute: Compute | None) -> Encoder:
+    return Encoder(folder, compute)
 
 
 def vector_cache(cache: Path, model: Path) -> Path:

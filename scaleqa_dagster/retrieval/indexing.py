@@ -18,7 +18,7 @@ from scaleqa_dagster.retrieval.related import RelatedWords
 from scaleqa_dagster.retrieval.static import StaticEncoder
 from scaleqa_dagster.retrieval.ungluing import Splits, part_words, unglue
 from scaleqa_dagster.retrieval.vectors import Vectors
-from scaleqa_dagster.settings import Compute
+from scaleqa_dagster.settings import Settings
 from scaleqa_dagster.store import Home
 
 
@@ -28,7 +28,7 @@ def build_index(
     passages: pa.Table,
     splits: Splits,
     models: InService,
-    compute: Compute,
+    settings: Settings,
 ) -> Manifest:
     """`passages` has text, page, start, end, part, sentences, and its case's question and entities."""
     bounds = np.cumsum([0, *(judgment.passages for judgment in judgments)])
@@ -62,11 +62,11 @@ def build_index(
             RelatedWords.build(wholes, static).save(folder / "related")
             _vectors(passages, bounds, unglued, static.encode).save(folder / "static")
         if models.model:
-            encoder = CachedEncoder(home.models / models.model, compute, home.cache)
+            encoder = CachedEncoder(home.models / models.model, settings, home.cache)
             encoder.compile()
             transformer_vectors(passages, bounds, splits, encoder).save(folder / "model")
         if models.intra:
-            Encoder(home.models / models.intra, compute).compile()
+            Encoder(home.models / models.intra, settings.compute).compile()
     write_text(home.index / MANIFEST, manifest.model_dump_json())
     for path in home.index.iterdir():
         if path.name not in (MANIFEST, manifest.folder):

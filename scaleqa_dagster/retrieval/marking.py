@@ -1,6 +1,6 @@
 """Where a passage matches a query."""
 
-from scaleqa_dagster.retrieval.lexical import WORD, stems
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, WORD, stem, stems, words
 from scaleqa_dagster.retrieval.ungluing import Splits, unglue
 
 # BM25 gives these next to no weight, and marking them would bury the words that count.
@@ -18,17 +18,19 @@ Marks = list[tuple[int, int]]
 def find_marks(text: str, query: str, phrases: list[str], splits: Splits) -> Marks:
     """Spans of the text, in order. Neighbouring words make one span."""
     wanted = set(stems(unglue(query, splits))) - UNMARKED
-    parts = [
-        (part, match.span()) for match in WORD.finditer(text) for part in unglue(match[0], splits).split()
-    ]
-    spelt = [part for part, _ in parts]
-    chosen = {place for place, part in enumerate(spelt) if not wanted.isdisjoint(stems(part))}
+    spelt, spans = [], []
+    for match in WORD.finditer(text):
+        word = match[0].lower() if match[0].isascii() else " ".join(words(match[0]))
+        for part in splits.get(word, word).split():
+            spelt.append(part)
+            spans.append(match.span())
+    chosen = {place for place, part in enumerate(spelt) if stem(part) in wanted and part not in STOP_WORDS}
     for phrase in (unglue(each, splits).split() for each in phrases):
         for place in range(len(spelt)):
             if spelt[place : place + len(phrase)] == phrase:
                 chosen.update(range(place, place + len(phrase)))
     marks: Marks = []
-    for start, end in sorted({parts[place][1] for place in chosen}):
+    for start, end in sorted({spans[place] for place in chosen}):
         if marks and not text[marks[-1][1] : start].strip(" \n-"):
             start = marks.pop()[0]
         marks.append((start, end))

@@ -1,6 +1,7 @@
 """The judgments that a query names, by case number, report citation or party."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, words
 # In a longer query, a citation or a name is part of the question and not the thing looked for.
 MOST_WORDS_OF_A_LOOK_UP = 14
 VERSUS = re.compile(r"\s(?:v|vs|versus)\b\.?\s", re.IGNORECASE)
+FEWEST_FOR_A_SUBJECT = 40
+LEAST_SHARE_OF_PARTIES = 0.1
 ITSELF, BY_NAME, CITES_IT = 3, 2, 1
 
 
@@ -47,12 +50,23 @@ def _by_name(index: Index, query: str) -> list[int]:
             place for place, judgment in enumerate(index.judgments) if same_case_name(name, judgment.title)
         ]
     wanted = set(words(query)) - STOP_WORDS
-    # One word in lower case, such as "bank" or "land", is more often a subject than a party.
-    if not wanted or (len(wanted) == 1 and query.islower()):
+    if not wanted:
         return []
-    holding = np.all([index.judgment_terms.scores([stem(word)]) > 0 for word in wanted], axis=0)
-    return [int(place) for place in np.flatnonzero(holding) if _has_party(index.judgments[place], wanted)]
+    holders = np.flatnonzero(
+        np.all([index.judgment_terms.scores([stem(word)]) > 0 for word in wanted], axis=0)
+    )
+    parties = [int(place) for place in holders if _has_party(index.judgments[place], wanted)]
+    # "Mortgage" is in a bank's name, but the judgments that have the word show it to be a subject.
+    is_a_subject = len(holders) > FEWEST_FOR_A_SUBJECT and len(parties) < LEAST_SHARE_OF_PARTIES * len(
+        holders
+    )
+    return [] if is_a_subject else parties
 
 
 def _has_party(judgment: IndexedJudgment, wanted: set[str]) -> bool:
-    return any(wanted <= set(words(name)) for name in [*judgment.title.split(" v. "), *judgment.parties])
+    return any(wanted <= name for name in _party_words(judgment.title, *judgment.parties))
+
+
+@lru_cache(maxsize=50_000)
+def _party_words(title: str, *parties: str) -> list[frozenset[str]]:
+    return [frozenset(words(name)) for name in [*title.split(" v. "), *parties]]

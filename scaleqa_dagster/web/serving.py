@@ -14,6 +14,7 @@ from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.app import create_app
 
 SHORTEST_TOKEN = 16
+MOST_CONNECTIONS = 200
 # Room for the longest query in any script, so that it is the query's own limit that refuses one.
 LARGEST_REQUEST_HEAD = 1_000_000
 
@@ -39,7 +40,11 @@ def serve(library: Library, host: str, port: int, announce: Callable[[str], None
     announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/")
     app = create_app(library, token, host)
     config = uvicorn.Config(
-        app, http="h11", h11_max_incomplete_event_size=LARGEST_REQUEST_HEAD, log_level="warning"
+        app,
+        http="h11",
+        h11_max_incomplete_event_size=LARGEST_REQUEST_HEAD,
+        limit_concurrency=MOST_CONNECTIONS,
+        log_level="warning",
     )
     uvicorn.Server(config).run([listener])
 

@@ -13,7 +13,7 @@ from scaleqa_dagster.retrieval.marking import find_marks
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.phrases import quoted_phrases
 from scaleqa_dagster.retrieval.search import present, rank
-from scaleqa_dagster.settings import Compute
+from scaleqa_dagster.settings import Settings
 from scaleqa_dagster.store import Home
 
 TYPED = st.lists(
@@ -24,14 +24,15 @@ TYPED = st.lists(
 
 def index_of(folder, splits=None, **texts):
     judgments = [
-        IndexedJudgment(key=key, file=key, title="", passages=len(own)) for key, own in texts.items()
+        IndexedJudgment(key=key, file=key, title=key * (" v. " in key), passages=len(own))
+        for key, own in texts.items()
     ]
     rows = [
         {"text": text, "page": 1, "start": 0, "end": 1, "part": "body"}
         for own in texts.values()
         for text in own
     ]
-    build_index(Home(folder), judgments, pa.Table.from_pylist(rows), splits or {}, InService(), Compute())
+    build_index(Home(folder), judgments, pa.Table.from_pylist(rows), splits or {}, InService(), Settings())
     return Index.open(Home(folder))
 
 
@@ -99,3 +100,12 @@ def test_whatever_is_typed_gets_results_or_a_refusal_in_words(latin, query):
 def test_marks_lie_in_order_within_the_text(text, query):
     cuts = [cut for mark in find_marks(text, query, quoted_phrases(query), {}) for cut in mark]
     assert cuts == sorted(set(cuts)) and all(0 <= cut <= len(text) for cut in cuts)
+
+
+def test_a_partys_name_comes_first_unless_its_words_are_mostly_a_subject(tmp_path):
+    texts = {f"other{n}": ["The mortgage, the mortgage that Ranthilake gave."] for n in range(45)}
+    texts["Ranthilake v. Mortgage Bank"] = ["Costs are refused, and so is leave to appeal."]
+    index = index_of(tmp_path, **texts | {f"Ranthilake v. Other {n}": ["Costs."] for n in range(5)})
+    assert search(index, "Mortgage").results[0].file.startswith("other")
+    assert search(index, "mortgage bank").results[0].file == "Ranthilake v. Mortgage Bank"
+    assert all(result.file.startswith("Ranthilake") for result in search(index, "ranthilake").results)

@@ -1,0 +1,171 @@
+"""The jobs that speed.py runs, each in a process of its own. A job gets ready, and returns what is timed."""
+
+import json
+import random
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from speed import Bench
+
+from scaleqa_dagster.settings import Compute, Models, Training
+from scaleqa_dagster.store import Home
+from scaleqa_dagster.tables import query
+from scaleqa_dagster.training.triplets import words
+
+Timed = Callable[[], object]
+
+MINED_JUDGMENTS = 60
+EMBEDDED_CHUNKS = 400
+AS_THE_PAPER = Training(recipe="triplets", layers=0, dropout=True, learning_rate=2e-5, max_tokens=128)
+
+
+def plain_script(bench: Bench) -> Timed:
+    import pypdf
+    import semchunk
+    import spacy
+    from rank_bm25 import BM25Okapi
+    from transformers import AutoTokenizer
+
+    chunker = semchunk.chunkerify(AutoTokenizer.from_pretrained(Models().base), 240)
+    language = spacy.blank("en")
+    language.add_pipe("sentencizer")
+
+    def mine(file: Path) -> list[tuple[str, str, str]]:
+        is_pdf = file.suffix == ".pdf"
+        text = (
+            "\n".join(p.extract_text() for p in pypdf.PdfReader(file).pages) if is_pdf else file.read_text()
+        )
+        sentences = [each.text for chunk in language.pipe(chunker(text)) for each in chunk.sents]
+        tokens = [sentence.lower().split() for sentence in sentences]
+        engine, triplets = BM25Okapi(tokens), []
+        for place, own in enumerate(tokens):
+            order = [other for other in np.argsort(engine.get_scores(own)) if other != place]
+            triplets.append((sentences[place], sentences[order[-1]], sentences[random.choice(order[:5])]))
+        return triplets
+
+    files = [file for file in sorted(bench.folder.rglob("*")) if file.suffix in (".pdf", ".txt")]
+    return lambda: list({word for file in files for anchor, *_ in mine(file) for word in words(anchor)})
+
+
+def rank_bm25_scores(bench: Bench) -> Timed:
+    from rank_bm25 import BM25Okapi
+
+    def row_sums(sentences: list[tuple[str, ...]]) -> list[float]:
+        engine = BM25Okapi(sentences)
+        return [engine.get_scores(sentence).sum() for sentence in sentences]
+
+    judgments = _sentences(bench)
+    return lambda: [total for sentences in judgments for total in row_sums(sentences)]
+
+
+def our_scores(bench: Bench) -> Timed:
+    from scaleqa_dagster.training.bm25 import all_pairs_scores
+
+    judgments = _sentences(bench)
+    return lambda: np.concatenate(
+        [rows.sum(axis=1) for each in judgments for _, rows in all_pairs_scores(each)]
+    )
+
+
+def stock_vectors(bench: Bench) -> Timed:
+    from sentence_transformers import SentenceTransformer
+
+    model, chunks = SentenceTransformer(bench.model), _chunks(bench)
+    return lambda: model.encode(chunks, normalize_embeddings=True)
+
+
+def our_vectors(bench: Bench) -> Timed:
+    from scaleqa_dagster.pipeline.models import published_model
+    from scaleqa_dagster.pipeline.project import Project
+    from scaleqa_dagster.retrieval.encoders import Encoder
+
+    home, chunks = Home(bench.home), _chunks(bench)
+    encoder = Encoder(published_model(Project(home, home.settings()), Models(base=bench.model)), Compute())
+    encoder.encode(chunks[:2], "document")
+    return lambda: encoder.encode(chunks, "document")
+
+
+def angle_fit(bench: Bench) -> Timed:
+    import torch
+    from angle_emb import AnglE
+    from datasets import Dataset
+    from transformers import TrainerCallback, trainer
+
+    rows = [
+        dict(zip(("query", "positive", "negative"), each, strict=True))
+        for batch in _batches(bench)
+        for each in batch
+    ]
+    model, losses = (
+        AnglE.from_pretrained(bench.model, max_length=AS_THE_PAPER.max_tokens, pooling_strategy="avg"),
+        [],
+    )
+
+    class Recording(TrainerCallback):
+        def on_log(self, *_: object, logs: dict[str, float], **__: object) -> None:
+            losses.extend([logs["loss"]] if "loss" in logs else [])
+
+    def fit() -> list[float]:
+        with tempfile.TemporaryDirectory() as folder:
+            model.fit(
+                Dataset.from_list(rows),
+                output_dir=folder,
+                batch_size=AS_THE_PAPER.batch_size,
+                learning_rate=AS_THE_PAPER.learning_rate,
+                warmup_steps=bench.steps // 10,
+                logging_steps=1,
+                save_strategy="no",
+                bf16=torch.cuda.is_available(),
+                loss_kwargs={"cosine_w": 1, "ibn_w": 1, "cln_w": 1, "angle_w": 1, "angle_tau": 1},
+            )
+        return losses
+
+    trainer.DEFAULT_CALLBACKS.append(Recording)  # `fit` has no way to pass one.
+    return fit
+
+
+def our_training(bench: Bench) -> Timed:
+    from scaleqa_dagster.devices import pick_device
+    from scaleqa_dagster.retrieval.loading import load_model
+    from scaleqa_dagster.training.loop import train
+    from scaleqa_dagster.training.losses import triplet_loss
+    from scaleqa_dagster.training.models import Plan
+
+    device, plan = pick_device(Compute()), Plan("", _batches(bench), 0)
+    model = load_model(bench.model, device.kind)
+    triplet_loss(AS_THE_PAPER)  # Imports angle-emb, as the peer has before its clock starts.
+    return lambda: train(model, plan, AS_THE_PAPER, device, seed=0)
+
+
+def _sentences(bench: Bench) -> list[list[tuple[str, ...]]]:
+    judgments = defaultdict(list)
+    for row in query(Home(bench.home), "FROM sentences WHERE prose ORDER BY md5(key), number", "sentences"):
+        judgments[row["key"]].append(words(row["text"]))
+    return list(judgments.values())[:MINED_JUDGMENTS]
+
+
+def _chunks(bench: Bench) -> list[str]:
+    sql = f"SELECT text FROM chunks WHERE part = 'body' ORDER BY md5(text) LIMIT {EMBEDDED_CHUNKS}"
+    return [row["text"] for row in query(Home(bench.home), sql, "chunks")]
+
+
+def _batches(bench: Bench) -> list[list[tuple[str, ...]]]:
+    from scaleqa_dagster.training.batches import plan_batches
+    from scaleqa_dagster.training.models import Example
+
+    rows = query(Home(bench.home), "FROM bm25_triplets ORDER BY key, anchor", "bm25_triplets")
+    examples = [Example((row["anchor"], row["positive"], row["negative"])) for row in rows]
+    return plan_batches(examples, AS_THE_PAPER.batch_size, 1, bench.steps, seed=0)
+
+
+if __name__ == "__main__":
+    name, folder, home, model, steps = sys.argv[1:]
+    timed = globals()[name](Bench(Path(folder), Path(home), model, int(steps)))
+    started = time.perf_counter()
+    output = timed()
+    print("\n" + json.dumps([time.perf_counter() - started, np.asarray(output).tolist()]))
