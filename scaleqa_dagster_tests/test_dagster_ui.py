@@ -37,7 +37,7 @@ def test_from_an_empty_home_to_the_heat_maps_with_the_ui_alone(scaleqa, tmp_path
         dialog.get_by_role("button", name="Materialize").click()
         wait_for(lambda: finished_runs(scaleqa))
         page.goto("about:blank")
-        wait_for(lambda: (manifest := read_manifest(scaleqa.home)) and manifest.model)
+        wait_for(lambda: (manifest := read_manifest(scaleqa.home)) and manifest.models.model)
 
         page.goto("/assets/retrieval_heatmaps")
         page.get_by_text("[Show Markdown]").first.click()

@@ -11,7 +11,7 @@ from scaleqa_dagster.retrieval.index import Index
 MOST_SOURCES = 3
 FEWEST_WORDS = 6
 WORDS_A_QUOTE = 100
-ANOTHER_JUDGMENT = 0.5  # What it is worth to show a likely judgment that no quote has shown yet.
+ANOTHER_JUDGMENT = 2  # What it is worth to show a likely judgment that no quote has shown yet.
 # As shares of the best sentence's odds. Anything less would be padding.
 LEAST_TO_QUOTE, LEAST_TO_ADJOIN = 0.02, 0.002
 WIDEST_GAP = 2  # Characters between two sentences that follow each other.

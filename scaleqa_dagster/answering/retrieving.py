@@ -65,7 +65,7 @@ def _case_likeness(index: Index, question: str, numbers: np.ndarray) -> np.ndarr
         ("question", index.intra, QUESTION),
         ("entities", index.model[0], ENTITIES),
     ]:
-        texts = index.passages[column].take(numbers).to_pylist()
+        texts = [index.passages[column][number].as_py() for number in numbers]
         if present := [place for place, text in enumerate(texts) if text]:
             vectors = encoder.encode(
                 [part_words(texts[place], index.splits) for place in present], "document"

@@ -72,7 +72,8 @@ def chosen_models(project: Project) -> InService:
 def restorable(home: Home) -> dict[str, str]:
     """Of each kind, the model that served before today's."""
     manifest = read_manifest(home)
-    return {kind: name for kind, name in (manifest.previous if manifest else []) if name and kind in KINDS}
+    previous = manifest.previous if manifest else InService()
+    return {kind: name for kind, name in previous if name and kind in KINDS and (home.models / name).exists()}
 
 
 def restore(home: Home, name: str | None) -> None:
@@ -98,7 +99,12 @@ def _decide(
     models, work = project.home.models, project.ledger.whole(asset)
     if restored and (models / restored).exists():
         return Decision(asset, restored, restored, "it was restored, until `scaleqa restore --undo`")
-    if work is None or (work.version is None and asset == STATIC):
+    is_gone = (
+        work
+        and work.version
+        and not all((models / work.facts[n]).exists() for n in ("folder", "base folder"))
+    )
+    if work is None or is_gone or (work.version is None and asset == STATIC):
         return Decision(asset, None, None, "none has been trained yet")
     if work.version is None:
         base = published_model(project).name

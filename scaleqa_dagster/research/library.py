@@ -74,7 +74,8 @@ class Library:
     ) -> Iterator[Claim | Answer]:
         """Each claim as it is ready, and last the whole answer. A bad question is refused before any."""
         index, hidden, project = self.index, removed_keys(self.home), self.project
-        ranking = rank(index, question, Mode.hybrid, filters, hidden)
+        # The cross-encoder reads sentences here. Having it re-rank the judgments first gained nothing.
+        ranking = rank(index, question, Mode.hybrid, filters, hidden, reranked=False)
         kept = retaining.retained_for(self.home, index, question, hidden) if retained else []
 
         def parts() -> Iterator[Claim | Answer]:

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -106,3 +107,9 @@ def test_a_reranker_that_cannot_be_had_leaves_search_working_and_is_reported(cop
     (tmp_path / "no model").mkdir()
     assert "not re-ranked" in copied("run", "--set", f"serving.reranker={tmp_path / 'no model'}").out
     assert not copied.check(*CHECK).passed and copied.found("placards")
+
+
+def test_a_deleted_models_folder_is_made_again(copied):
+    shutil.rmtree(copied.home.models)
+    copied("run")
+    assert read_manifest(copied.home).models.model and copied.found("placards")
