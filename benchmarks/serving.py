@@ -19,6 +19,7 @@ import httpx
 import numpy as np
 import psutil
 import Stemmer
+from threadpoolctl import threadpool_limits
 
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.retrieval.queries import Query, read_queries
@@ -116,7 +117,9 @@ def main() -> None:
     show_times("Library.search, rerank=False", lambda query: library.search(query, rerank=False), queries)
     show_times("Library.search", library.search, queries)
     show_times("Library.ask", library.ask, queries[:16])
-    show_times(f"{PEER} + bm25s", usual_stack(library), queries)
+    # Left alone, NumPy's threads fight PyTorch's, and the peer takes three times as long.
+    with threadpool_limits(1, "blas"):
+        show_times(f"{PEER} + bm25s", usual_stack(library), queries)
     load_test(given.home, queries, given.seconds)
 
 

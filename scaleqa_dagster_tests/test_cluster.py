@@ -65,7 +65,7 @@ def test_a_run_on_a_cluster_that_loses_a_worker_gives_a_local_runs_tables(
         killing.result()
         done = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.task_prefixes))
 
-    assert {"_on_a_cluster_worker", "_encode"} <= set(done)
+    assert {"on_a_cluster_worker", "encode"} <= set(done)
     assert scaleqa.failures() == finished.failures() != {}
     for table in ("cases", "triplets", "casebase", "citations"):
         assert scaleqa("export", table).out == finished("export", table).out
