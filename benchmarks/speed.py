@@ -33,11 +33,11 @@ class Bench(NamedTuple):
     model: str
     steps: int
 
-    def job(self, name: str) -> Run:
-        """A job times itself, without its imports and its model's loading."""
+    def job(self, name: str, with_start_up: bool = False) -> Run:
+        """A job times itself, without its imports and its model's loading, unless told otherwise."""
         run = measure([sys.executable, JOBS, name, *self])
         seconds, output = json.loads(run.output.splitlines()[-1])
-        return Run(seconds, run.gigabytes, output)
+        return Run(run.seconds if with_start_up else seconds, run.gigabytes, output)
 
     def scaleqa(self, *arguments: object) -> Run:
         return measure([*SCALEQA, *arguments, "--home", self.home])
@@ -69,7 +69,7 @@ def show(job: str, peer: Run, ours: Run, agreement: str) -> None:
 
 
 def triplets(bench: Bench) -> None:
-    ours, peer = bench.up_to("bm25_triplets"), bench.job("plain_script")
+    ours, peer = bench.up_to("bm25_triplets"), bench.job("plain_script", with_start_up=True)
     rows = map(json.loads, bench.scaleqa("export", "triplets").output.splitlines())
     own = {word for row in rows for word in row["anchor"].lower().split() if word.isalpha()}
     shared = len(own.intersection(peer.output)) / len(own)

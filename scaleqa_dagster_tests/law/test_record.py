@@ -1,4 +1,5 @@
 import time
+from timeit import timeit
 
 import pytest
 
@@ -128,9 +129,10 @@ def test_questions_of_law_are_those_that_the_judgment_lists(paragraphs, expected
 def test_time_grows_in_step_with_hostile_text(unit):
     def seconds(length):
         filler = unit * (length // len(unit))
-        started = time.process_time()
-        record_of(filler, head=caption(parties=filler))
-        return time.process_time() - started
+        # timeit holds off the garbage collector, whose pause grows with all that earlier tests have loaded.
+        return timeit(
+            lambda: record_of(filler, head=caption(parties=filler)), timer=time.thread_time, number=1
+        )
 
     # Eight times the text takes 64 times as long where a pattern is quadratic.
     assert seconds(16_000) < 24 * seconds(2_000) + 0.05
