@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from speed import Bench
+from measuring import Bench, judgment_files, plain_text
 
 from scaleqa_dagster.settings import Compute, Models, Training
 from scaleqa_dagster.store import Home
@@ -21,11 +21,11 @@ Timed = Callable[[], object]
 
 MINED_JUDGMENTS = 60
 EMBEDDED_CHUNKS = 400
+ASKED = 40
 AS_THE_PAPER = Training(recipe="triplets", layers=0, dropout=True, learning_rate=2e-5, max_tokens=128)
 
 
 def plain_script(bench: Bench) -> Timed:
-    import pypdf
     import semchunk
     import spacy
     from rank_bm25 import BM25Okapi
@@ -36,20 +36,70 @@ def plain_script(bench: Bench) -> Timed:
     language.add_pipe("sentencizer")
 
     def mine(file: Path) -> list[tuple[str, str, str]]:
-        is_pdf = file.suffix == ".pdf"
-        text = (
-            "\n".join(p.extract_text() for p in pypdf.PdfReader(file).pages) if is_pdf else file.read_text()
-        )
-        sentences = [each.text for chunk in language.pipe(chunker(text)) for each in chunk.sents]
+        sentences = [each.text for chunk in language.pipe(chunker(plain_text(file))) for each in chunk.sents]
         tokens = [sentence.lower().split() for sentence in sentences]
+        if len(tokens) < 3:
+            return []
         engine, triplets = BM25Okapi(tokens), []
         for place, own in enumerate(tokens):
             order = [other for other in np.argsort(engine.get_scores(own)) if other != place]
             triplets.append((sentences[place], sentences[order[-1]], sentences[random.choice(order[:5])]))
         return triplets
 
-    files = [file for file in sorted(bench.folder.rglob("*")) if file.suffix in (".pdf", ".txt")]
+    files = judgment_files(bench.folder)
     return lambda: list({word for file in files for anchor, *_ in mine(file) for word in words(anchor)})
+
+
+def our_triplets(bench: Bench) -> Timed:
+    """The functions that the assets call. Starting the workers, and their imports, are timed too."""
+    from scaleqa_dagster.pipeline.documents import update_stage, usual_runner
+    from scaleqa_dagster.pipeline.listing import read_listing, refresh_listing
+    from scaleqa_dagster.pipeline.project import Project
+    from scaleqa_dagster.pipeline.stages import STAGES
+    from scaleqa_dagster.pipeline.workers import Workers
+
+    home = Home(bench.home)
+    home.create()
+    project, stages = Project(home, home.settings()), [each for each in STAGES if each.name != "case_records"]
+
+    def make() -> list[int]:
+        refresh_listing(project, str(bench.folder))
+        rows = read_listing(home)
+        with Workers(project.settings, len(rows)) as workers:
+            return [
+                len(list(update_stage(project, stage, rows, usual_runner(project, stage, workers))))
+                for stage in stages
+            ]
+
+    return make
+
+
+def stock_search(bench: Bench) -> Timed:
+    import semchunk
+    from sentence_transformers import SentenceTransformer
+
+    model, asked = SentenceTransformer(Models().base), _asked(bench)
+    chunker = semchunk.chunkerify(model.tokenizer, 240)
+
+    def search() -> list[bool]:
+        chunks = [
+            (file.name, text) for file in judgment_files(bench.folder) for text in chunker(plain_text(file))
+        ]
+        scores = model.encode(list(asked)) @ model.encode([text for _, text in chunks]).T
+        rankings = (dict.fromkeys(chunks[place][0] for place in np.argsort(-row)[:500]) for row in scores)
+        return [file in list(ranking)[:10] for file, ranking in zip(asked.values(), rankings, strict=True)]
+
+    return search
+
+
+def our_search(bench: Bench) -> Timed:
+    from scaleqa_dagster.api import Library
+
+    def finds(sentence: str, file: str) -> bool:
+        return file in [result.file for result in library.search(sentence).results]
+
+    library = Library(bench.home)
+    return lambda: [finds(*each) for each in _asked(bench).items()]
 
 
 def rank_bm25_scores(bench: Bench) -> Timed:
@@ -96,11 +146,7 @@ def angle_fit(bench: Bench) -> Timed:
     from datasets import Dataset
     from transformers import TrainerCallback, trainer
 
-    rows = [
-        dict(zip(("query", "positive", "negative"), each, strict=True))
-        for batch in _batches(bench)
-        for each in batch
-    ]
+    rows = _rows(bench)
     model, losses = (
         AnglE.from_pretrained(bench.model, max_length=AS_THE_PAPER.max_tokens, pooling_strategy="avg"),
         [],
@@ -129,6 +175,52 @@ def angle_fit(bench: Bench) -> Timed:
     return fit
 
 
+def stock_trainer(bench: Bench) -> Timed:
+    """With the same loss, and the savings that it offers: a fused optimiser, and bf16 where it pays."""
+    import torch
+    from datasets import Dataset
+    from sentence_transformers import (
+        SentenceTransformer,
+        SentenceTransformerTrainer,
+        SentenceTransformerTrainingArguments,
+    )
+
+    from scaleqa_dagster.devices import pick_device
+    from scaleqa_dagster.training.losses import triplet_loss
+
+    class Loss(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.model, self.of_vectors = model, triplet_loss(AS_THE_PAPER)
+
+        def forward(self, columns: list[dict], labels: object) -> torch.Tensor:
+            vectors = [self.model(column)["sentence_embedding"].float() for column in columns]
+            return self.of_vectors(torch.stack(vectors, dim=1).flatten(0, 1))
+
+    model, device, rows = SentenceTransformer(bench.model), pick_device(Compute()), _rows(bench)
+    model.max_seq_length = AS_THE_PAPER.max_tokens
+    settings = SentenceTransformerTrainingArguments(
+        str(bench.home.with_name("trainer")),
+        num_train_epochs=1,
+        per_device_train_batch_size=AS_THE_PAPER.batch_size,
+        learning_rate=AS_THE_PAPER.learning_rate,
+        warmup_steps=bench.steps // 10,
+        optim="adamw_torch_fused",
+        use_cpu=device.kind == "cpu",
+        bf16=device.precision == "bf16",
+        dataloader_num_workers=2 * (device.kind == "cuda"),
+        logging_steps=1,
+        save_strategy="no",
+    )
+    trainer = SentenceTransformerTrainer(model, settings, Dataset.from_list(rows), loss=Loss())
+
+    def fit() -> list[float]:
+        trainer.train()
+        return [logs["loss"] for logs in trainer.state.log_history if "loss" in logs]
+
+    return fit
+
+
 def our_training(bench: Bench) -> Timed:
     from scaleqa_dagster.devices import pick_device
     from scaleqa_dagster.retrieval.loading import load_model
@@ -154,13 +246,27 @@ def _chunks(bench: Bench) -> list[str]:
     return [row["text"] for row in query(Home(bench.home), sql, "chunks")]
 
 
+def _asked(bench: Bench) -> dict[str, str]:
+    sql = "SELECT anchor, file FROM bm25_triplets JOIN distinct_judgments USING (key)"
+    sql += f" ORDER BY md5(anchor) LIMIT {ASKED}"
+    return {
+        row["anchor"]: row["file"]
+        for row in query(Home(bench.home), sql, "bm25_triplets", "distinct_judgments")
+    }
+
+
+def _rows(bench: Bench) -> list[dict[str, str]]:
+    names = "query", "positive", "negative"
+    return [dict(zip(names, each, strict=True)) for batch in _batches(bench) for each in batch]
+
+
 def _batches(bench: Bench) -> list[list[tuple[str, ...]]]:
     from scaleqa_dagster.training.batches import plan_batches
     from scaleqa_dagster.training.models import Example
 
     rows = query(Home(bench.home), "FROM bm25_triplets ORDER BY key, anchor", "bm25_triplets")
     examples = [Example((row["anchor"], row["positive"], row["negative"])) for row in rows]
-    return plan_batches(examples, AS_THE_PAPER.batch_size, 1, bench.steps, seed=0)
+    return plan_batches(examples, AS_THE_PAPER.batch_size, bench.steps, bench.steps, seed=0)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `scaleqa` command."""
 
+import gc
 import logging
 import os
 import sys
@@ -56,6 +57,7 @@ def _(home: HomeOption = None) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Imports and rows make objects by the million, and hardly any cycles.
     log = logging.getLogger("scaleqa_dagster")
     log.setLevel(logging.INFO)
     log.handlers = [logging.StreamHandler()]

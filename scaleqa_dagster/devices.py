@@ -20,7 +20,8 @@ class Device:
         import torch
 
         dtype = torch.float16 if self.precision == "fp16" else torch.bfloat16
-        return torch.autocast(self.kind, dtype, enabled=self.precision != "fp32")
+        # Cached casts of the weights would go stale inside a CUDA graph.
+        return torch.autocast(self.kind, dtype, self.precision != "fp32", cache_enabled=self.kind != "cuda")
 
 
 def usable_cores() -> int:

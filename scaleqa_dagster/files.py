@@ -12,16 +12,26 @@ from pathlib import Path
 @contextmanager
 def atomic_path(target: Path) -> Iterator[Path]:
     """Give a path to write a file or a new folder at, which becomes `target` if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".{uuid.uuid4().hex}.partial")
+    temporary = partial_path(target.parent)
     try:
         yield temporary
-        for file in filter(Path.is_file, [temporary, *temporary.rglob("*")]):
+        for file in filter(Path.is_file, temporary.rglob("*")) if temporary.is_dir() else [temporary]:
             with file.open("rb+") as written:
                 os.fsync(written.fileno())
         temporary.replace(target)
     finally:
         delete(temporary)
+
+
+def partial_path(folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f".{uuid.uuid4().hex}.partial"
+
+
+def delete_partial(*folders: Path) -> None:
+    """What a killed writer left. Nobody may be writing in these folders."""
+    for path in [path for folder in folders for path in folder.rglob(".*.partial")]:
+        delete(path)
 
 
 def write_text(target: Path, text: str) -> None:

@@ -71,10 +71,14 @@ class Home:
         return self.tables / f"{name}.parquet" if key is None else self.tables / name / f"{key}.parquet"
 
     def original(self, name: str) -> Path:
-        return self.root / "originals" / name
+        return self.originals / name
 
     def figure(self, name: str) -> Path:
         return self.figures / f"{name}.png"
+
+    @property
+    def originals(self) -> Path:
+        return self.root / "originals"
 
     @property
     def tables(self) -> Path:

@@ -33,14 +33,15 @@ def write_rows(path: Path, model: type[Row], rows: Sequence[Row], **constants: s
     for name, value in constants.items():
         table = table.add_column(0, name, pa.array([value] * len(rows), pa.string()))
     with atomic_path(path) as temporary:
-        pq.write_table(table, temporary, compression="zstd")
+        # Most tables hold one judgment's rows, and are read whole.
+        pq.write_table(table, temporary, compression="zstd", use_dictionary=False, write_statistics=False)
 
 
 def read_rows(path: Path, model: type[Row]) -> list[Row]:
     """A table that was never written has no rows."""
     if not path.exists():
         return []
-    with pq.ParquetFile(path) as file:
+    with pq.ParquetFile(path, pre_buffer=False) as file:
         return [model.model_validate(row) for row in file.read(use_threads=False).to_pylist()]
 
 

@@ -15,7 +15,7 @@ Cues = list[tuple[re.Pattern[str], float]]
 
 
 def _cues(weights: dict[str, float]) -> Cues:
-    return [(re.compile(pattern, re.IGNORECASE), weight) for pattern, weight in weights.items()]
+    return [(re.compile(pattern), weight) for pattern, weight in weights.items()]
 
 
 ISSUE = _cues(
@@ -29,7 +29,7 @@ ISSUE = _cues(
 )
 HOLDING = _cues(
     {
-        r"\b(?:I|we) (?:\w+ )?(?:hold|find|conclude|answer|affirm|dismiss|allow|set aside)\b": 3,
+        r"\b(?:i|we) (?:\w+ )?(?:hold|find|conclude|answer|affirm|dismiss|allow|set aside)\b": 3,
         r"\b(?:my|our) (?:\w+ )?(?:view|opinion)\b|\b(?:am|are) of the (?:view|opinion)\b": 3,
         r"\b(?:therefore|accordingly|hence|thus|it follows|it is (?:clear|settled|trite)|held)\b": 1.5,
         r"\b(?:counsel|contend|submit|argue)": -2,
@@ -50,8 +50,8 @@ def build_cases(
     cases = []
     for chunk in (chunk for chunk in chunks if chunk.number in prose):
         question = max(prose[chunk.number], key=lambda text: _strength(text, ISSUE))
-        others = [text for text in prose[chunk.number] if text != question]
-        answer = max(others, key=lambda text: _strength(text, HOLDING), default=None)
+        holding = {text: _strength(text, HOLDING) for text in prose[chunk.number] if text != question}
+        answer = max(holding, key=holding.__getitem__, default=None)
         cases.append(
             Case(
                 id=f"{key}#{fingerprint(chunk.start, chunk.text)[:8]}",
@@ -63,7 +63,7 @@ def build_cases(
                 question=question,
                 snippet=chunk.text,
                 entities=find_entities(chunk.text),
-                answer=answer if answer and _strength(answer, HOLDING) > 1 else None,
+                answer=answer if answer and holding[answer] > 1 else None,
                 laws=[statute.title for statute in record.statutes],
             )
         )
@@ -82,4 +82,5 @@ def find_entities(text: str) -> list[str]:
 def _strength(sentence: str, cues: Cues) -> float:
     """Cues decide, and among equals a full sentence beats a short one."""
     fullness = min(len(sentence.split()) / FULL_SENTENCE_WORDS, 1)
-    return sum(weight for pattern, weight in cues if pattern.search(sentence)) + fullness
+    lower = sentence.lower()
+    return sum(weight for pattern, weight in cues if pattern.search(lower)) + fullness

@@ -26,10 +26,8 @@ class Likeness(BaseModel, frozen=True):
 def sketch(text: str) -> list[int]:
     """The smallest hashes of the text's word sequences: a sample that like texts draw alike."""
     words = re.findall(r"\w+", text.casefold())
-    starts = range(max(len(words) - SHINGLE_WORDS, 0) + 1)
-    return nsmallest(
-        SKETCH_SIZE, {zlib.crc32(" ".join(words[i : i + SHINGLE_WORDS]).encode()) for i in starts}
-    )
+    shingles = zip(*(words[skip:] for skip in range(min(SHINGLE_WORDS, len(words)))), strict=False)
+    return nsmallest(SKETCH_SIZE, {zlib.crc32(" ".join(each).encode()) for each in shingles}) or [0]
 
 
 def resemblance(a: Likeness, b: Likeness) -> float:
@@ -51,7 +49,13 @@ def earlier_relatives(judgments: Mapping[str, Likeness]) -> Iterator[tuple[str, 
     seen: defaultdict[int, list[int]] = defaultdict(list)
     for position, (key, likeness) in enumerate(judgments.items()):
         buckets = [seen[value] for value in likeness.sketch[:PROBES]]
-        candidates = sorted({earlier for bucket in buckets for earlier in bucket})
+        own = set(likeness.sketch)
+        # Most candidates share a stock phrase and no more, which counting shows without sorting.
+        candidates = [
+            earlier
+            for earlier in sorted(set().union(*buckets))
+            if len(own.intersection(judgments[keys[earlier]].sketch)) >= RELATED * len(own)
+        ]
         yield key, [keys[i] for i in candidates if resemblance(likeness, judgments[keys[i]]) >= RELATED]
         for bucket in buckets:
             if len(bucket) < CROWD:

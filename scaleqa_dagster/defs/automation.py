@@ -100,7 +100,7 @@ def dead_runs(context: dg.SensorEvaluationContext, project: ProjectResource) -> 
 
 
 @dg.sensor(
-    job=jobs["cases"],
+    job=jobs["questions"],
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=120,
     description="Brings the test set and the figures up to date once reviewers have paused.",
@@ -111,9 +111,9 @@ def new_reviews(
     opened = project.open()
     now, before = fingerprint(reviews_version(opened)), context.cursor
     context.update_cursor(now)
-    if now != before or due_assets(opened, "cases") != [TEST_SET] or not opened.ledger.whole(TEST_SET):
+    if now != before or due_assets(opened, "questions") != [TEST_SET] or not opened.ledger.whole(TEST_SET):
         return dg.SkipReason("No finished reviews are waiting.")
-    position = job_order(opened.settings).index("cases")
+    position = job_order(opened.settings).index("questions")
     return dg.RunRequest(
         run_key=fingerprint(now, opened.ledger.versions(TEST_SET)),
         asset_selection=[dg.AssetKey(TEST_SET)],

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from dagster import EventLogEntry
@@ -46,12 +46,20 @@ class HomeEventLogStorage(_Unconfigured, SqliteEventLogStorage):
 
     def __init__(self, base_dir: str, inst_data: Any = None) -> None:
         self._engine = lru_cache(maxsize=4)(self._new_engine)
+        self._has_table = cache(super().has_table)
         super().__init__(base_dir, inst_data)
 
     def store_event(self, event: EventLogEntry) -> None:
         super().store_event(event)
         # The UI watches this file for new events, but an open connection writes only to its journal.
         os.utime(self.path_for_shard(event.run_id))
+
+    def has_table(self, table_name: str) -> bool:
+        """Dagster asks for every event, in case of a schema older than any that a home has had."""
+        return self._has_table(table_name)
+
+    def _has_asset_key_index_cols_on_connection(self, conn: Connection) -> bool:
+        return True
 
     @contextmanager
     def _connect(self, shard: str) -> Iterator[Connection]:

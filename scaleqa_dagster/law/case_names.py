@@ -8,9 +8,9 @@ from scaleqa_dagster.law.located import Located, one_line
 from scaleqa_dagster.law.patterns import LETTER, either, word_set
 
 _VERSUS = re.compile(
-    r"(?:(?<=[\s.,)])|(?<=\w-))(?:[vV][sS]|[vV]ersus|v|V)(?:\s?\.-?\s{0,3}|-\s?|\s{1,3})(?=[\w(])"
+    r"(?=[vV])(?:(?<=[\s.,)])|(?<=\w-))(?:[vV][sS]|[vV]ersus|v|V)(?:\s?\.-?\s{0,3}|-\s?|\s{1,3})(?=[\w(])"
 )
-_IN_RE = re.compile(r"\b(?:[Ii]n [Rr]e|Re|[Ee]x [Pp]arte):? (?=[A-Z])")
+_IN_RE = re.compile(r"(?=[IiREe])\b(?:[Ii]n [Rr]e|Re|[Ee]x [Pp]arte):? (?=[A-Z])")
 _FIXED_PHRASE = r"(?i:officer[- ]{1,3}in[- ]{1,3}charge)|et\.? al\b\.?"
 # A lower-case run is cut from the capital after it, because OCR runs words together: "ofBartley".
 _RUN_IN = r"(?:See|In)(?=[A-Z][a-z])|[a-z]+"

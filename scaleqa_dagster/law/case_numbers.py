@@ -13,7 +13,7 @@ _YEAR = r"(?:\s{0,2}[-–/]{1,2}\s{0,2}|\sof\s)(?P<year>(?:19|20)?\d\d)(?!\d|\.\
 _LIST = r"F|LA|RA|MR|L|P|M|D|T|RE|MB|SPL|CHC|FR|Writ|DDR"
 _SUFFIX = rf"(?: ?[/(] ?(?P<suffix>{_LIST})\b(?:\.?\))?)?"
 _DATED = rf"(?P<serials>{_SERIAL}(?:{_JOIN}{_SERIAL}){{0,5}}?){_YEAR}(?![-/]\d)"
-FIGURES = re.compile(rf"(?<!\d)(?:{_DATED}|(?P<undated>\d{{3,6}})(?!\d)){_SUFFIX}", re.IGNORECASE)
+FIGURES = re.compile(rf"(?=\d)(?<!\d)(?:{_DATED}|(?P<undated>\d{{3,6}})(?!\d)){_SUFFIX}", re.IGNORECASE)
 _DATE = re.compile(r"[0-3]?\d([-/])(?:0?\d|1[0-2])\1\d{2,4}")
 _WORD = re.compile(r"[^\W\d_]+")
 _BEFORE_LABEL = re.compile(r"(?s).*[\d\"“”\[\]]")

@@ -26,7 +26,9 @@ _LINE_END = either(
     r"[ .,:]{1,3}(?=I\s{1,3}(?i:agree)|Agreed)",
     r"(?<=J\.) ?(?=Th(?:e|is) )",
 )
-_AUTHOR_LINE = re.compile(rf"(?m){_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_TITLES}(?P<after>{_LINE_END})")
+_AUTHOR_LINE = re.compile(
+    rf"(?m)(?![a-ce-z]){_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_TITLES}(?P<after>{_LINE_END})"
+)
 _COLLEAGUE = any_case(
     phrases("brother, sister, lordship, ladyship, majority, my lord, chief justice, colleague, draft")
 )

@@ -13,11 +13,11 @@ _OLD_CODE, _NEW_CODE = "Criminal Procedure Code", "Code of Criminal Procedure Ac
 _NEW_CODE_YEAR = 1979
 
 _KIND = re.compile(
-    r"(?P<constitution>(?:Constitution|CONSTITUTION|(?<=of the )constitution)\b(?!\)))"
+    r"(?=[ACELOPcep])(?:(?P<constitution>(?:Constitution|CONSTITUTION|(?<=of the )constitution)\b(?!\)))"
     r"|(?P<code>(?i:Code\sof\s(?:Criminal|Civil)\sProcedure(?!\s?\((?:Sp|Am))(?:\s(?:Code|Act)){0,2}"
     r"|penal\scode|evidence\sordinance|(?:civil|criminal)\sprocedure\s(?:code|act)))"
     r"|(?:Act|ACT|Ordinance|ORDINANCE|Code(?!\s(?:of|Act|\(?Amend))"
-    r"|Law(?!\s(?:Act|Ord))|Order[- ]in[- ]Council)\b"
+    r"|Law(?!\s(?:Act|Ord))|Order[- ]in[- ]Council)\b)"
 )
 _TITLE_WORD = (
     r"\(?[A-Z][A-Za-z'’-]{0,25}\)?,?|\([a-z]{3,10}|[a-z]{3,10}\)|of|and|the|for|to|or|on|by|against|from|&"
@@ -30,7 +30,7 @@ _REACH = 130
 
 _CLAUSE = r"\s?\(\s?(?:\d{1,2}[A-Za-z]?|[A-Za-z]{1,2}|[ivx]{1,4})\s?\)"
 _NUMBER = rf"\d{{1,3}}(?!\d|\.\d)(?:[A-Z]{{1,2}}\b|\s[A-Z](?=\s?\(|\sof))?(?:{_CLAUSE}){{0,4}}"
-_UNIT = r"(?:[Ss]ections?|SECTIONS?|[Ss]ecs?\.?|(?<![\w.'’])[Ss]s?\.|[Aa]rticles?|ARTICLES?|Art\.)"
+_UNIT = r"(?=[SsAa])(?:[Ss]ections?|SECTIONS?|[Ss]ecs?\.?|(?<![\w.'’])[Ss]s?\.|[Aa]rticles?|ARTICLES?|Art\.)"
 _AND = rf"\s?(?:,\s?and|,|and|or|&|/|read\s(?:together\s|along\s)?with)\s?(?:{_UNIT}\s?)?"
 _PROVISIONS = re.compile(rf"(?P<unit>{_UNIT})\s{{0,2}}(?P<numbers>{_NUMBER}(?:{_AND}{_NUMBER}){{0,12}})")
 _OF = re.compile(

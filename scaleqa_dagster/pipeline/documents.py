@@ -76,7 +76,11 @@ def update_stage(
 
 
 def usual_runner(project: Project, stage: Stage, workers: Workers) -> Runner:
-    return partial(_fetch, project) if stage is RAW else partial(workers.run, partial(timed, stage.make))
+    return (
+        partial(_fetch, project, workers)
+        if stage is RAW
+        else partial(workers.run, partial(timed, stage.make))
+    )
 
 
 def timed(make: Callable[[Document], Output], document: Document) -> Outcome:
@@ -154,8 +158,13 @@ def _failure(
     return Work(stage.name, key, settled, None, str(error))
 
 
-def _fetch(project: Project, documents: Mapping[str, Document]) -> Iterator[tuple[str, Outcome]]:
-    """One at a time and in this process, so that one client keeps to the rate limit."""
+def _fetch(
+    project: Project, workers: Workers, documents: Mapping[str, Document]
+) -> Iterator[tuple[str, Outcome]]:
+    """One client in this process keeps to the rate limit. A cluster may not see the source's folder."""
+    on_cluster = project.settings.workers.scheduler
+    copied = {key: each for key, each in documents.items() if not (each.row.remote or on_cluster)}
+    yield from workers.run(partial(timed, fetch_original), copied)
     with PoliteClient(project.settings.sources) as client:
-        for key, document in documents.items():
-            yield key, timed(partial(fetch_original, client=client), document)
+        for key in (key for key in documents if key not in copied):
+            yield key, timed(partial(fetch_original, client=client), documents[key])

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import delete, file_hash
+from scaleqa_dagster.files import delete, delete_partial, file_hash
 from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.ledger import WHOLE, Work
 from scaleqa_dagster.pipeline import people
@@ -60,6 +60,7 @@ def known_sources(project: Project) -> list[str]:
 
 def refresh_listing(project: Project, source: str = "", limit: int = 0) -> Work:
     home, started = project.home, time.perf_counter()
+    delete_partial(home.originals, home.tables, home.models, home.figures, home.cache)
     names = [source_name(source)] if source else known_sources(project) or ["mirror"]
     before = read_listing(home)
     wants_sample, holds_sample = SAMPLE in names, any(row.source == SAMPLE for row in before.values())

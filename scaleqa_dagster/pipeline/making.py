@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scaleqa_dagster.casebase.duplicates import sketch
 from scaleqa_dagster.casebase.models import Case, WrittenRecord
-from scaleqa_dagster.files import atomic_path, delete, file_hash
+from scaleqa_dagster.files import atomic_path, delete, file_hash, partial_path
 from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.ledger import Facts
@@ -57,13 +57,13 @@ class Document:
         return self.read("judgment_text", StoredText)[0]
 
 
-def fetch_original(document: Document, client: PoliteClient) -> Output:
+def fetch_original(document: Document, client: PoliteClient | None = None) -> Output:
     home, row = document.home, document.row
     max_bytes = int(document.settings.limits.file_megabytes * 1e6)
-    arrival = home.cache / "arriving"
-    arrival.parent.mkdir(exist_ok=True)
+    arrival = partial_path(home.originals)
     try:
         if row.remote:
+            assert client
             provenance, suffix = download(client, row.locations, arrival, max_bytes), ".pdf"
         else:
             path = Path(row.locations[0])

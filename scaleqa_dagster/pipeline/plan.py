@@ -24,7 +24,8 @@ JOBS = {
     "refresh": [LISTING],
     "documents": [stage.name for stage in STAGES],
     "corpus": _in_groups("corpus"),
-    "cases": _in_groups("casebase"),
+    "cases": ["casebase"],
+    "questions": ["hybrid_qa_candidates", "hybrid_qa_test_set"],
     "serving": _in_groups("serving"),
     "static": ["static_model"],
     "models": ["intra_model", "inter_model", "citation_model", *_in_groups("evaluation")[:-1]],
@@ -36,7 +37,7 @@ ASSETS = [name for names in JOBS.values() for name in names]
 def job_order(settings: Settings) -> list[str]:
     """The corpus is searchable before anything slow starts: training, or a language model's work."""
     middle = ["static", "serving", "cases"] if settings.llm.model else ["cases", "static", "serving"]
-    return ["refresh", "documents", "corpus", *middle, "models", "report", "serving"]
+    return ["refresh", "documents", "corpus", *middle, "questions", "models", "report", "serving"]
 
 
 def check_request(project: Project, source: str, until: str | None) -> None:

@@ -9,13 +9,12 @@ from typing import Any
 
 import torch
 from onnxruntime.quantization import quantize_dynamic
-from tokenizers import Tokenizer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from scaleqa_dagster.errors import UserError, first_line
 from scaleqa_dagster.files import atomic_path
 from scaleqa_dagster.retrieval.compiled import COMPILED, GRAPH, CompiledModel
-from scaleqa_dagster.retrieval.loading import load_model
+from scaleqa_dagster.retrieval.loading import load_model, unpadded_tokenizer
 from scaleqa_dagster.retrieval.static import unit_rows
 
 LEAST_COSINE = 0.98
@@ -87,9 +86,7 @@ def _compile(
     agrees: Callable[[CompiledModel], bool],
     target: Path,
 ) -> None:
-    plain = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-    plain.no_padding()
-    plain.enable_truncation(length)
+    plain = unpadded_tokenizer(tokenizer, length)
     ids, names = torch.tensor([plain.encode(PROBES[0]).ids]), ["ids", "type_ids"]
     with atomic_path(target) as folder, _quiet():
         folder.mkdir()

@@ -16,12 +16,16 @@ from bm25s.stopwords import STOPWORDS_EN
 # The vowel signs of Tamil and Sinhala are marks, which \w leaves out.
 WORD = re.compile(r"(?:[^\W_]|[\u0b80-\u0bff\u0d80-\u0dff])+")
 JOINERS = re.compile("[\u200c\u200d]")  # Typed in some Sinhala spellings of a word and not in others.
+TYPOGRAPHY = re.compile("[\u2010-\u2026]")  # Dashes, quotation marks, bullets and dots.
+ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256)).lower()
 STOP_WORDS = frozenset(STOPWORDS_EN)
 
 _stemmer = Stemmer.Stemmer("english", 0)
 
 
 def words(text: str) -> list[str]:
+    if (plain := TYPOGRAPHY.sub(" ", text)).isascii():  # Nearly always, and several times as fast.
+        return plain.encode().translate(ASCII_WORDS).decode().split()
     return WORD.findall(JOINERS.sub("", unicodedata.normalize("NFKC", text).casefold()))
 
 

@@ -40,9 +40,10 @@ def ends_sentence(before: str, after: str) -> bool:
     end = before[-20:].rstrip(SUPERSCRIPTS)
     if not STOPPED.search(end):
         return bool(ASIDE.search(before) and OPENS_SENTENCE.match(after))
-    if ENDS_LEADING.search(end):
+    last_word = max(end.rfind(" "), 0)
+    if ENDS_LEADING.search(end, last_word):
         return False
-    if ENDS_TRAILING.search(end):
+    if ENDS_TRAILING.search(end, last_word):
         return bool(OPENS_SENTENCE.match(after))
     if first.isdigit():
         return after[0] != "[" and (end[-4:-1].isalpha() or end[-1] != ".")

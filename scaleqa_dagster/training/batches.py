@@ -1,7 +1,7 @@
 """Batches in which no text or topic stands twice, since its copy would be scored as a negative."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 
@@ -11,17 +11,18 @@ from scaleqa_dagster.training.triplets import words
 
 def plan_batches(examples: Sequence[Example], size: int, epochs: int, steps: int, seed: int) -> list[Batch]:
     """Every batch of a training, in order. With `steps` at 0, all the epochs run."""
-    shuffler = random.Random(seed)
+    shuffler, wording = random.Random(seed), cache(lambda text: " ".join(words(text)))
     batches = (
-        batch for _ in range(epochs) for batch in _epoch(shuffler.sample(examples, len(examples)), size)
+        batch
+        for _ in range(epochs)
+        for batch in _epoch(shuffler.sample(examples, len(examples)), size, wording)
     )
     return list(islice(batches, steps or None))
 
 
-def _epoch(examples: Sequence[Example], size: int) -> Iterator[Batch]:
+def _epoch(examples: Sequence[Example], size: int, wording: Callable[[str], str]) -> Iterator[Batch]:
     if not examples:
         return
-    wording = cache(words)
     filling: list[tuple[Batch, set[object]]] = []
     for example in examples:
         marks = {*map(wording, example.texts), example.topic} - {""}

@@ -19,7 +19,7 @@ class Checkpoint:
     def __init__(self, file: Path, plan: str) -> None:
         """`plan` is a fingerprint of the batches: a state reached on other batches is of no use."""
         self._file, self._plan = file, plan
-        self._last_save = time.monotonic()
+        self._next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
 
     def restore(self, optimiser: torch.optim.Optimizer) -> list[float]:
         """Put back the weights and the optimiser's state, and give the losses so far."""
@@ -39,7 +39,7 @@ class Checkpoint:
         return json.loads(facts["losses"])
 
     def save_if_due(self, optimiser: torch.optim.Optimizer, losses: list[float]) -> None:
-        if time.monotonic() - self._last_save < SECONDS_BETWEEN_SAVES:
+        if (started := time.monotonic()) < self._next_save:
             return
         tensors = {
             f"{number}.{part}": tensor.detach()
@@ -48,7 +48,8 @@ class Checkpoint:
         }
         with atomic_path(self._file) as temporary:
             save_file(tensors, temporary, {"plan": self._plan, "losses": json.dumps(losses)})
-        self._last_save = time.monotonic()
+        # A large model takes seconds to save, and is saved less often.
+        self._next_save = started + SECONDS_BETWEEN_SAVES * max(time.monotonic() - started, 1)
 
 
 def _parameters(optimiser: torch.optim.Optimizer) -> list[torch.Tensor]:

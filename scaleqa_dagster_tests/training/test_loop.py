@@ -1,7 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.util import batch_to_device
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from scaleqa_dagster.devices import Device
 from scaleqa_dagster.retrieval.encoders import Encoder
@@ -10,25 +16,35 @@ from scaleqa_dagster.settings import Compute, Models, Training
 from scaleqa_dagster.training import checkpoints, loop
 from scaleqa_dagster.training.batches import plan_batches
 from scaleqa_dagster.training.checkpoints import Checkpoint
-from scaleqa_dagster.training.loop import embed, train
+from scaleqa_dagster.training.embedding import embedder
+from scaleqa_dagster.training.loop import train
 from scaleqa_dagster.training.models import Example, Plan
+from scaleqa_dagster.training.packing import pack
 from scaleqa_dagster.training.triplets import mine_triplets
 from scaleqa_dagster_tests.training.test_triplets import REAL
 
 CPU = Device("cpu", "fp32")
 
 
+def on_gpu(precision):
+    absent = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+    return pytest.param(Device("cuda", precision), marks=absent)
+
+
 def tuned(tiny_model, device=CPU, steps=20, width=3, layers=0, checkpoint=None, **models):
-    model = load_published(Models(base=str(tiny_model), **models))
+    model = load_published(Models(base=str(tiny_model), **models)).to(device.kind)
     examples = [Example((t.anchor, t.positive, t.negative)[:width]) for t in mine_triplets(REAL, 0)]
     plan = Plan("", plan_batches(examples, 8, epochs=30, steps=steps, seed=0), 1)
     settings = Training(learning_rate=3e-3, layers=layers, dropout=True)
     return model, train(model, plan, settings, device, 0, checkpoint)
 
 
-@pytest.mark.parametrize(("precision", "width"), [("fp32", 3), ("bf16", 3), ("fp32", 2)])
-def test_the_loss_falls(tiny_model, precision, width):
-    _, losses = tuned(tiny_model, Device("cpu", precision), width=width)
+@pytest.mark.parametrize("width", [2, 3])
+@pytest.mark.parametrize(
+    "device", [CPU, Device("cpu", "bf16"), *map(on_gpu, ["fp32", "bf16", "fp16"])], ids=str
+)
+def test_the_loss_falls(tiny_model, device, width):
+    _, losses = tuned(tiny_model, device, width=width)
     assert np.mean(losses[-5:]) < 0.8 * np.mean(losses[:5])
 
 
@@ -43,32 +59,75 @@ def test_only_the_top_layers_learn(tiny_model):
     assert moved and all(".layer.1." in name for name in moved)
 
 
-def test_a_training_that_was_cut_short_ends_as_an_undisturbed_one(tiny_model, tmp_path, monkeypatch):
-    whole, expected = tuned(tiny_model, steps=6)
+@pytest.mark.parametrize("device", [CPU, on_gpu("bf16")], ids=str)
+def test_a_training_that_was_cut_short_ends_as_an_undisturbed_one(tiny_model, tmp_path, monkeypatch, device):
+    whole, expected = tuned(tiny_model, device, steps=6)
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_SAVES", 0)
     steps = []
 
-    def dying(*arguments):
+    def dying(embed, texts):
         steps.append(None)
         if len(steps) == 4:
             raise KeyboardInterrupt
-        return embed(*arguments)
+        return embed(texts)
 
-    monkeypatch.setattr(loop, "embed", dying)
+    monkeypatch.setattr(loop, "embedder", lambda *of: partial(dying, embedder(*of)))
     with pytest.raises(KeyboardInterrupt):
-        tuned(tiny_model, steps=6, checkpoint=Checkpoint(tmp_path / "state", "a plan"))
-    resumed, losses = tuned(tiny_model, steps=6, checkpoint=Checkpoint(tmp_path / "state", "a plan"))
+        tuned(tiny_model, device, steps=6, checkpoint=Checkpoint(tmp_path / "state", "a plan"))
+    resumed, losses = tuned(tiny_model, device, steps=6, checkpoint=Checkpoint(tmp_path / "state", "a plan"))
     assert (losses, len(steps)) == (expected, 4 + 3)
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
 
-    tuned(tiny_model, steps=6, checkpoint=Checkpoint(tmp_path / "state", "other batches"))
+    tuned(tiny_model, device, steps=6, checkpoint=Checkpoint(tmp_path / "state", "other batches"))
     assert len(steps) == 7 + 6
 
 
-def test_grouping_by_length_changes_no_vector(tiny_model):
-    model = load_published(Models(base=str(tiny_model))).eval()
-    expected = model.encode(REAL, prompt="the law ", convert_to_tensor=True)
-    torch.testing.assert_close(embed(model, REAL, "the law ", CPU), expected, atol=1e-5, rtol=1e-4)
+@pytest.mark.parametrize("device", [CPU, on_gpu("fp32")], ids=str)
+@pytest.mark.parametrize("architecture", ["bert", "distilbert"])
+@pytest.mark.parametrize("pooling", ["published", "cls_mean"])
+def test_saving_on_padding_changes_no_vector_and_no_gradient(
+    tiny_model, tmp_path, device, architecture, pooling
+):
+    shape = AutoConfig.from_pretrained(tiny_model).to_dict()
+    sizes = {
+        name: shape[name]
+        for name in ("vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads")
+    }
+    AutoModel.from_config(AutoConfig.for_model(architecture, **sizes)).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(tiny_model).save_pretrained(tmp_path)
+    model = load_published(Models(base=str(tmp_path), pooling=pooling, max_tokens=70)).to(device.kind).eval()
+    model.requires_grad_(False)[0].requires_grad_(True)
+    embed = embedder(model, "the law ", device)
+
+    def plainly(texts):
+        features = batch_to_device(model.preprocess(texts, prompt="the law "), model.device)
+        return model(features)["sentence_embedding"]
+
+    def passes(run, texts):
+        model.zero_grad()
+        vectors = run(texts)
+        (vectors * torch.linspace(-1, 1, vectors.numel()).view_as(vectors).to(vectors)).sin().sum().backward()
+        return vectors, {
+            name: each.grad.clone() for name, each in model.named_parameters() if each.grad is not None
+        }
+
+    # The first shape comes again with other texts, after the weights have moved.
+    for texts in (REAL[:20], ["", " ".join(REAL), REAL[0]], REAL[:20][::-1]):
+        torch.testing.assert_close(passes(embed, texts), passes(plainly, texts), atol=2e-3, rtol=1e-3)
+        torch.optim.SGD(model.parameters(), lr=1e-4).step()
+
+
+@given(
+    st.lists(st.lists(st.integers(1, 99), min_size=1, max_size=40), min_size=1, max_size=30),
+    st.integers(1, 64),
+)
+def test_packed_rows_hold_every_text_whole(texts, step):
+    tokens, positions, owners = pack(texts, step, step)
+    assert tokens.shape[0] % step == tokens.shape[1] % step == 0
+    for number, text in enumerate(texts):
+        assert tokens[owners == number].tolist() == text
+        assert positions[owners == number].tolist() == list(range(len(text)))
+        assert (owners == number).any(dim=1).sum() == 1
 
 
 def test_the_papers_pooling_survives_training_and_saving(tiny_model, tmp_path):
