@@ -22,7 +22,7 @@ Timed = Callable[[], object]
 MINED_JUDGMENTS = 60
 EMBEDDED_CHUNKS = 400
 ASKED = 40
-AS_THE_PAPER = Training(recipe="triplets", layers=0, dropout=True, learning_rate=2e-5, max_tokens=128)
+AS_THE_PAPER = Training(recipe="triplets", layers=0, dropout=True, learning_rate=2e-5, max_tokens=512)
 
 
 def plain_script(bench: Bench) -> Timed:
@@ -230,6 +230,7 @@ def our_training(bench: Bench) -> Timed:
 
     device, plan = pick_device(Compute()), Plan("", _batches(bench), 0)
     model = load_model(bench.model, device.kind)
+    model.max_seq_length = AS_THE_PAPER.max_tokens
     triplet_loss(AS_THE_PAPER)  # Imports angle-emb, as the peer has before its clock starts.
     return lambda: train(model, plan, AS_THE_PAPER, device, seed=0)
 

@@ -10,7 +10,7 @@ import typer
 
 from scaleqa_dagster.commands import curating, display, research, retaining, reviewing, running
 from scaleqa_dagster.commands.options import HomeOption
-from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.errors import UserError, storage_fault
 
 app = typer.Typer(
     help="Search and question Sri Lankan case law. This is research help, not legal advice.",
@@ -65,4 +65,9 @@ def main() -> None:
         app()
     except (UserError, OSError) as error:
         display.show_error(str(error))
+        sys.exit(1)
+    except Exception as error:
+        if not (fault := storage_fault(error)):
+            raise
+        display.show_error(fault)
         sys.exit(1)

@@ -1,5 +1,6 @@
 """Errors whose message is written for the user, and shown with no traceback."""
 
+import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -30,6 +31,13 @@ class TooLittleData(Exception):
 
 def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
+
+
+def storage_fault(error: BaseException | None) -> str | None:
+    """What the disk refused, if that is behind the error. Dagster wraps it several layers deep."""
+    while error and not isinstance(error, sqlite3.OperationalError):
+        error = error.__cause__ or error.__context__
+    return error and f"A database of the home cannot be used: {error}. Is its disk full or read-only?"
 
 
 def describe_invalid(problems: Sequence[Mapping[str, Any]]) -> str:

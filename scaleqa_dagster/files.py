@@ -34,9 +34,13 @@ def delete_partial(*folders: Path) -> None:
         delete(path)
 
 
-def write_text(target: Path, text: str) -> None:
+def write_bytes(target: Path, content: bytes) -> None:
     with atomic_path(target) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="")
+        temporary.write_bytes(content)
+
+
+def write_text(target: Path, text: str) -> None:
+    write_bytes(target, text.encode())
 
 
 def delete(path: Path) -> None:

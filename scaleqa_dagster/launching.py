@@ -1,8 +1,8 @@
 """Launching the Dagster jobs, and Dagster's UI, from the command line."""
 
 import os
-import shutil
 import sys
+import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -17,7 +17,7 @@ from scaleqa_dagster.defs.jobs import retraining
 from scaleqa_dagster.defs.listing import match_partitions
 from scaleqa_dagster.defs.resources import REFUSAL
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.files import write_bytes
 from scaleqa_dagster.pipeline.listing import LISTING
 from scaleqa_dagster.pipeline.plan import JOBS, due_assets
 from scaleqa_dagster.pipeline.project import Project
@@ -29,8 +29,7 @@ SHIPPED = Path(__file__).parent / "defs"
 def open_instance(home: Home) -> dg.DagsterInstance:
     home.create()
     if not (config := home.dagster / "dagster.yaml").exists():
-        with atomic_path(config) as temporary:
-            shutil.copyfile(SHIPPED / config.name, temporary)
+        write_bytes(config, (SHIPPED / config.name).read_bytes())
     os.environ.update({HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(home.dagster)})
     with home.locked("instance"):  # Two first runs would else both create Dagster's tables.
         return dg.DagsterInstance.get()
@@ -59,13 +58,15 @@ def run_jobs(
                     config["ops"] = {LISTING: {"config": {"source": source, "limit": limit}}}
                 elif project.retrain:
                     config |= retraining(due)
-                result = definitions.resolve_job_def(job).execute_in_process(
-                    config,
-                    instance,
-                    asset_selection=[dg.AssetKey(name) for name in due],
-                    tags={COMMAND_TAG: "true"},
-                    raise_on_error=False,
-                )
+                with project.home.living(run_id := str(uuid.uuid4())):
+                    result = definitions.resolve_job_def(job).execute_in_process(
+                        config,
+                        instance,
+                        asset_selection=[dg.AssetKey(name) for name in due],
+                        run_id=run_id,
+                        tags={COMMAND_TAG: "true"},
+                        raise_on_error=False,
+                    )
                 _raise_failure(result)
             if until in JOBS[job]:
                 return

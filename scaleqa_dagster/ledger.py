@@ -73,10 +73,8 @@ class Ledger:
                 waiting.clear()
                 last_write = time.monotonic()
 
-        try:
-            yield add
-        finally:
-            self.record(waiting)
+        yield add
+        self.record(waiting)
 
     def expire(self, asset: str, keys: Iterable[str]) -> None:
         """Call before overwriting an output, so that a crash cannot leave it passing for the old one."""

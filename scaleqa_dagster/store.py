@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from scaleqa_dagster.configuration import HOME_VARIABLE, Options, load_settings
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import write_text
+from scaleqa_dagster.files import delete, write_text
 from scaleqa_dagster.settings import Settings
 
 FORMAT_VERSION = 1
@@ -120,6 +120,13 @@ class Home:
 
     def run_lock(self, run_id: str) -> FileLock:
         return FileLock(self.root / "locks" / f"run-{run_id}.lock")
+
+    @contextmanager
+    def living(self, run_id: str) -> Iterator[None]:
+        """Show that a run's process is alive. A lock file that nobody holds marks a run that died."""
+        with self.run_lock(run_id) as lock:
+            yield
+            delete(Path(lock.lock_file))
 
     @contextmanager
     def locked(self, name: str = "write") -> Iterator[None]:

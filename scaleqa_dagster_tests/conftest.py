@@ -14,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=2, help="how many runs test_interruptions.py kills")
+    parser.addoption("--fuzz", type=int, default=1, help="how many times as long test_fuzzing.py tries")
+
+
 @pytest.fixture(autouse=True)
 def own_environment():
     """No test reads the developer's settings, and none leaves its home named for the next."""

@@ -1,8 +1,13 @@
 """Duplicates, known details, corrections and removals."""
 
+import resource
 import shutil
 import textwrap
 
+import pytest
+
+from scaleqa_dagster.pipeline import people
+from scaleqa_dagster.store import Home
 from scaleqa_dagster.tables import query
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 from scaleqa_dagster_tests.pdfs import write_pdf
@@ -111,3 +116,16 @@ def test_an_unknown_or_ambiguous_name_removes_nothing(scaleqa, tmp_path):
     assert "fits several" in scaleqa("remove", "judgment.txt", exit_code=1).err
     assert "No judgment named" in scaleqa("remove", "other.txt", exit_code=1).err
     assert scaleqa.status()["listed"] == 2
+
+
+def test_a_correction_stands_if_the_next_cannot_be_written(tmp_path):
+    home = Home(tmp_path)
+    people.store_correction(home, "key", b"As typed.")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            people.store_correction(home, "key", b"Longer. " * 200_000)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert people.correction_file(home, "key").read_bytes() == b"As typed."

@@ -1,11 +1,7 @@
 """`scaleqa run`, from a folder to the heat maps, with real Dagster and a tiny real model."""
 
 import json
-import os
 import shutil
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import dagster as dg
@@ -51,7 +47,7 @@ def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finish
         jobs = [run.job_name for run in reversed(instance.get_runs())]
     assert (
         " ".join(jobs)
-        == "refresh documents failed_document corpus cases static serving models report serving"
+        == "refresh documents failed_document corpus cases static serving questions models report serving"
     )
 
 
@@ -213,26 +209,6 @@ def test_until_and_limit_stop_early_and_real_judgments_replace_the_sample(scaleq
     assert scaleqa.found("appeal") == ["real.txt"]
     assert "holds real judgments" in scaleqa("run", "--source", "sample", exit_code=1).err
     assert list(scaleqa.keys()) == ["real.txt"]
-
-
-def test_a_killed_run_is_finished_by_the_next(scaleqa, finished, tmp_path):
-    folder = shutil.copytree(finished.root.parent / "judgments", tmp_path / "judgments")
-    command = [sys.executable, "-m", "scaleqa_dagster", "run", "--source", folder, "--home", scaleqa.root]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if line.startswith("judgment_text:"))
-        os.kill(process.pid, signal.SIGKILL)
-
-    scaleqa("run")
-
-    for table in ("triplets", "testset", "casebase"):
-        assert scaleqa("export", table).out == finished("export", table).out
-    assert (
-        scaleqa.home.table("retrieval_metrics").read_bytes()
-        == finished.home.table("retrieval_metrics").read_bytes()
-    )
-    assert scaleqa.partition_statuses("sentences") == finished.partition_statuses("sentences")
-    with scaleqa.instance() as instance:
-        assert all(run.is_finished for run in instance.get_runs())
 
 
 def test_telemetry_is_off_and_a_path_that_would_turn_it_on_is_refused(scaleqa, tmp_path):

@@ -24,9 +24,13 @@ Writer = Callable[[], AbstractContextManager["LanguageModel"]]
 Claims = Generator[Claim, None, Answer]
 
 
-def answer(index: Index, question: str, ranking: Ranking, writer: Writer | None) -> Claims:
-    """Yields each claim as it is ready, and returns the whole."""
+def answer(
+    index: Index, question: str, ranking: Ranking, writer: Writer | None, kept: Retained | None
+) -> Claims:
+    """Yields each claim as it is ready, and returns the whole. A person's answer is given as it is."""
     found = present(index, question, ranking, NEAREST)
+    if kept:
+        return _as_answer(kept).model_copy(update={"nearest": found.results})
     result = Answer(answer=None, nearest=found.results, notes=found.notes)
     candidates = weigh(index, question, ranking, retrieve(index, question, ranking))
     if not is_answered(index, question, candidates):
@@ -42,7 +46,7 @@ def answer(index: Index, question: str, ranking: Ranking, writer: Writer | None)
     return _with_claims(result, claims)
 
 
-def as_answer(kept: Retained) -> Answer:
+def _as_answer(kept: Retained) -> Answer:
     return Answer(answer=kept.answer, sources=kept.sources, generator=RETAINED, author=kept.author)
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from scaleqa_dagster.answering.weighing import Candidate
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.lexical import idf, stems
+from scaleqa_dagster.retrieval.lexical import stems
 from scaleqa_dagster.retrieval.marking import UNMARKED
 from scaleqa_dagster.retrieval.ungluing import unglue
+from scaleqa_dagster.training.bm25 import idf
 
 JUDGMENTS = 3
 COVERAGE = 6  # What it is worth, in logits, for a judgment to have all of the question's words.

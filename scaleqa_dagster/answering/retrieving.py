@@ -15,10 +15,8 @@ CASES_COMPARED = 20
 # A score is a log of odds. A question points at one passage, so that counts for more here than in search.
 MEANING, WORDS = 0.65, 0.25
 JUDGMENTS_WORDS, JUDGMENTS_RANK = 0.65, 0.15
-LATENESS, LENGTH = (
-    2,
-    0.3,
-)  # A court holds late in its judgment, and a long one has more passages to choose from.
+LATENESS = 2  # A court holds late in its judgment.
+LENGTH = 0.3  # A long judgment has more passages to choose from.
 QUESTION, ENTITIES = 1.5, 0.5  # On cosines.
 DEMANDED = 4  # For a passage with a quoted phrase, or in a case that the question names.
 
@@ -43,33 +41,32 @@ def retrieve(index: Index, question: str, ranking: Ranking) -> list[Retrieved]:
         [evidence[kind].judgments for kind in ("words", "letters", "related") if kind in evidence], 0
     )
     meaning = evidence.get("model") or evidence.get("static") or evidence["words"]
-    scores = (
-        (JUDGMENTS_WORDS * by_words + JUDGMENTS_RANK * by_rank - LENGTH * np.log(sizes))[owners]
-        + (MEANING * meaning.passages + WORDS * evidence["words"].passages + DEMANDED * ranking.demanded)[
-            numbers
-        ]
-        + LATENESS * (numbers - index.bounds[owners]) / sizes[owners]
+    of_judgments = JUDGMENTS_WORDS * by_words + JUDGMENTS_RANK * by_rank - LENGTH * np.log(sizes)
+    of_passages = (
+        MEANING * meaning.passages + WORDS * evidence["words"].passages + DEMANDED * ranking.demanded
     )
+    lateness = (numbers - index.bounds[owners]) / sizes[owners]
+    scores = of_judgments[owners] + of_passages[numbers] + LATENESS * lateness
     best = np.argsort(-scores, kind="stable")[:CASES]
-    scores[best[:CASES_COMPARED]] += _case_likeness(index, question, numbers[best[:CASES_COMPARED]])
+    scores[best[:CASES_COMPARED]] += _case_likeness(index, question, ranking, numbers[best[:CASES_COMPARED]])
     return [Retrieved(int(owners[place]), int(numbers[place]), scores[place]) for place in best]
 
 
-def _case_likeness(index: Index, question: str, numbers: np.ndarray) -> np.ndarray:
+def _case_likeness(index: Index, question: str, ranking: Ranking, numbers: np.ndarray) -> np.ndarray:
     """The paper's intra similarity of questions, and its inter similarity of question and entities."""
     likeness = np.zeros(len(numbers))
     if not (index.model and index.intra):
         return likeness
-    asked = part_words(question, index.splits)
-    for column, encoder, weight in [
-        ("question", index.intra, QUESTION),
-        ("entities", index.model[0], ENTITIES),
+    (as_a_question,) = index.intra.encode([part_words(question, index.splits)], "query")
+    for column, encoder, asked, weight in [
+        ("question", index.intra, as_a_question, QUESTION),
+        ("entities", index.model[0], ranking.evidence["model"].query, ENTITIES),
     ]:
         texts = [index.passages[column][number].as_py() for number in numbers]
         if present := [place for place, text in enumerate(texts) if text]:
             vectors = encoder.encode(
                 [part_words(texts[place], index.splits) for place in present], "document"
             )
-            cosines = vectors @ encoder.encode([asked], "query")[0]
+            cosines = vectors @ asked
             likeness[present] += weight * (cosines - cosines.mean())
     return likeness

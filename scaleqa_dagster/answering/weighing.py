@@ -41,10 +41,10 @@ def weigh(index: Index, question: str, ranking: Ranking, cases: Sequence[Retriev
         logits[read] = relevance(index, question, [texts[place] for place in read])
         closer += RELEVANCE * logits[read]
     if index.model:
-        asked, *others = (part_words(text, index.splits) for text in (question, *(texts[i] for i in read)))
-        closer += (
-            COSINE * index.model[0].encode(others, "document") @ index.model[0].encode([asked], "query")[0]
+        vectors = index.model[0].encode(
+            [part_words(texts[place], index.splits) for place in read], "document"
         )
+        closer += COSINE * vectors @ ranking.evidence["model"].query
     scores[read] += closer - closer.min()
     weighed = [Candidate(case, sentence, scores[i], logits[i]) for i, (case, sentence) in enumerate(usable)]
     return sorted(weighed, key=lambda each: -each.score)

@@ -54,11 +54,8 @@ def show_measures(rows: Sequence["Measured"], as_json: bool) -> None:
 def show_run(status: "Status", home: "Home") -> None:
     lines = ["", *_totals(status), *_problems(status, MOST_LINES_AFTER_A_RUN), "", f"Home: {home.root}"]
     lines += [f"Figure: {figure}" for figure in sorted(home.figures.glob("*.png"))]
-    lines += [
-        f"Model: {folder}"
-        for folder in sorted(home.models.glob("*_model-*"))
-        if not folder.name.startswith("untuned")
-    ]
+    models = (folder for folder in home.models.glob("*_model-*") if not folder.name.startswith("untuned"))
+    lines += [f"Model: {folder}" for folder in sorted(models)]
     lines += [f"Report: {home.report}"] * home.report.exists()
     show_text("\n".join(lines))
 

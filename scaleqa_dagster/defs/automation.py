@@ -21,6 +21,7 @@ from scaleqa_dagster.store import Home
 
 POSITION_TAG = "scaleqa/position"
 COMMAND_TAG = "scaleqa/command"
+UNFINISHED = [dg.DagsterRunStatus[name] for name in ("NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 
 
 def schedules(settings: Schedules) -> list[dg.ScheduleDefinition]:
@@ -123,9 +124,7 @@ def new_reviews(
 
 def fail_dead_runs(instance: dg.DagsterInstance, home: Home) -> int:
     dead = 0
-    for run in instance.get_runs(
-        dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING])
-    ):
+    for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED)):
         lock = home.run_lock(run.run_id)
         if not Path(lock.lock_file).exists():
             continue

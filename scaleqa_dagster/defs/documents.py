@@ -2,6 +2,7 @@
 
 import logging
 import time
+import uuid
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -20,6 +21,7 @@ from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Listed
 from scaleqa_dagster.pipeline.stages import STAGES, Stage
 from scaleqa_dagster.pipeline.workers import Workers
+from scaleqa_dagster.store import Home
 
 NAMES = [stage.name for stage in STAGES]
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
@@ -122,13 +124,15 @@ def _turn_red(
     instance: dg.DagsterInstance, project: ProjectResource, stage: Stage, key: str, reason: str
 ) -> None:
     """Only a failed run turns a partition red, and failing this one would redden all of its keys."""
-    _failing_job(stage.name).execute_in_process(
-        run_config={"ops": {"judgment_documents": {"config": {"failure": reason}}}, **QUIET},
-        instance=instance,
-        partition_key=key,
-        resources={"project": ProjectResource(home=project.home)},
-        raise_on_error=False,
-    )
+    with Home.locate(project.home).living(run_id := str(uuid.uuid4())):
+        _failing_job(stage.name).execute_in_process(
+            run_config={"ops": {"judgment_documents": {"config": {"failure": reason}}}, **QUIET},
+            instance=instance,
+            partition_key=key,
+            run_id=run_id,
+            resources={"project": ProjectResource(home=project.home)},
+            raise_on_error=False,
+        )
 
 
 @cache

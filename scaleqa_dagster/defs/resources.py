@@ -12,7 +12,6 @@ from pydantic import Field
 from scaleqa_dagster.configuration import Options
 from scaleqa_dagster.devices import pick_device
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import delete
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.settings import Compute
 from scaleqa_dagster.store import Home
@@ -30,14 +29,13 @@ class ProjectResource(dg.ConfigurableResource):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
-        """Hold a lock for as long as the run lives, so that others can tell when it has died."""
-        if context.run is None:
+        """`scaleqa run` takes the lock itself, before Dagster knows of the run."""
+        home = Home.locate(self.home)
+        if context.run is None or Path(home.run_lock(context.run.run_id).lock_file).exists():
             yield self
-            return
-        lock = Home.locate(self.home).run_lock(context.run.run_id)
-        with lock:
-            yield self
-        delete(Path(lock.lock_file))
+        else:
+            with home.living(context.run.run_id):
+                yield self
 
     def options(self) -> Options | None:
         if self.preset is None and self.set is None:

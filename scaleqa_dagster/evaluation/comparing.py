@@ -10,9 +10,8 @@ from scaleqa_dagster.evaluation.metrics import interval, ndcg_at, per_query, rec
 K = 10
 BM25 = "BM25"
 
-Ranks = Mapping[
-    str, Sequence[np.ndarray] | np.ndarray
-]  # For each system and query, its relevant items' ranks.
+# For each system and query, its relevant items' ranks.
+Ranks = Mapping[str, Sequence[np.ndarray] | np.ndarray]
 
 
 class Measured(BaseModel, frozen=True):

@@ -17,7 +17,8 @@ from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Listed, Original, StoredText
 from scaleqa_dagster.pipeline.stages import RAW
 from scaleqa_dagster.tables import read_rows, write_rows
-from scaleqa_dagster.text.reading import editable, read_judgment
+from scaleqa_dagster.text.editing import editable
+from scaleqa_dagster.text.reading import read_judgment
 
 
 def find_row(rows: Iterable[Listed], name: str, where: str = "in this home") -> Listed:

@@ -60,7 +60,7 @@ def known_sources(project: Project) -> list[str]:
 
 def refresh_listing(project: Project, source: str = "", limit: int = 0) -> Work:
     home, started = project.home, time.perf_counter()
-    delete_partial(home.originals, home.tables, home.models, home.figures, home.cache)
+    delete_partial(home.originals, home.tables, home.models, home.figures, home.index, home.cache)
     names = [source_name(source)] if source else known_sources(project) or ["mirror"]
     before = read_listing(home)
     wants_sample, holds_sample = SAMPLE in names, any(row.source == SAMPLE for row in before.values())

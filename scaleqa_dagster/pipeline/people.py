@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from scaleqa_dagster.casebase.duplicates import Likeness
-from scaleqa_dagster.files import atomic_path, file_hash, write_text
+from scaleqa_dagster.files import delete, file_hash, write_bytes, write_text
 from scaleqa_dagster.pipeline.rows import Listed, Original
 from scaleqa_dagster.retrieval.manifest import InService
 from scaleqa_dagster.store import Home
@@ -29,20 +29,22 @@ def correction_hashes(home: Home) -> dict[str, str]:
 
 
 def store_correction(home: Home, key: str, text: bytes) -> None:
-    withdraw_correction(home, key)
-    with atomic_path(correction_file(home, key)) as temporary:
-        temporary.write_bytes(text)
+    _keep_a_copy(correction_file(home, key))
+    write_bytes(correction_file(home, key), text)
 
 
 def withdraw_correction(home: Home, key: str) -> bool:
-    """Somebody typed that text, so it is put aside and not deleted."""
-    file = correction_file(home, key)
-    if not file.exists():
-        return False
-    earlier = file.parent / "earlier"
-    earlier.mkdir(exist_ok=True)
-    file.replace(earlier / f"{key}.{datetime.now(UTC):%Y%m%dT%H%M%S%f}.txt")
-    return True
+    existed = _keep_a_copy(file := correction_file(home, key))
+    delete(file)
+    return existed
+
+
+def _keep_a_copy(correction: Path) -> bool:
+    """Somebody typed that text. It is copied, so that it still stands if writing the next one fails."""
+    if exists := correction.exists():
+        name = f"{correction.stem}.{datetime.now(UTC):%Y%m%dT%H%M%S%f}.txt"
+        write_bytes(correction.parent / "earlier" / name, correction.read_bytes())
+    return exists
 
 
 def removal_file(home: Home, key: str) -> Path:

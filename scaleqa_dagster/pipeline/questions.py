@@ -41,7 +41,10 @@ def question_settings(settings: Settings) -> object:
 
 def build_candidates(project: Project) -> Built:
     home = project.home
-    pools = {split: _draw_pool(project, split) for split in SHARES}
+    # Extractive questions never validate a model: held-out sentences do that.
+    pools = {
+        split: _draw_pool(project, split) for split in (SHARES if project.settings.llm.model else ["test"])
+    }
     questions, complete = (
         _written(project, pools) if project.settings.llm.model else (_extractive(project, pools), True)
     )

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, as_completed
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar
@@ -67,7 +67,10 @@ class Workers:
     @cached_property
     def _pool(self) -> ProcessPool:
         # Forking would copy the locks of Dagster's threads in whatever state they are.
-        return ProcessPool(self._count, initializer=_prepare, context=multiprocessing.get_context("spawn"))
+        pool = ProcessPool(self._count, initializer=_prepare, context=multiprocessing.get_context("spawn"))
+        with _deaf_to_ctrl_c():
+            pool.schedule(int)  # Starts the workers.
+        return pool
 
     def _outcome(self, future: Future) -> Any:
         try:
@@ -89,6 +92,18 @@ class Workers:
 def expect_progress_within(seconds: float) -> None:
     """End this worker unless called again in time. It works even while C code holds the interpreter."""
     faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere())
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers inherit this. They would else print tracebacks if it came while they were starting."""
+    mask = getattr(signal, "pthread_sigmask", None)  # Windows has none.
+    before = mask and mask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        if mask:
+            mask(signal.SIG_SETMASK, before)
 
 
 def _on_a_cluster_worker(settings: Settings, function: Callable[[Any], Result], task: Any) -> Any:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scaleqa_dagster.answering import retaining
-from scaleqa_dagster.answering.answer import NEAREST, Writer, answer, as_answer
+from scaleqa_dagster.answering.answer import Writer, answer
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
 from scaleqa_dagster.answering.retaining import Draft, is_same_question
 from scaleqa_dagster.errors import UnknownName, UserError
@@ -79,11 +79,10 @@ class Library:
         kept = retaining.retained_for(self.home, index, question, hidden) if retained else []
 
         def parts() -> Iterator[Claim | Answer]:
-            if kept and is_same_question(question, kept[0].question) and not (filters and filters.chosen):
-                nearest = present(index, question, ranking, NEAREST).results
-                whole = as_answer(kept[0]).model_copy(update={"nearest": nearest})
-            else:
-                whole = yield from answer(index, question, ranking, _writer(project))
+            stands = (
+                kept and is_same_question(question, kept[0].question) and not (filters and filters.chosen)
+            )
+            whole = yield from answer(index, question, ranking, _writer(project), kept[0] if stands else None)
             yield whole.model_copy(update={"retained": kept})
 
         return parts()

@@ -12,6 +12,7 @@ from scaleqa_dagster.devices import usable_cores
 
 COMPILED = "compiled"  # A folder inside the model's own.
 GRAPH = "model.onnx"
+SLOWER_WHEN_FUSED = ["SkipLayerNormFusion"]
 
 Text = str | tuple[str, str]  # A cross-encoder reads a query and a passage together.
 
@@ -21,7 +22,9 @@ class CompiledModel:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            folder / GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_WHEN_FUSED
+        )
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def run(self, texts: Sequence[Text]) -> np.ndarray:

@@ -27,6 +27,7 @@ class Evidence(NamedTuple):
     judgments: np.ndarray
     passages: np.ndarray
     found: np.ndarray  # Whether this evidence is reason enough to show a judgment.
+    query: np.ndarray | None = None  # Its vector, where the evidence is a model's.
 
 
 def gather(index: Index, query: str, mode: Mode) -> dict[str, Evidence]:
@@ -67,7 +68,9 @@ def fuse(chosen: Mapping[str, Evidence]) -> Evidence:
 def by_cosine(bounds: np.ndarray, vectors: Vectors, query: np.ndarray) -> Evidence:
     """A judgment amid many like it comes high for all their queries, which says less."""
     whole, passages = vectors.judgments @ query, vectors.passages @ query
-    return _at_both_levels(bounds, whole, passages, LEAST_COSINE_SPREAD, vectors.crowding)
+    return _at_both_levels(bounds, whole, passages, LEAST_COSINE_SPREAD, vectors.crowding)._replace(
+        query=query
+    )
 
 
 def _at_both_levels(

@@ -1,5 +1,6 @@
 """BM25 over runs of six letters without spaces, which matches through OCR's errors and rewards phrases."""
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from scaleqa_dagster.retrieval.arrays import load_sparse, save_sparse
-from scaleqa_dagster.retrieval.lexical import STOP_WORDS, idf
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS
+from scaleqa_dagster.training.bm25 import idf
 
 RUN = 6
 # Runs are hashed: a corpus has millions, and a vocabulary of them would take seconds to load.
@@ -23,15 +25,19 @@ class LetterRuns:
 
     @classmethod
     def build(cls, documents: Sequence[str]) -> "LetterRuns":
-        buckets, counts = zip(*map(_runs, documents), strict=True)
-        lengths = np.array([count.sum() for count in counts])
-        damping = (K1 * (1 - B + B * lengths / max(lengths.mean(), 1))).astype(np.float32)
-        saturated = np.concatenate(
-            [count / (count + each) for count, each in zip(counts, damping, strict=True)]
-        )
-        starts = np.cumsum([0, *map(len, buckets)], dtype=np.int32)
-        shape = 2**BUCKET_BITS, len(documents)
-        return cls(sparse.csc_array((saturated, np.concatenate(buckets), starts), shape=shape).tocsr())
+        # The largest arrays of the whole index, so they grow in one buffer each and are changed in place.
+        buckets, counts, starts = array("i"), array("f"), [0]
+        for own_buckets, own_counts in map(_runs, documents):
+            buckets.frombytes(own_buckets.tobytes())
+            counts.frombytes(own_counts.tobytes())
+            starts.append(len(buckets))
+        weights = np.frombuffer(counts, np.float32)
+        columns = np.split(weights, starts[1:-1])
+        mean_length = max(np.mean([column.sum() for column in columns]), 1)
+        for column in columns:
+            column /= column + np.float32(K1 * (1 - B + B * column.sum() / mean_length))
+        entries = weights, np.frombuffer(buckets, np.int32), np.array(starts, np.int32)
+        return cls(sparse.csc_array(entries, shape=(2**BUCKET_BITS, len(documents))).tocsr())
 
     @classmethod
     def load(cls, folder: Path, documents: int) -> "LetterRuns":

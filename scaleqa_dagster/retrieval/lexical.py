@@ -42,10 +42,6 @@ def stem(word: str) -> str:
     return (word.lstrip("0") or "0") if word.isdigit() else _stemmer.stemWord(word)
 
 
-def idf(holders: np.ndarray, documents: int) -> np.ndarray:
-    return np.log1p((documents - holders + 0.5) / (holders + 0.5))
-
-
 class Bm25:
     def __init__(self, engine: bm25s.BM25) -> None:
         self._engine = engine

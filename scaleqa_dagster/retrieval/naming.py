@@ -57,9 +57,7 @@ def _by_name(index: Index, query: str) -> list[int]:
     )
     parties = [int(place) for place in holders if _has_party(index.judgments[place], wanted)]
     # "Mortgage" is in a bank's name, but the judgments that have the word show it to be a subject.
-    is_a_subject = len(holders) > FEWEST_FOR_A_SUBJECT and len(parties) < LEAST_SHARE_OF_PARTIES * len(
-        holders
-    )
+    is_a_subject = len(holders) > max(FEWEST_FOR_A_SUBJECT, len(parties) / LEAST_SHARE_OF_PARTIES)
     return [] if is_a_subject else parties
 
 

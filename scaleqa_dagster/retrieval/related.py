@@ -11,8 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from scaleqa_dagster.retrieval.arrays import load_arrays, load_sparse, save_arrays, save_sparse
-from scaleqa_dagster.retrieval.lexical import STOP_WORDS, idf, stem
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem
 from scaleqa_dagster.retrieval.static import StaticEncoder
+from scaleqa_dagster.training.bm25 import idf
 
 K1, B = 1.5, 0.9
 LEAST_COSINE = 0.3

@@ -8,7 +8,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.files import write_text
 from scaleqa_dagster.sources.client import FetchError, PoliteClient, provenance_of
 from scaleqa_dagster.sources.models import Entry, Provenance
 
@@ -39,8 +39,7 @@ def fetch_listing(
             check_size(len(body))
         copy = _Copy(provenance=provenance_of(address, response), text=body.decode("utf-8-sig", "replace"))
         entries = parse(copy.text)
-        with atomic_path(path) as temporary:
-            temporary.write_bytes(copy.model_dump_json().encode())
+        write_text(path, copy.model_dump_json())
         return entries
 
     try:

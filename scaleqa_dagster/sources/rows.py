@@ -17,7 +17,7 @@ from scaleqa_dagster.sources.models import Details, Entry
 T = TypeVar("T")
 
 SIDE_CHARACTERS = 60
-_VERSUS = re.compile(r"(?:\s[-–]*|[-–]+)(?:[Vv][Ss]\.?|v\.?|(?i:versus))(?:[-–]+\s*|\s+)")
+_VERSUS = re.compile(r"(?:\s[-–]{0,20}|[-–]{1,20})(?:[Vv][Ss]\.?|v\.?|(?i:versus))(?:[-–]+\s*|\s+)")
 _CAPTION_OPENING = re.compile(r"^(?:\d{1,2}\s*[.)]\s*)+")
 
 
@@ -72,7 +72,7 @@ def short_title(parties: str) -> str | None:
 
 def tidy(cell: str) -> str:
     """A cell on one line, without the site's button label and PHP's escapes."""
-    text = re.sub(r"\\+(['\"])", r"\1", " ".join(cell.split()))
+    text = re.sub(r"(?<!\\)\\+(['\"])", r"\1", " ".join(cell.split()))
     return text.removesuffix("View More").removesuffix("View Less").strip()
 
 

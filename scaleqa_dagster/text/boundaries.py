@@ -15,6 +15,8 @@ LINE = re.compile(r"\S(?:[^\n]*\S)?")
 # A stop with whatever closes after it. A bracket counts, for "It failed. (Vide page 3) The next".
 ENDING = rf"[.?!…)][\"'”’)\]]{{0,3}}[{SUPERSCRIPTS}]{{0,3}}"
 INNER_ENDING = re.compile(rf"{ENDING} [^a-z]")
+# spaCy takes a word's closing dots off one by one, which is quadratic in a long row of them.
+SHOWN_AS_A_STOP = re.compile(rf"{ENDING}(?= )|\.{{40}}")
 STOP = "."
 BLOCK = 50_000  # Characters given to spaCy at once, which keeps its memory flat.
 OVERLAP = 100
@@ -45,7 +47,7 @@ def _proposed_starts(text: str, start: int, end: int) -> Iterator[int]:
     for offset in range(start, end, BLOCK):
         block = text[offset : min(offset + BLOCK + OVERLAP, end)]
         # spaCy knows a fixed set of stops, so each ending is shown to it as plain ones.
-        block = re.sub(rf"{ENDING}(?= )", lambda ending: "x" * (len(ending[0]) - 1) + STOP, block)
+        block = SHOWN_AS_A_STOP.sub(lambda ending: "x" * (len(ending[0]) - 1) + STOP, block)
         for sentence in _pipeline()(block).sents:
             yield offset + sentence.start_char
 

@@ -9,8 +9,6 @@ from scaleqa_dagster.text.boundaries import sentence_spans
 from scaleqa_dagster.text.models import Chunk, JudgmentText
 from scaleqa_dagster.text.tokens import token_counter
 
-__all__ = ["chunk_judgment", "token_counter"]
-
 Counter = Callable[[str], int]
 
 

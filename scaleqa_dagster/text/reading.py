@@ -6,12 +6,10 @@ from pathlib import Path
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.settings import Limits
 from scaleqa_dagster.text.cleaning import clean
-from scaleqa_dagster.text.editing import OPINION, editable, read_editable
+from scaleqa_dagster.text.editing import OPINION, read_editable
 from scaleqa_dagster.text.models import JudgmentText
 from scaleqa_dagster.text.pdf import check_page_count, pdf_pages
 from scaleqa_dagster.text.plain_text import read_plain, text_pages
-
-__all__ = ["editable", "read_judgment"]
 
 
 def read_judgment(path: Path, limits: Limits, on_page: Callable[[], None] = lambda: None) -> JudgmentText:

@@ -13,6 +13,11 @@ EPSILON = 0.25
 BLOCK_SCORES = 4_000_000  # Scores held at once, so that memory does not grow with the square.
 
 
+def idf(holders: np.ndarray, documents: int) -> np.ndarray:
+    """Lucene's, which search uses. Okapi's, below, is negative for a common word."""
+    return np.log1p((documents - holders + 0.5) / (holders + 0.5))
+
+
 def all_pairs_scores(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
     """Blocks of rows, each with its first row's number. Row i scores every sentence for the query i."""
     vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
@@ -22,11 +27,11 @@ def all_pairs_scores(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, 
     counts = sparse.csr_array((np.ones(len(terms)), (owners, terms)), shape=(len(sentences), len(vocabulary)))
 
     holders = np.bincount(counts.indices)
-    idf = np.log(len(sentences) - holders + 0.5) - np.log(holders + 0.5)
-    idf[idf < 0] = EPSILON * idf.mean()
+    rarity = np.log(len(sentences) - holders + 0.5) - np.log(holders + 0.5)
+    rarity[rarity < 0] = EPSILON * rarity.mean()
     damping = np.repeat(K1 * (1 - B + B * lengths / lengths.mean()), np.diff(counts.indptr))
     weights = counts.copy()
-    weights.data = idf[counts.indices] * counts.data * (K1 + 1) / (counts.data + damping)
+    weights.data = rarity[counts.indices] * counts.data * (K1 + 1) / (counts.data + damping)
 
     by_term = weights.T.tocsr()
     rows = max(BLOCK_SCORES // len(sentences), 1)

@@ -9,6 +9,7 @@ from torch.nn.functional import embedding_bag, normalize
 
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.settings import Static
+from scaleqa_dagster.training.bm25 import idf
 from scaleqa_dagster.training.losses import in_batch_loss
 
 QUERY_TOKENS = (20, 60)
@@ -38,8 +39,8 @@ def distil(transformer: Any, used: np.ndarray) -> torch.Tensor:
 
 def token_weights(passages: Sequence[np.ndarray], vocabulary: int) -> torch.Tensor:
     holders = np.bincount(np.concatenate([np.unique(tokens) for tokens in passages]), minlength=vocabulary)
-    idf = np.log1p((len(passages) - holders + 0.5) / (holders + 0.5))
-    return torch.tensor(idf / idf.mean(), dtype=torch.float32)
+    weights = idf(holders, len(passages))
+    return torch.tensor(weights / weights.mean(), dtype=torch.float32)
 
 
 def train_static(

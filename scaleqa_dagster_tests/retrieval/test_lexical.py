@@ -1,6 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from scaleqa_dagster.retrieval.lexical import Bm25, terms
+from scaleqa_dagster.retrieval.lexical import Bm25, terms, words
 
 
 @pytest.mark.parametrize(
@@ -20,3 +22,8 @@ def test_documents_and_queries_with_no_terms_score_nothing():
     index = Bm25.build([[], ["land"], []])
     assert (index.scores(["land", "unseen"]) > 0).tolist() == [False, True, False]
     assert not index.scores([]).any() and not Bm25.build([[]]).scores(["land"]).any()
+
+
+@given(st.text(st.characters(max_codepoint=0x7F) | st.characters(min_codepoint=0x2000, max_codepoint=0x2030)))
+def test_plain_text_has_the_same_words_beside_an_accent(text):
+    assert [*words(text), "é"] == words(f"{text} é")

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.text.chunking import chunk_judgment, token_counter
+from scaleqa_dagster.text.chunking import chunk_judgment
 from scaleqa_dagster.text.sentences import split_sentences
+from scaleqa_dagster.text.tokens import token_counter
 from scaleqa_dagster_tests.text.examples import as_pdftotext, body_only
 
 PIECES = [

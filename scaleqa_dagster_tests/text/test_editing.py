@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scaleqa_dagster.text.reading import editable
+from scaleqa_dagster.text.editing import editable
 from scaleqa_dagster_tests.text.examples import CAPTION, as_pdftotext, body, caption
 
 PIECES = [

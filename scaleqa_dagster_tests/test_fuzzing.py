@@ -1,0 +1,114 @@
+"""Every parser, on text made of the pieces that its patterns look for. `--fuzz N` tries N times as many."""
+
+import random
+import re
+import time
+from contextlib import suppress
+from timeit import timeit
+
+import pytest
+
+from scaleqa_dagster.answering.voices import authority, is_argument, is_question
+from scaleqa_dagster.casebase.cases import build_cases
+from scaleqa_dagster.casebase.wording import locate
+from scaleqa_dagster.errors import DocumentError, UserError
+from scaleqa_dagster.law.citations import find_citations
+from scaleqa_dagster.law.graph import build_citation_graph
+from scaleqa_dagster.law.name_keys import same_case_name
+from scaleqa_dagster.law.record import read_record
+from scaleqa_dagster.retrieval.filters import statute_titles
+from scaleqa_dagster.retrieval.marking import find_marks
+from scaleqa_dagster.retrieval.phrases import quoted_phrases
+from scaleqa_dagster.settings import Limits
+from scaleqa_dagster.sources.addresses import unarchived
+from scaleqa_dagster.sources.details import read_details
+from scaleqa_dagster.sources.rows import file_name, short_title
+from scaleqa_dagster.text.chunking import chunk_judgment
+from scaleqa_dagster.text.reading import read_judgment
+from scaleqa_dagster.text.sentences import split_sentences
+from scaleqa_dagster.training.citation_pairs import masked
+from scaleqa_dagster_tests.commands import SAMPLES
+
+SIGNS = [
+    *" \n\t\f.,;:-–—/\\()[]\"“”'’&?*#=_0159aAIvJ",
+    "  ",
+    "\n\n",
+    ". ",
+    "¹",
+    "ß",
+    "İ",
+    "නඩු",
+    "\u200d",
+    "٣",
+    "²",
+]
+LEGAL = (
+    "v. |Vs.|SC |CA |Appeal |No. |49/2024|1998|(1987) |[2001] |2 |NLR |Sri LR |at p. |section |Article |"
+    "12(1)|Act |Ordinance |of |and |the |Before|Counsel|Argued on|Decided on|04.11.2010|4th |November |"
+    "J.|P.C.|I agree|Judge of the Supreme Court|Petitioner|Respondent|Accused-|appeal is |dismissed|"
+    "allowed|not |supra|In re |overruled |questions of law|1. |(a) |Q: |Page 2 of 9|Aa |AA |de |/web/1/|"
+    "http://"
+)
+PIECES = SIGNS + LEGAL.split("|")
+WHOLE = SAMPLES[5].read_text(encoding="utf-8")
+LINE_STARTS = [match.start() for match in re.finditer("(?m)^", WHOLE)]
+
+
+@pytest.fixture
+def seeds(request):
+    return lambda count: map(random.Random, range(count * request.config.getoption("fuzz")))
+
+
+@pytest.fixture
+def parse(tmp_path, tiny_model):
+    def as_a_judgment(written):
+        (tmp_path / "judgment.txt").write_text(written, encoding="utf-8")
+        text = read_judgment(tmp_path / "judgment.txt", Limits())
+        chunks = chunk_judgment(text, str(tiny_model), 100)
+        sentences = split_sentences(text, chunks)
+        record = read_record(text, sentences)
+        build_cases("key", chunks, sentences, record)
+        build_citation_graph({"key": record})
+        assert all(text.text[each.start : each.end] == each.text for each in (*chunks, *sentences))
+        assert all(0 <= each.start <= each.end <= len(text.text) for each in record.evidence)
+
+    def as_a_cell(written):
+        (tmp_path / "judgments.csv").write_text(f"file,title,decided\na.pdf,b,{written}", encoding="utf-8")
+        read_details(tmp_path / "judgments.csv")
+
+    def parse(written, place):
+        with suppress(DocumentError):
+            as_a_judgment(f"{WHOLE[:place]}{written}\n{WHOLE[place:]}")
+        with suppress(UserError):
+            as_a_cell(written)
+        for read in (find_citations, statute_titles, masked, authority, is_question, short_title, unarchived):
+            read(written)
+        is_argument(written, False)
+        file_name(f"http://host/{written}")
+        same_case_name(written, "Aa v. Bb")
+        locate(written[:200], written)
+        find_marks(written[:1000], written, quoted_phrases(written)[:10], {})
+
+    parse("", 0)  # Loads spaCy and the tokenizer.
+    return parse
+
+
+def test_nothing_crashes(parse, seeds):
+    for chance in seeds(40):
+        parse("".join(chance.choices(PIECES, k=chance.randrange(1, 200))), chance.choice(LINE_STARTS))
+
+
+def test_time_grows_in_step_with_a_repeated_piece(parse, seeds):
+    def seconds(unit, place, length):
+        return timeit(lambda: parse(unit * (length // len(unit)), place), timer=time.thread_time, number=1)
+
+    def is_quadratic(unit, place):
+        # Eight times the text takes 64 times as long where a pattern is quadratic.
+        return seconds(unit, place, 16_000) > 16 * seconds(unit, place, 2_000) + 0.1
+
+    tried = [
+        ("".join(chance.choices(PIECES, k=chance.randint(1, 3))), chance.choice(LINE_STARTS))
+        for chance in seeds(12)
+    ]
+    tried += [(sign, LINE_STARTS[-9]) for sign in "-\\."]
+    assert [each for each in tried if is_quadratic(*each) and is_quadratic(*each)] == []
