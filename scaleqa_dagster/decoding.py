@@ -13,7 +13,9 @@ NOT_TEXT = "not text in UTF-8, UTF-16 or Windows-1252"
 
 def decode(content: bytes) -> str | None:
     # The threshold is off because Sinhala in a legacy font is what the library would reject as a mess.
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False).best()
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    # It ranks by how a language looks, but bytes beyond ASCII are never valid UTF-8 by chance.
+    match = max(matches, key=lambda each: each.encoding == "utf_8" and not content.isascii(), default=None)
     return None if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -85,7 +85,7 @@ def _records(
     start = skipped + 1
     try:
         for record in reader:
-            if any(cells := [cell.strip() for cell in record]):
+            if any(cells := [cell.replace("\0", "").strip() for cell in record]):
                 yield start, cells
             start = skipped + reader.line_num + 1
     except csv.Error as error:

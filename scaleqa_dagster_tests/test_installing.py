@@ -1,12 +1,16 @@
 """What an installation outside the checkout gets."""
 
+import os
 import shutil
+import socket
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
+
+from scaleqa_dagster.settings import Serving
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -25,3 +29,19 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
     assert shipped == {path.relative_to(source).as_posix() for path in package.rglob("*") if path.is_file()}
+
+
+@pytest.mark.slow
+def test_cached_models_load_without_waiting_for_a_hub_that_is_not_there(published, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        command = ["run", "--source", "sample", "--until", "search_index", "--home", tmp_path]
+        run = subprocess.run(
+            [sys.executable, "-m", "scaleqa_dagster", *command],
+            env=environment,
+            capture_output=True,
+            text=True,
+        )
+    assert Serving().reranker in run.stdout, run.stderr
+    assert "Retrying" not in run.stderr

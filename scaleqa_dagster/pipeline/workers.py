@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar
 
@@ -97,13 +98,15 @@ def expect_progress_within(seconds: float) -> None:
 @contextmanager
 def _deaf_to_ctrl_c() -> Iterator[None]:
     """Workers inherit this. They would else print tracebacks if it came while they were starting."""
-    mask = getattr(signal, "pthread_sigmask", None)  # Windows has none.
-    before = mask and mask(signal.SIG_BLOCK, [signal.SIGINT])
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it lifts any block.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:
-        if mask:
-            mask(signal.SIG_SETMASK, before)
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _on_a_cluster_worker(settings: Settings, function: Callable[[Any], Result], task: Any) -> Any:

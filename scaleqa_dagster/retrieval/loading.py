@@ -3,8 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+import httpx
 import torch
 import transformers
+from huggingface_hub import constants, get_session
+from huggingface_hub.errors import OfflineModeIsEnabled
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Pooling
 from tokenizers import Tokenizer
@@ -12,13 +15,28 @@ from tokenizers import Tokenizer
 from scaleqa_dagster.errors import UserError, first_line
 from scaleqa_dagster.settings import Models
 
+HUB_SECONDS = 10
+
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
+def is_offline(name: str | Path) -> bool:
+    """With no network, the libraries retry each optional file for minutes before they use their cache."""
+    if Path(name).exists():
+        return True
+    try:
+        get_session().head(constants.ENDPOINT, timeout=HUB_SECONDS, follow_redirects=False)
+    except (httpx.TransportError, OfflineModeIsEnabled):
+        return True
+    return False
+
+
 def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
     try:
-        return SentenceTransformer(str(name), device=device, model_kwargs={"dtype": torch.float32})
+        return SentenceTransformer(
+            str(name), device=device, local_files_only=is_offline(name), model_kwargs={"dtype": torch.float32}
+        )
     except (OSError, ValueError) as error:
         raise UserError(
             f"Cannot load the model '{name}' (models.base names it): {first_line(error)}"

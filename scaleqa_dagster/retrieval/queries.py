@@ -1,9 +1,10 @@
-"""Reading a file of queries: JSON Lines with `id` and `query`."""
+"""Reading a file of queries: JSON Lines, or a JSON array, with `id` and `query`."""
 
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json, to_json
 
 from scaleqa_dagster.decoding import read_users_file
 from scaleqa_dagster.errors import UserError
@@ -25,19 +26,29 @@ Kind = TypeVar("Kind", bound=Query)
 def read_queries(path: Path, kind: type[Kind]) -> list[Kind]:
     """The whole file is checked first, so that a fault in it never leaves half an output."""
     queries = []
-    for number, line in enumerate(read_users_file(path).split("\n"), start=1):
-        if not line.strip():
-            continue
+    for place, entry in _entries(path):
         try:
-            queries.append(kind.model_validate_json(line))
+            queries.append(kind.model_validate_json(entry))
             check_query(queries[-1].query)
         except ValidationError as error:
             problem = error.errors()[0]
             cause = " ".join([*map(str, problem["loc"][:1]), problem["msg"]])
             shape = ", ".join(f'"{name}": ...' for name in kind.model_fields)
-            raise UserError(f"{path}, line {number}: {cause}. Each line is {{{shape}}}.") from None
+            raise UserError(f"{path}, {place}: {cause}. Each query is {{{shape}}}.") from None
         except UserError as error:
-            raise UserError(f"{path}, line {number}: {error}") from None
+            raise UserError(f"{path}, {place}: {error}") from None
     if not queries:
         raise UserError(f"{path} holds no queries.")
     return queries
+
+
+def _entries(path: Path) -> list[tuple[str, str | bytes]]:
+    """People save one JSON array as often as JSON Lines, or its lines without the brackets."""
+    text = read_users_file(path)
+    if not text.lstrip().startswith("["):
+        lines = enumerate((line.strip().removesuffix(",") for line in text.split("\n")), start=1)
+        return [(f"line {number}", line) for number, line in lines if line]
+    try:
+        return [(f"item {number}", to_json(item)) for number, item in enumerate(from_json(text), start=1)]
+    except ValueError as error:
+        raise UserError(f"{path} is neither JSON Lines nor a JSON array: {error}.") from None
