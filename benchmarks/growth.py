@@ -64,7 +64,7 @@ def main() -> None:
     given = parser.parse_args()
     files = judgment_files(given.folder)
     random.Random(0).shuffle(files)
-    print("| Judgments | Searchable | To the first search | One search | UI pages |\n|---|---|---|---|---|")
+    rows = ["| Judgments | Searchable | To the first search | One search | UI pages |", "|---" * 5 + "|"]
     with tempfile.TemporaryDirectory() as scratch:
         for size in given.sizes:
             root = Path(given.homes or scratch) / str(size)
@@ -72,8 +72,8 @@ def main() -> None:
             write_corpus(files, size, bench.folder)
             run, search = bench.up_to("search_index"), bench.scaleqa("search", "Who must prove title?")
             searchable = json.loads(bench.scaleqa("status", "--json").output)["searchable"]
-            print(f"| {size} | {searchable} | {run} | {search} |", end=" ", flush=True)
-            print(page_seconds(bench.home, size), "|", flush=True)
+            rows.append(f"| {size} | {searchable} | {run} | {search} | {page_seconds(bench.home, size)} |")
+    print("\n".join(rows))
 
 
 if __name__ == "__main__":

@@ -10,8 +10,6 @@ from scaleqa_dagster.law.models import CaseRecord, CitedCase, Edge, Mention, Tre
 from scaleqa_dagster.law.name_keys import same_case_name
 from scaleqa_dagster.law.resolving import Corpus, Match
 
-__all__ = ["OUTSIDE", "Edge", "build_citation_graph"]
-
 OUTSIDE = "outside:"  # Opens the target of an edge that leaves the corpus.
 _GRAVEST_FIRST = (*get_args(Treatment), None)
 
