@@ -14,8 +14,9 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from scaleqa_dagster.errors import UserError, first_line
 from scaleqa_dagster.files import atomic_path
 from scaleqa_dagster.retrieval.compiled import COMPILED, GRAPH, CompiledModel
-from scaleqa_dagster.retrieval.loading import is_offline, load_model, unpadded_tokenizer
+from scaleqa_dagster.retrieval.loading import is_offline, load_model
 from scaleqa_dagster.retrieval.static import unit_rows
+from scaleqa_dagster.text.tokens import unpadded_tokenizer
 
 LEAST_COSINE = 0.98
 MOST_LOGIT_ERROR = 1

@@ -10,7 +10,6 @@ from huggingface_hub import constants, get_session
 from huggingface_hub.errors import OfflineModeIsEnabled
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Pooling
-from tokenizers import Tokenizer
 
 from scaleqa_dagster.errors import UserError, first_line
 from scaleqa_dagster.settings import Models
@@ -41,14 +40,6 @@ def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
         raise UserError(
             f"Cannot load the model '{name}' (models.base names it): {first_line(error)}"
         ) from error
-
-
-def unpadded_tokenizer(tokenizer: Any, length: int) -> Tokenizer:
-    """The same tokens as transformers' wrapper gives, without its cost."""
-    plain = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-    plain.no_padding()
-    plain.enable_truncation(length)
-    return plain
 
 
 def load_published(settings: Models) -> SentenceTransformer:

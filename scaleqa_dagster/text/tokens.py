@@ -1,8 +1,9 @@
-"""Counting tokens as an encoder does, without loading the encoder."""
+"""Making and counting tokens as an encoder does, without loading the encoder."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import tiktoken
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -35,6 +36,14 @@ def token_counter(tokenizer: str) -> Callable[[str], int]:
     # WordPiece never looks across a space, so the count is a sum over words, and words repeat.
     count_word = lru_cache(maxsize=100_000)(count)
     return lambda text: sum(map(count_word, text.replace("\n", " ").split(" ")))
+
+
+def unpadded_tokenizer(wrapped: Any, length: int) -> Tokenizer:
+    """The same tokens as transformers' wrapper gives, without its cost."""
+    plain = Tokenizer.from_str(wrapped.backend_tokenizer.to_str())
+    plain.no_padding()
+    plain.enable_truncation(length)
+    return plain
 
 
 def _tokenizer_file(model: str) -> str:

@@ -8,7 +8,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
 
 from scaleqa_dagster.devices import Device
-from scaleqa_dagster.retrieval.loading import unpadded_tokenizer
+from scaleqa_dagster.text.tokens import unpadded_tokenizer
 from scaleqa_dagster.training.packing import PackedModel, can_pack, pack
 from scaleqa_dagster.training.replaying import Replaying
 
