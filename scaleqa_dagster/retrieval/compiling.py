@@ -14,7 +14,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from scaleqa_dagster.errors import UserError, first_line
 from scaleqa_dagster.files import atomic_path
 from scaleqa_dagster.retrieval.compiled import COMPILED, GRAPH, CompiledModel
-from scaleqa_dagster.retrieval.loading import is_offline, load_model
+from scaleqa_dagster.retrieval.loading import load_model, reachable
 from scaleqa_dagster.retrieval.static import unit_rows
 from scaleqa_dagster.text.tokens import unpadded_tokenizer
 
@@ -62,11 +62,11 @@ def compile_encoder(folder: Path) -> None:
 
 def compile_reranker(name: str, folder: Path) -> None:
     pairs = [(PROBES[0], probe) for probe in PROBES]
-    offline = is_offline(name)
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, local_files_only=offline)
+        source = reachable(name)
+        tokenizer = AutoTokenizer.from_pretrained(source)
         model = AutoModelForSequenceClassification.from_pretrained(
-            name, local_files_only=offline, attn_implementation="eager", dtype=torch.float32
+            source, attn_implementation="eager", dtype=torch.float32
         )
         if model.config.num_labels != 1:
             raise ValueError("it is not a cross-encoder that gives one score")

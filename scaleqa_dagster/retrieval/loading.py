@@ -6,7 +6,7 @@ from typing import Any
 import httpx
 import torch
 import transformers
-from huggingface_hub import constants, get_session
+from huggingface_hub import constants, get_session, try_to_load_from_cache
 from huggingface_hub.errors import OfflineModeIsEnabled
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Dense, Pooling
@@ -20,22 +20,20 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def is_offline(name: str | Path) -> bool:
-    """With no network, the libraries retry each optional file for minutes before they use their cache."""
-    if Path(name).exists():
-        return True
-    try:
-        get_session().head(constants.ENDPOINT, timeout=HUB_SECONDS, follow_redirects=False)
-    except (httpx.TransportError, OfflineModeIsEnabled):
-        return True
-    return False
+def reachable(name: str | Path) -> str:
+    """The name, or with no network its cached folder. By name, each optional file is retried for minutes."""
+    cached = not Path(name).exists() and try_to_load_from_cache(str(name), "config.json")
+    if isinstance(cached, str):
+        try:
+            get_session().head(constants.ENDPOINT, timeout=HUB_SECONDS, follow_redirects=False)
+        except (httpx.TransportError, OfflineModeIsEnabled):
+            return str(Path(cached).parent)
+    return str(name)
 
 
 def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
     try:
-        return SentenceTransformer(
-            str(name), device=device, local_files_only=is_offline(name), model_kwargs={"dtype": torch.float32}
-        )
+        return SentenceTransformer(reachable(name), device=device, model_kwargs={"dtype": torch.float32})
     except (OSError, ValueError) as error:
         raise UserError(
             f"Cannot load the model '{name}' (models.base names it): {first_line(error)}"
