@@ -20,8 +20,7 @@ class Device:
         import torch
 
         dtype = torch.float16 if self.precision == "fp16" else torch.bfloat16
-        # Cached casts of the weights would go stale inside a CUDA graph.
-        return torch.autocast(self.kind, dtype, self.precision != "fp32", cache_enabled=self.kind != "cuda")
+        return torch.autocast(self.kind, dtype, enabled=self.precision != "fp32")
 
 
 def usable_cores() -> int:

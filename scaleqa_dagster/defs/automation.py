@@ -21,6 +21,7 @@ from scaleqa_dagster.store import Home
 
 POSITION_TAG = "scaleqa/position"
 COMMAND_TAG = "scaleqa/command"
+KILLED = "Its process was killed. The next run goes on from where it stopped."
 UNFINISHED = [dg.DagsterRunStatus[name] for name in ("NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 
 
@@ -130,11 +131,11 @@ def fail_dead_runs(instance: dg.DagsterInstance, home: Home) -> int:
             continue
         try:
             with lock.acquire(timeout=0):
-                instance.report_run_failed(
-                    run, "Its process was killed. The next run goes on from where it stopped."
-                )
+                # It may have ended in good order since it was listed.
+                if instance.get_runs_count(dg.RunsFilter(run_ids=[run.run_id], statuses=UNFINISHED)):
+                    instance.report_run_failed(run, KILLED)
+                    dead += 1
         except Timeout:
             continue
         delete(Path(lock.lock_file))
-        dead += 1
     return dead

@@ -10,7 +10,6 @@ from sentence_transformers.util import batch_to_device
 from scaleqa_dagster.devices import Device
 from scaleqa_dagster.text.tokens import unpadded_tokenizer
 from scaleqa_dagster.training.packing import PackedModel, can_pack, pack
-from scaleqa_dagster.training.replaying import Replaying
 
 Embed = Callable[[Sequence[str]], torch.Tensor]
 
@@ -23,17 +22,13 @@ def embedder(model: SentenceTransformer, prompt: str, device: Device) -> Embed:
 
 
 def _packed(model: SentenceTransformer, prompt: str, device: Device) -> Embed:
-    network, tokenizer = (
-        PackedModel(model, device),
-        unpadded_tokenizer(model.tokenizer, model.max_seq_length or 0),
-    )
-    learning = [each for each in network.parameters() if each.requires_grad]
-    forward = Replaying(network, learning) if device.kind == "cuda" else network
+    network = PackedModel(model, device)
+    tokenizer = unpadded_tokenizer(model.tokenizer, model.max_seq_length or 0)
 
     def embed(texts: Sequence[str]) -> torch.Tensor:
         tokens = [each.ids for each in tokenizer.encode_batch_fast([prompt + text for text in texts])]
         planes = pack(tokens, **({} if device.kind == "cpu" else GPU_STEPS))
-        return forward(planes.to(model.device), len(texts))
+        return network(planes.to(model.device), len(texts))
 
     return embed
 
