@@ -37,7 +37,7 @@ def storage_fault(error: BaseException | None) -> str | None:
     """What the disk refused, if that is behind the error. Dagster wraps it several layers deep."""
     while error and not isinstance(error, sqlite3.OperationalError):
         error = error.__cause__ or error.__context__
-    return error and f"A database of the home cannot be used: {error}. Is its disk full or read-only?"
+    return f"A database of the home failed: {error}. Is its disk full or read-only?" if error else None
 
 
 def describe_invalid(problems: Sequence[Mapping[str, Any]]) -> str:
