@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from measuring import Bench, judgment_files, plain_text
 
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.settings import Compute, Models, Training
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query
 from scaleqa_dagster.training.triplets import words
 
 Timed = Callable[[], object]
@@ -52,11 +52,11 @@ def plain_script(bench: Bench) -> Timed:
 
 def our_triplets(bench: Bench) -> Timed:
     """The functions that the assets call. Starting the workers, and their imports, are timed too."""
+    from scaleqa_dagster.engine.workers import Workers
     from scaleqa_dagster.pipeline.documents import update_stage, usual_runner
     from scaleqa_dagster.pipeline.listing import read_listing, refresh_listing
     from scaleqa_dagster.pipeline.project import Project
     from scaleqa_dagster.pipeline.stages import STAGES
-    from scaleqa_dagster.pipeline.workers import Workers
 
     home = Home(bench.home)
     home.create()

@@ -10,8 +10,8 @@ from scaleqa_dagster.defs.documents import judgment_documents
 from scaleqa_dagster.defs.jobs import jobs, retrain_job
 from scaleqa_dagster.defs.listing import judgment_listing
 from scaleqa_dagster.defs.resources import GpuResource, ProjectResource
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.settings import Settings
-from scaleqa_dagster.store import Home
 
 
 def build_definitions(

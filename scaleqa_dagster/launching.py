@@ -17,11 +17,11 @@ from scaleqa_dagster.defs.jobs import retraining
 from scaleqa_dagster.defs.listing import match_partitions
 from scaleqa_dagster.defs.resources import REFUSAL
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import write_bytes
+from scaleqa_dagster.home.files import write_bytes
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.listing import LISTING
 from scaleqa_dagster.pipeline.plan import JOBS, due_assets
 from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.store import Home
 
 SHIPPED = Path(__file__).parent / "defs"
 

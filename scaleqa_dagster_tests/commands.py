@@ -15,11 +15,11 @@ import pytest
 
 from scaleqa_dagster.cli import main
 from scaleqa_dagster.definitions import build_definitions
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.launching import open_instance
 from scaleqa_dagster.pipeline.listing import read_listing
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.sources.folder import SAMPLE
-from scaleqa_dagster.store import Home
 
 SAMPLES = sorted(SAMPLE.glob("*.txt"))
 

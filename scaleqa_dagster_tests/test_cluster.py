@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 from distributed import Client
 
-from scaleqa_dagster import cluster
+from scaleqa_dagster.engine import cluster
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster_tests.running import wait_for
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.pipeline.rows import Original
-from scaleqa_dagster.tables import read_rows
 from scaleqa_dagster_tests.sites import LISTING, Sites, token_pdf
 
 MODERN = Path(__file__).parents[2] / "shared" / "data" / "modern.tar.xz"

@@ -6,9 +6,9 @@ import textwrap
 
 import pytest
 
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.pipeline import people
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 from scaleqa_dagster_tests.pdfs import write_pdf
 

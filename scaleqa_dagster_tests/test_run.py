@@ -8,8 +8,8 @@ import dagster as dg
 import pytest
 
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.pipeline.plan import ASSETS, JOBS
-from scaleqa_dagster.tables import query
 from scaleqa_dagster.training import checkpoints
 from scaleqa_dagster.training.checkpoints import Checkpoint
 from scaleqa_dagster_tests.commands import SAMPLES, Scaleqa, folder_of

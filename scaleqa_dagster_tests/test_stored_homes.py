@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from scaleqa_dagster.store import FORMAT_VERSION
+from scaleqa_dagster.home.store import FORMAT_VERSION
 from scaleqa_dagster_tests.commands import Scaleqa
 
 HOMES = Path(__file__).parent / "homes"

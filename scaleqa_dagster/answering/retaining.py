@@ -14,15 +14,15 @@ from scaleqa_dagster.answering.models import Retained, Source
 from scaleqa_dagster.answering.quoting import source_at
 from scaleqa_dagster.casebase.reviews import LONGEST_NAME
 from scaleqa_dagster.casebase.wording import locate
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import UnknownName, UserError
-from scaleqa_dagster.files import write_text
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.home.files import write_text
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.encoders import Encoder
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.reranking import likeness
 from scaleqa_dagster.retrieval.search import LONGEST_QUERY, check_query
-from scaleqa_dagster.store import Home
 
 LEAST_LIKENESS = 0.55
 MOST_SHOWN = 3

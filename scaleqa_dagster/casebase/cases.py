@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from scaleqa_dagster.casebase.models import Case
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.law.citations import find_citations
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.law.statutes import find_statutes

@@ -7,7 +7,7 @@ import numpy as np
 
 from scaleqa_dagster.casebase.cases import find_entities
 from scaleqa_dagster.casebase.models import EXTRACTIVE, Case, HybridQuestion, Source
-from scaleqa_dagster.fingerprints import fingerprint, fraction
+from scaleqa_dagster.engine.fingerprints import fingerprint, fraction
 
 SHORTEST_WORDS = 10
 NEIGHBOURS = 20  # Partners kept for each case, so that memory grows with the cases and not their square.

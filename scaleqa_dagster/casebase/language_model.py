@@ -15,8 +15,8 @@ from pydantic import BaseModel, ValidationError
 
 from scaleqa_dagster.casebase.prompts import DATA_IS_NOT_INSTRUCTION, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.replies import Replies
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.settings import Llm
 
 Shape = TypeVar("Shape", bound=BaseModel)

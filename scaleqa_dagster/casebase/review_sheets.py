@@ -7,7 +7,7 @@ from pathlib import Path
 from scaleqa_dagster.casebase.models import HybridQuestion, Verdict
 from scaleqa_dagster.casebase.reviews import Conflict, Review, Reviews, tidy
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.home.files import atomic_path
 from scaleqa_dagster.spreadsheets import Row, read_sheet
 
 COLUMNS: dict[str, list[str]] = {

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from scaleqa_dagster.casebase.models import Decision, HybridQuestion, Verdict
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.store import Home
+from scaleqa_dagster.home.store import Home
 
 LONGEST_TEXT = 10_000
 LONGEST_NAME = 100

@@ -32,8 +32,8 @@ def open_library(given: Path | None) -> "Library":
 
 
 def open_project(given: Path | None) -> "Project":
+    from scaleqa_dagster.home.store import Home
     from scaleqa_dagster.pipeline.project import Project
-    from scaleqa_dagster.store import Home
 
     home = Home.locate(given).require()
     return Project(home, home.settings())

@@ -45,10 +45,10 @@ def run(
 ) -> None:
     """Bring the assets up to date."""
     from scaleqa_dagster.configuration import Options
+    from scaleqa_dagster.home.store import Home
     from scaleqa_dagster.pipeline.plan import check_request, job_order
     from scaleqa_dagster.pipeline.project import Project
     from scaleqa_dagster.pipeline.status import read_status
-    from scaleqa_dagster.store import Home
 
     located, options = Home.locate(home), Options(preset=preset, assignments=settings or [])
     project = Project(located, located.settings(options), retrain)
@@ -71,7 +71,7 @@ def ui(
 ) -> None:
     """Start Dagster's UI and daemon on this home."""
     from scaleqa_dagster.configuration import Options
-    from scaleqa_dagster.store import Home
+    from scaleqa_dagster.home.store import Home
 
     located = Home.locate(home)
     options = Options(preset=preset, assignments=settings or []) if preset or settings else None

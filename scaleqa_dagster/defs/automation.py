@@ -9,15 +9,15 @@ from filelock import Timeout
 
 from scaleqa_dagster.defs.jobs import jobs, retrain_job
 from scaleqa_dagster.defs.resources import ProjectResource
-from scaleqa_dagster.files import delete
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.engine.fingerprints import fingerprint
+from scaleqa_dagster.home.files import delete
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.listing import known_sources
 from scaleqa_dagster.pipeline.plan import due_assets, job_order
 from scaleqa_dagster.pipeline.sources import SAMPLE, is_folder
 from scaleqa_dagster.pipeline.trials import TEST_SET, reviews_version
 from scaleqa_dagster.settings import Schedules
 from scaleqa_dagster.sources.folder import folder_state
-from scaleqa_dagster.store import Home
 
 POSITION_TAG = "scaleqa/position"
 COMMAND_TAG = "scaleqa/command"

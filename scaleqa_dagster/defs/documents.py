@@ -14,14 +14,14 @@ from scaleqa_dagster.defs.checks import as_evaluation, check_results, check_spec
 from scaleqa_dagster.defs.listing import judgment_partitions
 from scaleqa_dagster.defs.metadata import describe
 from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.engine.workers import Workers
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.documents import blocked, dependants, update_stage, usual_runner
 from scaleqa_dagster.pipeline.listing import LISTING, read_listing
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Listed
 from scaleqa_dagster.pipeline.stages import STAGES, Stage
-from scaleqa_dagster.pipeline.workers import Workers
-from scaleqa_dagster.store import Home
 
 NAMES = [stage.name for stage in STAGES]
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}

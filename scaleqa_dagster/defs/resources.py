@@ -12,9 +12,9 @@ from pydantic import Field
 from scaleqa_dagster.configuration import Options
 from scaleqa_dagster.devices import pick_device
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.settings import Compute
-from scaleqa_dagster.store import Home
 
 GPU_POOL = "gpu"
 REFUSAL = "refusal"  # Marks a failure whose description is meant for the user.

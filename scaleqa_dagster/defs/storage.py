@@ -12,7 +12,7 @@ from dagster._core.storage.runs import SqliteRunStorage
 from dagster._core.storage.schedules import SqliteScheduleStorage
 from sqlalchemy import Connection, Engine, create_engine, event
 
-from scaleqa_dagster.store import Home
+from scaleqa_dagster.home.store import Home
 
 
 def _folder(name: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from scaleqa_dagster.evaluation.hybrid import Score
-from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.home.files import atomic_path
 
 BLUE, GREY = "#2a6f97", "#adb5bd"
 

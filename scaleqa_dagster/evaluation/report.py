@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from scaleqa_dagster.files import write_text
+from scaleqa_dagster.home.files import write_text
 
 
 def write_report(target: Path, template: str, **facts: object) -> None:

@@ -3,10 +3,10 @@
 import time
 from pathlib import Path
 
+from scaleqa_dagster.engine.fingerprints import code_version, fingerprint
+from scaleqa_dagster.engine.ledger import WHOLE, Work
 from scaleqa_dagster.errors import TooLittleData, UserError
-from scaleqa_dagster.files import delete
-from scaleqa_dagster.fingerprints import code_version, fingerprint
-from scaleqa_dagster.ledger import WHOLE, Work
+from scaleqa_dagster.home.files import delete
 from scaleqa_dagster.pipeline.documents import Update
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.steps import STEPS, Step

@@ -5,10 +5,12 @@ from functools import partial
 
 from scaleqa_dagster.casebase.models import WrittenRecord
 from scaleqa_dagster.casebase.writing import Writer, estimate_judgment
+from scaleqa_dagster.engine.fingerprints import fingerprint
+from scaleqa_dagster.engine.ledger import Facts, Work
+from scaleqa_dagster.engine.workers import Workers
 from scaleqa_dagster.errors import TooLittleData, UserError
-from scaleqa_dagster.files import atomic_path
-from scaleqa_dagster.fingerprints import fingerprint
-from scaleqa_dagster.ledger import Facts, Work
+from scaleqa_dagster.home.files import atomic_path
+from scaleqa_dagster.home.tables import query, read_rows, views
 from scaleqa_dagster.pipeline.documents import Outcome, stale_inputs, timed, update_stage, usual_runner
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgments
 from scaleqa_dagster.pipeline.language import announce, language_model
@@ -17,8 +19,6 @@ from scaleqa_dagster.pipeline.making import WRITTEN_RECORDS, Document, make_case
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.rows import Listed
 from scaleqa_dagster.pipeline.stages import CASES
-from scaleqa_dagster.pipeline.workers import Workers
-from scaleqa_dagster.tables import query, read_rows, views
 
 
 def build_casebase(project: Project) -> Built:

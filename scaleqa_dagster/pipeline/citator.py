@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.law.case_numbers import case_numbers_in, find_case_numbers
 from scaleqa_dagster.law.citations import find_citations
 from scaleqa_dagster.law.name_keys import same_case_name
@@ -15,8 +17,6 @@ from scaleqa_dagster.pipeline.listing import read_listing
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Judgment
 from scaleqa_dagster.pipeline.standing import standings
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query
 
 Entry = dict[str, Any]
 

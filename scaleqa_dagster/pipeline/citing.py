@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query, read_rows
 from scaleqa_dagster.law.models import Edge
 from scaleqa_dagster.pipeline.judgments import read_judgments
 from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query, read_rows
 from scaleqa_dagster.text.models import Sentence
 from scaleqa_dagster.training.citation_pairs import citation_pairs, citing_passage, masked
 from scaleqa_dagster.training.models import Example

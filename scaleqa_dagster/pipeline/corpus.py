@@ -4,12 +4,12 @@ from collections import Counter
 
 from pydantic import BaseModel
 
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import TooLittleData
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.home.tables import query, views, write_rows
 from scaleqa_dagster.law.models import CaseRecord, Edge
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgments
 from scaleqa_dagster.pipeline.project import Built, Project
-from scaleqa_dagster.tables import query, views, write_rows
 
 
 class Size(BaseModel, frozen=True):

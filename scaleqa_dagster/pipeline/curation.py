@@ -5,10 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from scaleqa_dagster.casebase.duplicates import Likeness
+from scaleqa_dagster.engine.ledger import Work
 from scaleqa_dagster.errors import DocumentError, UnknownName, UserError
-from scaleqa_dagster.files import delete
+from scaleqa_dagster.home.files import delete
+from scaleqa_dagster.home.tables import read_rows, write_rows
 from scaleqa_dagster.law.models import CaseRecord
-from scaleqa_dagster.ledger import Work
 from scaleqa_dagster.pipeline import people
 from scaleqa_dagster.pipeline.documents import stale_inputs
 from scaleqa_dagster.pipeline.judgments import forget_removed, judgments_with_duplicates
@@ -16,7 +17,6 @@ from scaleqa_dagster.pipeline.listing import read_listing, write_listing
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Listed, Original, StoredText
 from scaleqa_dagster.pipeline.stages import RAW
-from scaleqa_dagster.tables import read_rows, write_rows
 from scaleqa_dagster.text.editing import editable
 from scaleqa_dagster.text.reading import read_judgment
 

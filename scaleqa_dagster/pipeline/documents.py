@@ -7,16 +7,16 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
+from scaleqa_dagster.engine.fingerprints import code_version, fingerprint
+from scaleqa_dagster.engine.ledger import Work
+from scaleqa_dagster.engine.workers import Workers
 from scaleqa_dagster.errors import DocumentError, Unavailable, UserError
-from scaleqa_dagster.files import delete
-from scaleqa_dagster.fingerprints import code_version, fingerprint
-from scaleqa_dagster.ledger import Work
+from scaleqa_dagster.home.files import delete
 from scaleqa_dagster.pipeline.making import Document, Output, fetch_original
 from scaleqa_dagster.pipeline.people import correction_hashes
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Listed
 from scaleqa_dagster.pipeline.stages import CASES, RAW, STAGES, TEXT, Stage
-from scaleqa_dagster.pipeline.workers import Workers
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.sources.client import PoliteClient
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import atomic_path, write_text
+from scaleqa_dagster.home.files import atomic_path, write_text
+from scaleqa_dagster.home.tables import query, read_rows
 from scaleqa_dagster.pipeline.cases import read_records
 from scaleqa_dagster.pipeline.judgments import judgments_with_duplicates, known_details, split_of
 from scaleqa_dagster.pipeline.listing import read_listing
@@ -15,7 +16,6 @@ from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.questions import CANDIDATES
 from scaleqa_dagster.pipeline.rows import Listed
 from scaleqa_dagster.pipeline.trials import assemble_test_set
-from scaleqa_dagster.tables import query, read_rows
 from scaleqa_dagster.training.models import Triplet
 
 Rows = Iterator[dict[str, Any]]

@@ -2,14 +2,14 @@
 
 import json
 
-from scaleqa_dagster.files import delete, write_text
-from scaleqa_dagster.fingerprints import code_version, fingerprint
+from scaleqa_dagster.engine.fingerprints import code_version, fingerprint
+from scaleqa_dagster.home.files import delete, write_text
+from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.pipeline.models import published_model
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.retrieval.static import plain_tokenizer, whole_words
 from scaleqa_dagster.retrieval.ungluing import Splits, find_splits
-from scaleqa_dagster.tables import query
 
 
 def glued_words(project: Project) -> Splits:

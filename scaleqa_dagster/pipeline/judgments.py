@@ -4,10 +4,12 @@ from collections import Counter
 from typing import Any
 
 from scaleqa_dagster.casebase.duplicates import Likeness, earlier_relatives, is_same_judgment
+from scaleqa_dagster.engine.fingerprints import fingerprint, fraction
+from scaleqa_dagster.engine.ledger import Facts
 from scaleqa_dagster.errors import TooLittleData
-from scaleqa_dagster.fingerprints import fingerprint, fraction
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query, read_rows, write_rows
 from scaleqa_dagster.law.case_numbers import case_numbers_in
-from scaleqa_dagster.ledger import Facts
 from scaleqa_dagster.pipeline import people
 from scaleqa_dagster.pipeline.documents import discard_unlisted
 from scaleqa_dagster.pipeline.listing import read_listing, write_listing
@@ -16,8 +18,6 @@ from scaleqa_dagster.pipeline.rows import Judgment, Listed, Split
 from scaleqa_dagster.pipeline.sources import SAMPLE
 from scaleqa_dagster.pipeline.stages import STAGES
 from scaleqa_dagster.settings import Splits
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query, read_rows, write_rows
 
 JUDGMENTS = "distinct_judgments"
 # Joins a per-document table to the judgments that count, in SQL.

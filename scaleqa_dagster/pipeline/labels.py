@@ -5,9 +5,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.judgments import judgments_with_duplicates
 from scaleqa_dagster.retrieval.queries import LabelledQuery, read_queries
-from scaleqa_dagster.store import Home
 
 
 class Labels(NamedTuple):

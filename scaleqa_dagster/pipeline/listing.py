@@ -10,18 +10,18 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from scaleqa_dagster.engine.fingerprints import fingerprint
+from scaleqa_dagster.engine.ledger import WHOLE, Work
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import delete, delete_partial, file_hash
-from scaleqa_dagster.fingerprints import fingerprint
-from scaleqa_dagster.ledger import WHOLE, Work
+from scaleqa_dagster.home.files import delete, delete_partial, file_hash
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import read_rows, write_rows
 from scaleqa_dagster.pipeline import people
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import REMOTE, Listed
 from scaleqa_dagster.pipeline.sources import SAMPLE, SITES, is_folder, list_source, recheck_files, source_name
 from scaleqa_dagster.sources.keys import make_key
 from scaleqa_dagster.sources.models import Entry
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import read_rows, write_rows
 
 LISTING = "judgment_listing"
 

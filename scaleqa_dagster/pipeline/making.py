@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scaleqa_dagster.casebase.duplicates import sketch
 from scaleqa_dagster.casebase.models import Case, WrittenRecord
-from scaleqa_dagster.files import atomic_path, delete, file_hash, partial_path
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.engine.fingerprints import fingerprint
+from scaleqa_dagster.engine.ledger import Facts
+from scaleqa_dagster.engine.workers import expect_progress_within
+from scaleqa_dagster.home.files import atomic_path, delete, file_hash, partial_path
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import Row, read_rows, write_rows
 from scaleqa_dagster.law.models import CaseRecord
-from scaleqa_dagster.ledger import Facts
 from scaleqa_dagster.pipeline.people import correction_file
 from scaleqa_dagster.pipeline.rows import Listed, Original, StoredText
-from scaleqa_dagster.pipeline.workers import expect_progress_within
 from scaleqa_dagster.settings import Settings
 from scaleqa_dagster.sources.client import PoliteClient
 from scaleqa_dagster.sources.download import download
 from scaleqa_dagster.sources.folder import copy_file
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import Row, read_rows, write_rows
 from scaleqa_dagster.text.models import Chunk, Sentence
 from scaleqa_dagster.training.models import Triplet
 

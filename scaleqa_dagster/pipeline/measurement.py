@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.evaluation.comparing import Measured
 from scaleqa_dagster.evaluation.hybrid import Score, System, Trial, question_snippet_cosines, score_systems
-from scaleqa_dagster.files import file_hash
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.home.files import file_hash
+from scaleqa_dagster.home.tables import read_rows, write_rows
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.trials import stored_test_set
 from scaleqa_dagster.settings import Models
-from scaleqa_dagster.tables import read_rows, write_rows
 
 METRICS = "retrieval_metrics"
 RANKINGS = "ranking_metrics"

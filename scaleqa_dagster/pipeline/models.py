@@ -5,15 +5,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scaleqa_dagster.files import atomic_path, delete
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.engine.fingerprints import fingerprint
+from scaleqa_dagster.home.files import atomic_path, delete
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.people import restored_models
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.retrieval.encoders import CachedEncoder, vector_cache
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.settings import Models
 from scaleqa_dagster.sources.keys import make_key
-from scaleqa_dagster.store import Home
 from scaleqa_dagster.training.card import model_card
 from scaleqa_dagster.training.models import TrainingRecord
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from scaleqa_dagster.casebase.duplicates import Likeness
-from scaleqa_dagster.files import delete, file_hash, write_bytes, write_text
+from scaleqa_dagster.home.files import delete, file_hash, write_bytes, write_text
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.pipeline.rows import Listed, Original
 from scaleqa_dagster.retrieval.manifest import InService
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import read_rows
 
 
 class Removal(BaseModel, frozen=True):

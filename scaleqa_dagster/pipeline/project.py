@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from scaleqa_dagster.ledger import Facts, Ledger
+from scaleqa_dagster.engine.ledger import Facts, Ledger
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.settings import Settings
-from scaleqa_dagster.store import Home
 
 
 @dataclass(frozen=True)

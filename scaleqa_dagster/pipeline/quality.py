@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from scaleqa_dagster.ledger import Facts
+from scaleqa_dagster.engine.ledger import Facts
 from scaleqa_dagster.pipeline.listing import LISTING, read_listing, read_scrapes
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.sources import SITES

@@ -12,17 +12,17 @@ from scaleqa_dagster.casebase.hybrid import Pair, choose_withheld, extractive_qu
 from scaleqa_dagster.casebase.models import Case, HybridQuestion
 from scaleqa_dagster.casebase.wording import said_once
 from scaleqa_dagster.casebase.writing import estimate_question, write_question
+from scaleqa_dagster.engine.fingerprints import fingerprint
+from scaleqa_dagster.engine.ledger import Facts
 from scaleqa_dagster.errors import TooLittleData
-from scaleqa_dagster.fingerprints import fingerprint
-from scaleqa_dagster.ledger import Facts
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query, read_rows, write_rows
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.pipeline.language import announce, language_model
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.settings import Settings
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query, read_rows, write_rows
 from scaleqa_dagster.text.models import Sentence
 
 CANDIDATES = "hybrid_qa_candidates"

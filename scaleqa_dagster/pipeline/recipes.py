@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.errors import TooLittleData
+from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.pipeline.citing import pairs_within
 from scaleqa_dagster.pipeline.glued_words import glued_words
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.retrieval.ungluing import part_words
-from scaleqa_dagster.tables import query
 from scaleqa_dagster.training.batches import plan_batches
 from scaleqa_dagster.training.models import Batch, Example, Plan
 

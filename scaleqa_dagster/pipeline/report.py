@@ -3,13 +3,14 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.evaluation.comparing import Measured, compare
 from scaleqa_dagster.evaluation.hybrid import at_each_k
 from scaleqa_dagster.evaluation.labelled import rank_queries
 from scaleqa_dagster.evaluation.pairs import FEWEST_PAIRS, FEWEST_TOPICS, Comparison, anisotropy, separation
 from scaleqa_dagster.evaluation.report import write_report
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.home.tables import read_rows, write_rows
 from scaleqa_dagster.pipeline.citing import appeal_pairs, openings, pairs_within
 from scaleqa_dagster.pipeline.judgments import read_judgments
 from scaleqa_dagster.pipeline.labels import read_labels
@@ -20,7 +21,6 @@ from scaleqa_dagster.pipeline.recipes import CITATION, INTER, INTRA
 from scaleqa_dagster.pipeline.static_model import STATIC
 from scaleqa_dagster.retrieval.encoders import Encoder
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.tables import read_rows, write_rows
 
 TRAINED = (STATIC, INTRA, INTER, CITATION)
 FIGURES = ("retrieval_heatmaps", "similarity_distributions")

@@ -5,6 +5,8 @@ from pathlib import PurePosixPath
 
 import pyarrow as pa
 
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query, read_rows, views
 from scaleqa_dagster.law.models import CaseRecord, Edge
 from scaleqa_dagster.law.name_keys import same_case_name
 from scaleqa_dagster.pipeline.glued_words import glued_words
@@ -15,8 +17,6 @@ from scaleqa_dagster.pipeline.standing import dissents_of, read_flags
 from scaleqa_dagster.retrieval.indexing import build_index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import MANIFEST
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query, read_rows, views
 
 PASSAGES = f"""
 WITH prose AS (

@@ -5,11 +5,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.evaluation.metrics import interval
 from scaleqa_dagster.evaluation.validation import Validation
-from scaleqa_dagster.files import delete, file_hash, write_text
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.home.files import delete, file_hash, write_text
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
 from scaleqa_dagster.pipeline.people import restored_models, restored_models_file
 from scaleqa_dagster.pipeline.project import Built, Project
@@ -20,7 +21,6 @@ from scaleqa_dagster.retrieval.compiled import COMPILED
 from scaleqa_dagster.retrieval.manifest import InService, read_manifest
 from scaleqa_dagster.retrieval.static import StaticEncoder
 from scaleqa_dagster.sources.keys import make_key
-from scaleqa_dagster.store import Home
 
 SERVING = "serving_models"
 KINDS = {"static": STATIC, "model": INTER, "intra": INTRA}

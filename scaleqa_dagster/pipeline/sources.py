@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from pathlib import Path
 
+from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Original
 from scaleqa_dagster.progress import reporting
@@ -12,7 +13,6 @@ from scaleqa_dagster.sources.court import list_court, list_saved_page
 from scaleqa_dagster.sources.download import has_changed
 from scaleqa_dagster.sources.mirror import list_mirror
 from scaleqa_dagster.sources.models import Entry
-from scaleqa_dagster.tables import read_rows
 
 SAMPLE = "sample"
 SITES = {"mirror": list_mirror, "court": list_court}

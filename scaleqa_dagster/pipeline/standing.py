@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query, read_rows
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.pipeline.judgments import JUDGMENTS
 from scaleqa_dagster.retrieval.standing import Flag, Standing
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query, read_rows
 from scaleqa_dagster.text.models import Span
 
 FLAGS = f"""

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from scaleqa_dagster.errors import TooLittleData
-from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.home.files import atomic_path
+from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.pipeline.glued_words import glued_words
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.pipeline.models import keep_or_train, published_model, save_model, untuned
@@ -16,7 +17,6 @@ from scaleqa_dagster.pipeline.validation import held_out_sentences, without
 from scaleqa_dagster.retrieval.static import plain_tokenizer, token_ids
 from scaleqa_dagster.retrieval.ungluing import unglue
 from scaleqa_dagster.settings import Settings
-from scaleqa_dagster.tables import query
 from scaleqa_dagster.training.models import TrainingRecord
 
 STATIC = "static_model"

@@ -5,15 +5,15 @@ from typing import NamedTuple
 from scaleqa_dagster.casebase.models import Case, HybridQuestion
 from scaleqa_dagster.casebase.reviews import Reviews
 from scaleqa_dagster.casebase.selection import select, undecided
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import TooLittleData
 from scaleqa_dagster.evaluation.hybrid import Trial
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import read_rows, write_rows
 from scaleqa_dagster.pipeline.judgments import read_judgments
 from scaleqa_dagster.pipeline.people import removed_keys
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.questions import POOLS, describe, read_candidates, unrepeated
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import read_rows, write_rows
 
 TEST_SET = "hybrid_qa_test_set"
 TEST_CASES = "hybrid_qa_test_cases"

@@ -6,8 +6,8 @@ from math import ceil
 from pathlib import Path
 
 from scaleqa_dagster.devices import pick_device
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import TooLittleData
-from scaleqa_dagster.fingerprints import fingerprint
 from scaleqa_dagster.pipeline.models import checkpoint_file, keep_or_train, published_model, save_model
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.recipes import INTER, plan_training

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.evaluation.validation import Validation
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.pipeline.glued_words import glued_words
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.pipeline.labels import read_labels
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.questions import read_candidates
 from scaleqa_dagster.retrieval.queries import LabelledQuery
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import query
 
 SENTENCES_A_JUDGMENT = 5
 FEWEST_WRITTEN = 30

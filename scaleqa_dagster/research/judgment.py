@@ -12,6 +12,8 @@ from pydantic import BaseModel
 
 from scaleqa_dagster.casebase.models import WrittenRecord
 from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.law.models import Edge, Treatment
 from scaleqa_dagster.pipeline.cases import read_records
 from scaleqa_dagster.pipeline.project import Project
@@ -19,8 +21,6 @@ from scaleqa_dagster.pipeline.rows import Original, StoredText
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.standing import Standing
-from scaleqa_dagster.store import Home
-from scaleqa_dagster.tables import read_rows
 from scaleqa_dagster.text.models import Footnote, JudgmentText, Span
 
 SIMILAR = 5

@@ -12,6 +12,7 @@ from scaleqa_dagster.answering.answer import Writer, answer
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
 from scaleqa_dagster.answering.retaining import Draft, is_same_question
 from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.people import removed_keys
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
@@ -21,7 +22,6 @@ from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.search import Found, present, rank
-from scaleqa_dagster.store import Home
 
 if TYPE_CHECKING:
     from scaleqa_dagster.pipeline.status import Status

@@ -12,7 +12,7 @@ from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from scaleqa_dagster.errors import UserError, first_line
-from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.home.files import atomic_path
 from scaleqa_dagster.retrieval.compiled import COMPILED, GRAPH, CompiledModel
 from scaleqa_dagster.retrieval.loading import load_model, reachable
 from scaleqa_dagster.retrieval.static import unit_rows

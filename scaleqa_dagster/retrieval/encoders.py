@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from scaleqa_dagster.cluster import cluster_executor
 from scaleqa_dagster.devices import Device, pick_device
+from scaleqa_dagster.engine.cluster import cluster_executor
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.retrieval.compiled import COMPILED, CompiledModel
 from scaleqa_dagster.retrieval.static import unit_rows

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from scaleqa_dagster.errors import NoIndex
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.compiled import COMPILED, CompiledModel
 from scaleqa_dagster.retrieval.encoders import Encoder
 from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment
@@ -20,7 +21,6 @@ from scaleqa_dagster.retrieval.related import RelatedWords
 from scaleqa_dagster.retrieval.static import StaticEncoder
 from scaleqa_dagster.retrieval.ungluing import Splits
 from scaleqa_dagster.retrieval.vectors import Vectors
-from scaleqa_dagster.store import Home
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from scaleqa_dagster.files import atomic_path, delete, write_text
+from scaleqa_dagster.home.files import atomic_path, delete, write_text
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.encoders import CachedEncoder, Encoder
 from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment
 from scaleqa_dagster.retrieval.letter_runs import LetterRuns
@@ -19,7 +20,6 @@ from scaleqa_dagster.retrieval.static import StaticEncoder
 from scaleqa_dagster.retrieval.ungluing import Splits, part_words, unglue
 from scaleqa_dagster.retrieval.vectors import Vectors
 from scaleqa_dagster.settings import Settings
-from scaleqa_dagster.store import Home
 
 
 def build_index(

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from scaleqa_dagster.store import Home
+from scaleqa_dagster.home.store import Home
 
 MANIFEST = "current.json"
 LAYOUT = 2  # Raise it when an index's files change, so that an older one is built again and not misread.

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import DocumentError, Unavailable, UserError
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.home.store import FORMAT_FILE
 from scaleqa_dagster.sources.details import read_details
 from scaleqa_dagster.sources.models import Details, Entry, Provenance
-from scaleqa_dagster.store import FORMAT_FILE
 
 SAMPLE = Path(__file__).parent / "sample"
 DETAILS_FILE = "judgments.csv"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from pathlib import PurePosixPath
 
-from scaleqa_dagster.fingerprints import fingerprint
+from scaleqa_dagster.engine.fingerprints import fingerprint
 
 READABLE_LENGTH = 60
 

@@ -8,7 +8,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import write_text
+from scaleqa_dagster.home.files import write_text
 from scaleqa_dagster.sources.client import FetchError, PoliteClient, provenance_of
 from scaleqa_dagster.sources.models import Entry, Provenance
 

@@ -9,7 +9,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
 
-from scaleqa_dagster.files import atomic_path
+from scaleqa_dagster.home.files import atomic_path
 
 SECONDS_BETWEEN_SAVES = 30
 WEIGHT = "weight"

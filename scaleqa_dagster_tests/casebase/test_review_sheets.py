@@ -6,7 +6,7 @@ from scaleqa_dagster.casebase.hybrid import Pair
 from scaleqa_dagster.casebase.review_sheets import import_sheet, write_sheet
 from scaleqa_dagster.casebase.reviews import Review, Reviews
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.store import Home
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster_tests.casebase.test_cases import case_of
 
 QUERIES = ["=SUM(1) or “නඩුව”?", "Second,\n\nquestion?", "Third?"]

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from scaleqa_dagster.evaluation.hybrid import WEIGHTS, Score
 from scaleqa_dagster.evaluation.metrics import f1_at, interval, ndcg_at, ranks_of, recall_at, reciprocal_rank
+from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.pipeline.trials import stored_test_set
-from scaleqa_dagster.tables import read_rows
 
 
 def test_measures_on_a_worked_example():

@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 
 from scaleqa_dagster.evaluation.metrics import auroc
 from scaleqa_dagster.evaluation.pairs import Comparison, anisotropy, separation
+from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.retrieval.static import unit_rows
-from scaleqa_dagster.tables import read_rows
 from scaleqa_dagster.training.models import Example
 from scaleqa_dagster_tests.commands import SAMPLES
 

@@ -3,8 +3,8 @@ import os
 import signal
 import time
 
+from scaleqa_dagster.engine.workers import Workers, expect_progress_within
 from scaleqa_dagster.errors import DocumentError, Unavailable
-from scaleqa_dagster.pipeline.workers import Workers, expect_progress_within
 from scaleqa_dagster.settings import Limits, Settings
 
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.indexing import build_index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
@@ -14,7 +15,6 @@ from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.phrases import quoted_phrases
 from scaleqa_dagster.retrieval.search import present, rank
 from scaleqa_dagster.settings import Settings
-from scaleqa_dagster.store import Home
 
 TYPED = st.lists(
     st.sampled_from([*'ab v1/.("“”\n\0ßව\u0301', " NLR ", "SC Appeal ", " res ", " judicata", " v. "]),

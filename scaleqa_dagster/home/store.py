@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from scaleqa_dagster.configuration import HOME_VARIABLE, Options, load_settings
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.files import delete, write_text
+from scaleqa_dagster.home.files import delete, write_text
 from scaleqa_dagster.settings import Settings
 
 FORMAT_VERSION = 1

@@ -5,8 +5,8 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
 
+from scaleqa_dagster.engine.fingerprints import code_version
 from scaleqa_dagster.errors import UserError, first_line
-from scaleqa_dagster.fingerprints import code_version
 
 SECONDS_TO_CONNECT = 15
 

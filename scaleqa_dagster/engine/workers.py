@@ -16,8 +16,8 @@ from typing import IO, Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
-from scaleqa_dagster.cluster import cluster_executor
 from scaleqa_dagster.devices import usable_cores
+from scaleqa_dagster.engine.cluster import cluster_executor
 from scaleqa_dagster.errors import DocumentError, Unavailable
 from scaleqa_dagster.settings import Settings
 

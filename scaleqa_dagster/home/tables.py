@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
-from scaleqa_dagster.files import atomic_path
-from scaleqa_dagster.store import Home
+from scaleqa_dagster.home.files import atomic_path
+from scaleqa_dagster.home.store import Home
 
 Row = TypeVar("Row", bound=BaseModel)
 

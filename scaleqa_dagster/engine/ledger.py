@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
-from scaleqa_dagster.store import Home
+from scaleqa_dagster.home.store import Home
 
 WHOLE = ""  # The key of an asset that has no partitions.
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 
 
 def fingerprint(*values: object) -> str:

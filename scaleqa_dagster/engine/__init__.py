@@ -1,0 +1,1 @@
+"""What is redone, in which order and where. It knows nothing of Dagster or of any one asset."""
