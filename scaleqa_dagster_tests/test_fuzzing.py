@@ -12,9 +12,9 @@ from scaleqa_dagster.answering.voices import authority, is_argument, is_question
 from scaleqa_dagster.casebase.cases import build_cases
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.errors import DocumentError, UserError
-from scaleqa_dagster.law.citations import find_citations
-from scaleqa_dagster.law.graph import build_citation_graph
-from scaleqa_dagster.law.name_keys import same_case_name
+from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster.law.citations.graph import build_citation_graph
+from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.law.record import read_record
 from scaleqa_dagster.retrieval.filters import statute_titles
 from scaleqa_dagster.retrieval.marking import find_marks

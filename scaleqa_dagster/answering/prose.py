@@ -14,7 +14,7 @@ from scaleqa_dagster.answering.voices import is_argument
 from scaleqa_dagster.answering.weighing import Candidate
 from scaleqa_dagster.casebase.prompts import ANSWER, AnswerReply, ClaimReply, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.wording import locate
-from scaleqa_dagster.law.citations import find_citations
+from scaleqa_dagster.law.citations.extraction import find_citations
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.marking import UNMARKED

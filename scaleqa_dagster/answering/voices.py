@@ -2,8 +2,8 @@
 
 import re
 
+from scaleqa_dagster.law.opinions.voice import SUBMISSION
 from scaleqa_dagster.law.patterns import any_case, either, phrases
-from scaleqa_dagster.law.voice import SUBMISSION
 
 _THE_COURT = any_case(
     r"\b"

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from scaleqa_dagster.casebase.models import Case
 from scaleqa_dagster.engine.fingerprints import fingerprint
-from scaleqa_dagster.law.citations import find_citations
+from scaleqa_dagster.law.citations.extraction import find_citations
 from scaleqa_dagster.law.models import CaseRecord
-from scaleqa_dagster.law.statutes import find_statutes
+from scaleqa_dagster.law.statutes.extraction import find_statutes
 from scaleqa_dagster.text.models import Chunk, Sentence
 
 Cues = list[tuple[re.Pattern[str], float]]

@@ -7,12 +7,12 @@ from typing import Any
 from scaleqa_dagster.casebase.models import WrittenRecord
 from scaleqa_dagster.casebase.prompts import NamedCase, NamedStatute, RecordReply
 from scaleqa_dagster.casebase.wording import locate
-from scaleqa_dagster.law.case_numbers import find_case_numbers
-from scaleqa_dagster.law.citations import find_citations
+from scaleqa_dagster.law.citations.case_numbers import find_case_numbers
+from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.law.dates import find_dates
 from scaleqa_dagster.law.models import CaseRecord, CitedCase, Evidence, Party, Statute
-from scaleqa_dagster.law.name_keys import same_case_name
-from scaleqa_dagster.law.statutes import find_statutes
+from scaleqa_dagster.law.statutes.extraction import find_statutes
 from scaleqa_dagster.text.models import JudgmentText
 
 SECTION = re.compile(r"\d+[A-Za-z]{0,2}(?:\(\w{1,4}\))*")

@@ -29,6 +29,7 @@ _LAST_SHORT_YEAR = 45
 
 
 def full_year(digits: str) -> int:
+    """The four-digit year for a year written with two digits or four."""
     year = int(digits)
     if len(digits) > 2:
         return year

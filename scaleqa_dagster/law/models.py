@@ -23,11 +23,15 @@ class Evidence(BaseModel, frozen=True):
 
 
 class Party(BaseModel, frozen=True):
+    """A party to the case, with its role as the caption gives it."""
+
     name: str
     role: str | None
 
 
 class Statute(BaseModel, frozen=True):
+    """A statute that a judgment names, with the sections cited from it."""
+
     title: str  # The short title, without number or year.
     sections: list[str] = []  # "331(1)"; for the Constitution, its Articles.
 
@@ -43,6 +47,8 @@ class Mention(BaseModel, frozen=True):
 
 
 class CitedCase(BaseModel, frozen=True):
+    """One case that a judgment cites, with the passages that cite it."""
+
     name: str | None
     citation: str | None  # The first of `reports`, or else of `case_numbers`.
     reports: list[str] = []
@@ -53,6 +59,8 @@ class CitedCase(BaseModel, frozen=True):
 
 
 class Opinion(BaseModel, frozen=True):
+    """The span of one judge's opinion, and whether it leads, concurs or dissents."""
+
     author: str | None
     kind: OpinionKind
     start: int
@@ -60,7 +68,7 @@ class Opinion(BaseModel, frozen=True):
 
 
 class CaseRecord(BaseModel, frozen=True):
-    """A field that cannot be read is null or empty, never a guess."""
+    """The fields read from one judgment. One that cannot be read is null or empty, never a guess."""
 
     title: str | None = None
     court: str | None = None

@@ -1,4 +1,4 @@
-"""Pieces from which the patterns are built. Every repeat is bounded, so that no text takes quadratic time."""
+"""Builds regular expressions from small pieces. Repeats are bounded, so matching takes linear time."""
 
 import re
 
@@ -6,27 +6,30 @@ LETTER = r"[^\W\d_]"
 
 
 def either(*patterns: str) -> str:
+    """A non-capturing group that matches any of the patterns."""
     return f"(?:{'|'.join(patterns)})"
 
 
 def phrases(*lists: str) -> str:
-    """Any phrase of comma-separated lists. A space in a phrase also matches a line break."""
+    """A pattern for any phrase of comma-separated lists. A space also matches a line break."""
     return either(*(r"\s{1,3}".join(phrase.split()) for phrase in ",".join(lists).split(",")))
 
 
 def words(most: int) -> str:
-    """Up to so many words, each with the space after it."""
+    """A pattern for up to `most` words, each with the space after it."""
     return rf"(?:\w{{1,15}}\s){{0,{most}}}"
 
 
 def clause(most: int) -> str:
-    """As few characters as will do, up to so many, short of a semicolon."""
+    """A lazy pattern for up to `most` characters that stops short of a semicolon."""
     return rf"[^;]{{0,{most}}}?"
 
 
 def any_case(*patterns: str) -> re.Pattern[str]:
+    """Compiles the alternatives into one case-insensitive pattern."""
     return re.compile(either(*patterns), re.IGNORECASE)
 
 
 def word_set(*lists: str) -> frozenset[str]:
+    """The set of words in space-separated lists."""
     return frozenset(" ".join(lists).split())

@@ -7,9 +7,9 @@ from typing import Any
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query
-from scaleqa_dagster.law.case_numbers import case_numbers_in, find_case_numbers
-from scaleqa_dagster.law.citations import find_citations
-from scaleqa_dagster.law.name_keys import same_case_name
+from scaleqa_dagster.law.citations.case_numbers import case_numbers_in, find_case_numbers
+from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.pipeline.curation import find_row
 from scaleqa_dagster.pipeline.exports import export_citations
 from scaleqa_dagster.pipeline.judgments import JUDGMENTS, judgments_with_duplicates

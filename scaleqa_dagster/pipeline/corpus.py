@@ -48,7 +48,7 @@ def build_statistics(project: Project) -> Built:
 
 
 def build_graph(project: Project) -> Built:
-    from scaleqa_dagster.law.graph import build_citation_graph
+    from scaleqa_dagster.law.citations.graph import build_citation_graph
 
     home = project.home
     read = {

@@ -9,7 +9,7 @@ from scaleqa_dagster.engine.ledger import Facts
 from scaleqa_dagster.errors import TooLittleData
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query, read_rows, write_rows
-from scaleqa_dagster.law.case_numbers import case_numbers_in
+from scaleqa_dagster.law.citations.case_numbers import case_numbers_in
 from scaleqa_dagster.pipeline import people
 from scaleqa_dagster.pipeline.documents import discard_unlisted
 from scaleqa_dagster.pipeline.listing import read_listing, write_listing

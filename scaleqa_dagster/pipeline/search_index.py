@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query, read_rows, views
+from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.law.models import CaseRecord, Edge
-from scaleqa_dagster.law.name_keys import same_case_name
 from scaleqa_dagster.pipeline.glued_words import glued_words
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgments
 from scaleqa_dagster.pipeline.project import Built, Project

@@ -72,7 +72,7 @@ STAGES = [
         "Court, number, date, bench, parties, questions of law, statutes, cases cited and outcome.",
         needs=("judgment_text", "sentences"),
         make=make_record,
-        code=("law/*.py", "law/*.txt"),
+        code=("law/**/*.py", "law/**/*.txt"),
     ),
 ]
 # One judgment's share of the casebase: no asset of its own, but kept so that it is made only once.
@@ -81,7 +81,7 @@ CASES = Stage(
     "Each chunk of the body as a case.",
     needs=("chunks", "sentences", "case_records"),
     make=make_cases,
-    code=("casebase/*.py", "law/*.py", "law/*.txt"),
+    code=("casebase/*.py", "law/**/*.py", "law/**/*.txt"),
     settings=lambda settings: settings.llm.identity,
     other_tables=(WRITTEN_RECORDS,),
 )

@@ -68,7 +68,7 @@ _STEPS = [
         "Each judgment once, however many names it has, and its split: train, validation or test.",
         judgments.build_judgments,
         needs=("judgment_listing", "judgment_text", "bm25_triplets", "case_records"),
-        code=("pipeline/judgments.py", "casebase/duplicates.py", "law/*.py"),
+        code=("pipeline/judgments.py", "casebase/duplicates.py", "law/**/*.py"),
         keyed_by=lambda project: project.settings.splits,
     ),
     Step(
@@ -85,7 +85,7 @@ _STEPS = [
         "Who cites whom, in which passage and with what treatment, and which decision each appeal is from.",
         corpus.build_graph,
         needs=("distinct_judgments", "case_records"),
-        code=("pipeline/corpus.py", "law/*.py"),
+        code=("pipeline/corpus.py", "law/**/*.py"),
     ),
     Step(
         "casebase",
@@ -93,7 +93,7 @@ _STEPS = [
         "Each chunk of a judgment's body as a case: question, snippet, entities and answer.",
         cases.build_casebase,
         needs=("distinct_judgments", "chunks", "sentences", "case_records"),
-        code=("pipeline/cases.py", "casebase/*.py", "law/*.py"),
+        code=("pipeline/cases.py", "casebase/*.py", "law/**/*.py"),
         keyed_by=lambda project: project.settings.llm.identity,
     ),
     Step(
@@ -191,7 +191,7 @@ _STEPS = [
         search_index.build_search_index,
         needs=("serving_models", "distinct_judgments", "chunks", "sentences", "case_records"),
         consults=("citation_graph", "casebase"),
-        code=("pipeline/search_index.py", "pipeline/standing.py", "retrieval/*.py", "law/*.py"),
+        code=("pipeline/search_index.py", "pipeline/standing.py", "retrieval/*.py", "law/**/*.py"),
         uses_model=True,
     ),
 ]

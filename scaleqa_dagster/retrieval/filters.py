@@ -71,7 +71,7 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
 @lru_cache(maxsize=256)
 def statute_titles(typed: str) -> frozenset[str]:
     """As it was typed, and as a record would give it: without its number and year."""
-    from scaleqa_dagster.law.statutes import find_statutes
+    from scaleqa_dagster.law.statutes.extraction import find_statutes
 
     return frozenset({typed.casefold(), *(found.title.casefold() for found in find_statutes(typed.title()))})
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scaleqa_dagster.law.case_numbers import find_case_numbers
-from scaleqa_dagster.law.law_reports import find_reports
-from scaleqa_dagster.law.name_keys import same_case_name
+from scaleqa_dagster.law.citations.case_numbers import find_case_numbers
+from scaleqa_dagster.law.citations.law_reports import find_reports
+from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, words

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from scaleqa_dagster.casebase.wording import copied_share
-from scaleqa_dagster.law.citations import find_citations
+from scaleqa_dagster.law.citations.extraction import find_citations
 from scaleqa_dagster.law.models import Edge
-from scaleqa_dagster.law.statutes import find_statutes
+from scaleqa_dagster.law.statutes.extraction import find_statutes
 from scaleqa_dagster.training.models import Example
 from scaleqa_dagster.training.triplets import words
 

@@ -1,0 +1,1 @@
+"""What stands before the first opinion: the court, case numbers, parties, bench and date."""

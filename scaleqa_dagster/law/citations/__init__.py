@@ -1,0 +1,1 @@
+"""Citations of cases: their extraction, their resolution to judgments, and the citation graph."""

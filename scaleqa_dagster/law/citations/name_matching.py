@@ -1,0 +1,81 @@
+"""Compares case names, whatever their initials, titles, spelling and "and others"."""
+
+import re
+from functools import lru_cache
+
+from rapidfuzz import fuzz
+
+from scaleqa_dagster.law.patterns import word_set
+
+_STOP_WORDS = word_set(
+    "the of and for de others other another anr ors et al hon honourable dr mr mrs ltd limited co company",
+    "pvt private plc two three four five six in re alias",
+)
+_THE_STATE = re.compile(
+    r"\b(?:attor?ney\W{0,3}general|a\W{0,2}g|(?:democratic socialist )?republic(?: of sri\W{0,2}lanka)?)\b"
+)
+_THE_CROWN = re.compile(r"^(?:the )?(?:king|queen|rex|regina|reg|r)\.?$")
+_STATE, _CROWN = "state", "crown"
+# Sinhala and Tamil names have no settled spelling: Wijesinghe and Vijesinha, Gooneratne and Gunaratna.
+_PHONETIC_RULES = [("oo", "u"), ("ee", "i"), ("w", "v"), ("ck", "k"), ("c", "k"), ("y", "i"), ("h", "")]
+
+PartyTokens = tuple[tuple[str, ...], ...]
+
+
+@lru_cache(maxsize=65536)
+def party_tokens(name: str) -> PartyTokens:
+    """The distinctive words of each party in a case name, as phonetic keys."""
+    return tuple(_words(side) for side in name.lower().split(" v. ", 1))
+
+
+def name_key(name: str) -> str:
+    """A key that is equal for two spellings of one case name."""
+    return " v ".join("".join(side) for side in party_tokens(name))
+
+
+def same_case_name(one: str, other: str) -> bool:
+    """Whether both parties agree, where one name may be the other's short form."""
+    first, second = party_tokens(one), party_tokens(other)
+    return len(first) == len(second) and all(map(_same_party, first, second))
+
+
+def similar_case_name(one: str, other: str) -> bool:
+    """Whether two case names agree loosely enough to allow for OCR errors."""
+    return same_case_name(one, other) or fuzz.ratio(name_key(one), name_key(other)) >= 72
+
+
+def share_a_party(one: str, other: str) -> bool:
+    """Whether some telling word is in both names. The State is a party to too many cases to count."""
+    words = [word for side in party_tokens(other) for word in side]
+    return any(
+        _has_similar_word(words, word)
+        for side in party_tokens(one)
+        for word in side
+        if word not in (_STATE, _CROWN)
+    )
+
+
+def _words(party: str) -> tuple[str, ...]:
+    if _THE_CROWN.match(party.strip()):
+        return (_CROWN,)
+    if _THE_STATE.search(party):
+        return (_STATE,)
+    words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])-\s?(?=[a-z])", "", party))
+    return tuple(_phonetic_key(word) for word in words if word not in _STOP_WORDS)
+
+
+def _phonetic_key(word: str) -> str:
+    for spelling, sound in _PHONETIC_RULES:
+        word = word.replace(spelling, sound)
+    return re.sub(r"(.)\1+", r"\1", word[:1] + word[1:].replace("e", "a"))
+
+
+def _has_similar_word(words: list[str] | tuple[str, ...], wanted: str) -> bool:
+    return any(fuzz.ratio(word, wanted) >= 80 for word in words)
+
+
+def _same_party(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    short, long = sorted((one, other), key=len)
+    if fuzz.ratio("".join(one), "".join(other)) >= 85:
+        return True
+    return bool(short) and all(_has_similar_word(long, word) for word in short)

@@ -1,0 +1,1 @@
+"""The judges' opinions: their authors, questions of law, findings, orders and outcome."""

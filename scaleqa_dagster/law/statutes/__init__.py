@@ -1,0 +1,1 @@
+"""The statutes that a judgment names, and the sections that it cites from each."""

@@ -1,0 +1,133 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster_tests.law.judgments import record_of
+
+quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+
+
+def cited(text):
+    return [(citation.name, citation.citation) for citation in find_citations(text)]
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("25 NLR 385", "25 NLR 385"),
+        ("(1924) 25 N.L.R. 385", "25 NLR 385"),
+        ("25 N. L. R. at page 385", "25 NLR 385"),
+        ("25 New Law Reports 385", "25 NLR 385"),
+        ("79(1) NLR 285", "79 NLR 285"),
+        ("[1987] 1 Sri L.R. 155", "[1987] 1 Sri LR 155"),
+        ("1987 (1) S.L.R. 155", "[1987] 1 Sri LR 155"),
+        ("(1987) 1SLR page 155", "[1987] 1 Sri LR 155"),
+        ("SLR 1987 Vol. 1 page 155", "[1987] 1 Sri LR 155"),
+        ("(1978-79) 2 Sri L.R. 304", "[1978-79] 2 Sri LR 304"),
+        ("(1932) 1 C.L.W. 249", "1 CLW 249"),
+        ("[1935] A.C.462", "[1935] AC 462"),
+        ("(1947) 2 All E.R. 372", "[1947] 2 All ER 372"),
+        ("A.I.R. 1988 S.C. 1883", "AIR 1988 SC 1883"),
+        ("(1988) AIR SC 1883", "AIR 1988 SC 1883"),
+        ("(2006) 13 SCC 643", "[2006] 13 SCC 643"),
+        ("(1885) 7 S. C. C. 91", "7 SCC (Ceylon) 91"),
+        ("[CA (PHC) APN 09/2012 decided on 29.03.2012]", "CA/PHC/APN/9/2012"),
+    ],
+)
+def test_each_citation_has_one_form(written, expected):
+    assert cited(f"In Alpha v. Beta {written} it was so held.") == [("Alpha v. Beta", expected)]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("as the Supreme Court said in Alpha vs. The Attorney General.", ["Alpha v. The Attorney General"]),
+        ("It is settled. Alpha V. Beta 1 NLR 2 says so.", ["Alpha v. Beta"]),
+        (
+            "See De Alpha and 2 Others Vs Beta (Pvt) Ltd. The rule",
+            ["De Alpha and 2 Others v. Beta (Pvt) Ltd."],
+        ),
+        ("in Alpha v. Beta and Gamma v. Delta", ["Alpha v. Beta", "Gamma v. Delta"]),
+        ("in Alpha v. King Samplesinghe J. said", ["Alpha v. King"]),
+        ("in Alpha v OIC, Police Station, Galle, it was", ["Alpha v. OIC, Police Station, Galle"]),
+        ("thecase ofAlpha v. Beta,1 where", ["Alpha v. Beta"]),
+        ("R v Alpha (supra)", ["R v. Alpha"]),
+        ("as held in In re Alpha 1 NLR 2", ["In re Alpha"]),
+        ("The witness was D. V. P. Fictional and Nimal V. Fictional.", []),
+        ("Accused-Appellant Vs. The Attorney General", []),
+    ],
+)
+def test_a_name_ends_where_the_prose_begins(text, names):
+    assert [name for name, _ in cited(text)] == names
+
+
+def test_parallel_citations_are_one_case_and_a_list_is_several():
+    first, second = find_citations("Alpha v. Beta (2011) BALR 25, (2011) 2 Sri LR 70; [2003] 1 Sri LR 5")
+    assert first.reports == ["[2011] BALR 25", "[2011] 2 Sri LR 70"]
+    assert second.name is None
+
+
+def test_a_name_in_the_text_takes_the_citation_in_its_footnote():
+    record = record_of("See Alpha v. Beta,^ and Gamma v. Delta.^", notes=["25 NLR 385", "[2001] 2 SLR 9"])
+    assert [(case.name, case.citation) for case in record.cases_cited] == [
+        ("Alpha v. Beta", "25 NLR 385"),
+        ("Gamma v. Delta", "[2001] 2 Sri LR 9"),
+    ]
+
+
+def test_a_footnote_left_in_the_text_is_matched_by_its_mark():
+    record = record_of(
+        "In Alpha v. Beta,2 it was so held.", "1 (1900) 4 N. L. R. 70.", "2 (1907) 10 N. L. R. 18."
+    )
+    assert ("Alpha v. Beta", "10 NLR 18") in [(case.name, case.citation) for case in record.cases_cited]
+
+
+def test_short_forms_join_their_case_and_namesakes_stay_apart():
+    record = record_of(
+        "In Nimal Alpha v. The Attorney General [1999] 3 SLR 137 the point arose.",
+        "Alpha vs. AG (supra) is clear.",
+        "See Gamma v. Delta 10 NLR 18 and Gamma v. Delta 44 NLR 200.",
+    )
+    assert [(case.citation, len(case.mentions)) for case in record.cases_cited] == [
+        ("[1999] 3 Sri LR 137", 2),
+        ("10 NLR 18", 1),
+        ("44 NLR 200", 1),
+    ]
+
+
+def test_a_judgment_does_not_cite_its_own_number():
+    assert record_of("This appeal, CA HCC 12/20 decided on 04.11.2022, is old.").cases_cited == []
+
+
+@quick
+@given(
+    year=st.integers(1980, 2030),
+    volume=st.integers(1, 3),
+    page=st.integers(1, 999),
+    series=st.sampled_from(
+        ["SLR", "S.L.R.", "Sri LR", "Sri L.R.", "Sri.L.R", "SriLR", "Sri Lanka Law Reports"]
+    ),
+    form=st.sampled_from(
+        ["[{y}] {v} {s} {p}", "({y}) {v}{s} {p}", "{y} ({v}) {s} at page {p}", "{y} {v} {s} p. {p}"]
+    ),
+    bridge=st.sampled_from([" ", ", ", " (", " reported in ", " – "]),
+    versus=st.sampled_from(["v.", "v", "vs.", "Vs", "V."]),
+)
+def test_spelling_never_changes_an_authority(year, volume, page, series, form, bridge, versus):
+    report = form.format(y=year, v=volume, s=series, p=page)
+    expected = [("Alpha v. Beta", f"[{year}] {volume} Sri LR {page}")]
+    assert cited(f"In Alpha {versus} Beta{bridge}{report} it was held") == expected
+    assert cited(" ".join(expected[0])) == expected
+
+
+@quick
+@given(
+    st.lists(
+        st.sampled_from([*",.()[ \n1", " v. ", "Alpha", "NLR", "AIR", "SLR", "CA ", "1987", "12/20", "and"])
+    ).map("".join)
+)
+def test_spans_are_ordered_and_inside_any_text(text):
+    citations = find_citations(text)
+    assert all(0 <= citation.start < citation.end <= len(text) for citation in citations)
+    assert [citation.start for citation in citations] == sorted(citation.start for citation in citations)
