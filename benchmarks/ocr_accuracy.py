@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 import pypdfium2
 from PIL import Image, ImageFilter
 
+from scaleqa_dagster.text.formats.pdf import read_pdf_pages
+from scaleqa_dagster.text.formats.text_layer import TextLayer
 from scaleqa_dagster.text.lines import Page
-from scaleqa_dagster.text.pdf import pdf_pages
-from scaleqa_dagster.text.scripts import find_gibberish, native_share
-from scaleqa_dagster.text.text_layer import TextLayer
+from scaleqa_dagster.text.scripts import find_legacy_font_spans, sinhala_tamil_share
 
 DPI = 200
 BLUR = 1.0  # Pixels.
@@ -40,7 +40,11 @@ def english_pages(folder: Path, draw: random.Random) -> Iterator[tuple[str, pypd
         page = document[index]
         layer = TextLayer(page)
         truth = words(layer.lines(find_columns=True))
-        if len(truth) >= FEWEST_WORDS and not native_share(layer.text) and not find_gibberish(layer.text):
+        if (
+            len(truth) >= FEWEST_WORDS
+            and not sinhala_tamil_share(layer.text)
+            and not find_legacy_font_spans(layer.text)
+        ):
             yield f"{path.name} p{index + 1}", page, truth
 
 
@@ -74,7 +78,7 @@ def main() -> None:
         for name, page, truth in english_pages(options.folder, draw):
             scan(page, draw, target)
             started = time.process_time()
-            [(lines, _)] = pdf_pages(target, 1, lambda: None)
+            [(lines, _)] = read_pdf_pages(target, 1, lambda: None)
             wrong = errors(truth, words(lines))
             results.append((len(truth), wrong, time.process_time() - started))
             print(f"{1 - wrong / len(truth):7.2%} of {len(truth):4} words  {name}", flush=True)

@@ -12,6 +12,7 @@ NOT_TEXT = "not text in UTF-8, UTF-16 or Windows-1252"
 
 
 def decode(content: bytes) -> str | None:
+    """Decode bytes in one of ENCODINGS, with Unix line ends, or return None if they are not text."""
     # The threshold is off because Sinhala in a legacy font is what the library would reject as a mess.
     matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     # It ranks by how a language looks, but bytes beyond ASCII are never valid UTF-8 by chance.
@@ -20,6 +21,7 @@ def decode(content: bytes) -> str | None:
 
 
 def read_users_file(path: Path, most_megabytes: float = 100) -> str:
+    """Read a text file that a user named, or raise UserError with the cause."""
     try:
         if path.stat().st_size > most_megabytes * 1e6:
             raise UserError(f"{path} is larger than the limit of {most_megabytes:g} MB.")

@@ -21,12 +21,16 @@ Columns = Mapping[str, Sequence[str]]  # Each column's name, and its other headi
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a sheet, with the line of the file on which it starts."""
+
     line: int
     cells: dict[str, str]  # Every column asked for, stripped; "" where the sheet lacks it.
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """The columns that were found in a table, and its rows."""
+
     headings: dict[str, str]  # The columns found, each with its heading as written.
     rows: list[Row]
 

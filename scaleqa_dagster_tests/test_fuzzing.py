@@ -20,9 +20,9 @@ from scaleqa_dagster.retrieval.filters import statute_titles
 from scaleqa_dagster.retrieval.marking import find_marks
 from scaleqa_dagster.retrieval.phrases import quoted_phrases
 from scaleqa_dagster.settings import Limits
-from scaleqa_dagster.sources.addresses import unarchived
 from scaleqa_dagster.sources.details import read_details
 from scaleqa_dagster.sources.rows import file_name, short_title
+from scaleqa_dagster.sources.urls import strip_archive_prefix
 from scaleqa_dagster.text.chunking import chunk_judgment
 from scaleqa_dagster.text.reading import read_judgment
 from scaleqa_dagster.text.sentences import split_sentences
@@ -81,7 +81,15 @@ def parse(tmp_path, tiny_model):
             as_a_judgment(f"{WHOLE[:place]}{written}\n{WHOLE[place:]}")
         with suppress(UserError):
             as_a_cell(written)
-        for read in (find_citations, statute_titles, masked, authority, is_question, short_title, unarchived):
+        for read in (
+            find_citations,
+            statute_titles,
+            masked,
+            authority,
+            is_question,
+            short_title,
+            strip_archive_prefix,
+        ):
             read(written)
         is_argument(written, False)
         file_name(f"http://host/{written}")

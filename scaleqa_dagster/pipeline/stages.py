@@ -39,7 +39,7 @@ TEXT = Stage(
     "Clean text with its pages: caption, body and footnotes. Scans go through OCR; a correction wins.",
     needs=("raw_judgments",),
     make=read_text,
-    code=("text/*.py", "decoding.py", "casebase/duplicates.py"),
+    code=("text/**/*.py", "decoding.py", "casebase/duplicates.py"),
 )
 STAGES = [
     RAW,
@@ -49,7 +49,7 @@ STAGES = [
         "Passages of at most chunks.tokens tokens, cut by semchunk, each with its page and offsets.",
         needs=("judgment_text",),
         make=make_chunks,
-        code=("text/*.py",),
+        code=("text/**/*.py",),
         settings=lambda settings: (settings.tokenizer, settings.chunks.tokens),
     ),
     Stage(
@@ -57,7 +57,7 @@ STAGES = [
         "Whole sentences, by spaCy with rules for legal abbreviations.",
         needs=("judgment_text", "chunks"),
         make=make_sentences,
-        code=("text/*.py",),
+        code=("text/**/*.py",),
     ),
     Stage(
         "bm25_triplets",

@@ -1,4 +1,4 @@
-"""An HTTP client that a small public site can live with."""
+"""A rate-limited HTTP client with retries, conditional requests and a circuit breaker for each host."""
 
 import threading
 import time
@@ -15,20 +15,20 @@ import httpx
 import tenacity
 
 from scaleqa_dagster.settings import Sources
-from scaleqa_dagster.sources.addresses import site_of
 from scaleqa_dagster.sources.models import Provenance
+from scaleqa_dagster.sources.urls import site_of
 
 T = TypeVar("T")
 
 USER_AGENT = "SCaLe-QA (an automated client for research on Sri Lankan case law)"
-LONGEST_WAIT_SECONDS = 300
+MAX_WAIT_SECONDS = 300
 CONNECT_SECONDS = 15
-SLOWEST_BYTES_PER_SECOND = 10_000
-MOST_REDIRECTS = 5
+MIN_BYTES_PER_SECOND = 10_000
+MAX_REDIRECTS = 5
 # Files in a row, each after all its retries, before a host is given up. Errors get more patience
 # than failed connections because they may be the fault of those files alone.
-MOST_UNREACHABLE = 2
-MOST_UNANSWERED = 20
+MAX_UNREACHABLE = 2
+MAX_UNANSWERED = 20
 CHALLENGE = (
     "the site answers programs with a bot challenge, which SCaLe-QA does not work around; "
     "use the mirror, a listing page saved from a browser, or a folder of downloads"
@@ -42,15 +42,15 @@ class FetchError(Exception):
     """An address did not give what was wanted. The message is the reason, without the address."""
 
 
-class Transient(FetchError):
+class TransientError(FetchError):
     """A failure that is worth another try."""
 
 
-class _Unanswered(Transient):
+class _UnansweredError(TransientError):
     """The host is busy, broken or silent."""
 
 
-class _Unreachable(_Unanswered):
+class _UnreachableError(_UnansweredError):
     """No connection could be made."""
 
 
@@ -68,7 +68,7 @@ class PoliteClient:
     def __init__(self, settings: Sources) -> None:
         self.settings = settings
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
         self._http = httpx.Client(
             headers={"User-Agent": USER_AGENT},
             verify=_tls_context(),
@@ -99,43 +99,46 @@ class PoliteClient:
         if site is None:
             raise FetchError("not an http or https address")
         tries = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(Transient),
+            retry=tenacity.retry_if_exception_type(TransientError),
             stop=tenacity.stop_after_attempt(1 + self.settings.retries if retry else 1),
-            wait=tenacity.wait_exponential(self.settings.backoff_seconds, max=LONGEST_WAIT_SECONDS),
+            wait=tenacity.wait_exponential(self.settings.backoff_seconds, max=MAX_WAIT_SECONDS),
             reraise=True,
         )
-        with self._turn:
+        with self._lock:
             host = self._hosts[site]
             if host.given_up:
                 raise FetchError(host.given_up)
             before, host.unreachable, host.unanswered = (host.unreachable, host.unanswered), 0, 0
             try:
-                return tries(self._try, host, address, _conditions(known), read)
-            except _Unanswered as error:
-                host.unreachable = before[0] + 1 if isinstance(error, _Unreachable) else 0
+                return tries(self._try, host, address, _conditional_headers(known), read)
+            except _UnansweredError as error:
+                host.unreachable = before[0] + 1 if isinstance(error, _UnreachableError) else 0
                 host.unanswered = before[1] + 1
-                if host.unreachable >= MOST_UNREACHABLE or host.unanswered >= MOST_UNANSWERED:
+                if host.unreachable >= MAX_UNREACHABLE or host.unanswered >= MAX_UNANSWERED:
                     host.given_up = f"given up for this run after repeated failures: {error}"
                 raise
 
     def body(self, response: httpx.Response) -> Iterator[bytes]:
-        """The body in pieces. Bytes earn time, so a large file on a slow line ends but a drip does not."""
+        """Yield a response's body in pieces, within a deadline.
+
+        Each byte extends the deadline, so a large file on a slow line arrives and an endless drip times out.
+        """
         deadline = time.monotonic() + self.settings.timeout_seconds
         try:
             for piece in response.iter_bytes():
-                deadline += len(piece) / SLOWEST_BYTES_PER_SECOND
+                deadline += len(piece) / MIN_BYTES_PER_SECOND
                 if time.monotonic() > deadline:
-                    raise Transient("timed out: the reply came too slowly")
+                    raise TransientError("timed out: the reply came too slowly")
                 yield piece
         except httpx.TimeoutException as error:
-            raise Transient("timed out in the middle of the reply") from error
+            raise TransientError("timed out in the middle of the reply") from error
         except httpx.RequestError as error:
-            raise Transient("the reply was cut short") from error
+            raise TransientError("the reply was cut short") from error
 
     def _try(
         self, host: _Host, address: str, headers: dict[str, str], read: Callable[[httpx.Response], T]
     ) -> T:
-        for _ in range(1 + MOST_REDIRECTS):
+        for _ in range(1 + MAX_REDIRECTS):
             with closing(self._send(host, address, headers)) as response:
                 if response.next_request is None:
                     _check_status(host, response, conditional=bool(headers))
@@ -152,16 +155,17 @@ class PoliteClient:
         try:
             return self._http.send(self._http.build_request("GET", address, headers=headers), stream=True)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise _Unreachable(f"could not connect ({error})") from error
+            raise _UnreachableError(f"could not connect ({error})") from error
         except httpx.TimeoutException as error:
-            raise _Unanswered(f"timed out after {self.settings.timeout_seconds:g} s") from error
+            raise _UnansweredError(f"timed out after {self.settings.timeout_seconds:g} s") from error
         except httpx.RequestError as error:
-            raise _Unanswered(f"no proper reply ({error})") from error
+            raise _UnansweredError(f"no proper reply ({error})") from error
         except (httpx.InvalidURL, UnicodeError) as error:
             raise FetchError(f"not a usable address ({error})") from error
 
 
 def provenance_of(address: str, response: httpx.Response) -> Provenance:
+    """Return a response's address with its validators, ETag and Last-Modified."""
     return Provenance(
         location=address,
         etag=response.headers.get("ETag"),
@@ -169,7 +173,7 @@ def provenance_of(address: str, response: httpx.Response) -> Provenance:
     )
 
 
-def seconds_to_wait(retry_after: str, now: datetime) -> float:
+def parse_retry_after(retry_after: str, now: datetime) -> float:
     """Read a Retry-After header, which holds seconds or a date. Nonsense asks for no wait."""
     try:
         return max(0, float(retry_after))
@@ -182,7 +186,7 @@ def seconds_to_wait(retry_after: str, now: datetime) -> float:
     return max(0, (moment.replace(tzinfo=moment.tzinfo or UTC) - now).total_seconds())
 
 
-def _conditions(known: Provenance | None) -> dict[str, str]:
+def _conditional_headers(known: Provenance | None) -> dict[str, str]:
     validators = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified} if known else {}
     return {name: value for name, value in validators.items() if value and value.isascii()}
 
@@ -197,10 +201,10 @@ def _check_status(host: _Host, response: httpx.Response, *, conditional: bool) -
     reason = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
     if status not in (408, 429) and status < 500:
         raise FetchError(reason)
-    wait = seconds_to_wait(response.headers.get("Retry-After", ""), datetime.now(UTC))
-    if wait > LONGEST_WAIT_SECONDS:
+    wait = parse_retry_after(response.headers.get("Retry-After", ""), datetime.now(UTC))
+    if wait > MAX_WAIT_SECONDS:
         host.given_up = f"{reason}, and the site asks for a wait of {wait:,.0f} s; given up for this run"
         raise FetchError(host.given_up)
     # Kept on the host, so that the next file waits too when this one is out of tries.
     host.not_before = max(host.not_before, time.monotonic() + wait)
-    raise _Unanswered(reason)
+    raise _UnansweredError(reason)

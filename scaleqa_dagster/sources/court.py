@@ -8,20 +8,22 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.settings import Sources
-from scaleqa_dagster.sources.addresses import site_of, unarchived
-from scaleqa_dagster.sources.client import FetchError, PoliteClient, Transient
-from scaleqa_dagster.sources.listing import check_size, fetch_listing
+from scaleqa_dagster.sources.client import FetchError, PoliteClient, TransientError
+from scaleqa_dagster.sources.listing_cache import check_size, fetch_listing
 from scaleqa_dagster.sources.models import Entry
-from scaleqa_dagster.sources.rows import Row, entries_of, iso_date
+from scaleqa_dagster.sources.rows import ListingRow, build_entries, parse_iso_date
+from scaleqa_dagster.sources.urls import site_of, strip_archive_prefix
 
 
 def list_court(client: PoliteClient, settings: Sources, cache: Path) -> list[Entry]:
+    """List the judgments in the court's live table."""
     if not settings.court_url:
         raise UserError("The court is turned off: give sources.court_url an address, or use another source.")
     return fetch_listing(client, settings.court_url, cache, lambda page: _entries(page, settings))
 
 
 def list_saved_page(page: Path, settings: Sources) -> list[Entry]:
+    """List the judgments in a copy of the court's table that was saved from a browser."""
     try:
         check_size(page.stat().st_size)
         return _entries(page.read_text(encoding="utf-8", errors="replace"), settings)
@@ -43,25 +45,25 @@ def _entries(page: str, settings: Sources) -> list[Entry]:
         )
     # An HTML parser closes whatever was left open, and would hide the loss.
     if "</table" not in page[page.rfind("jm-fe-dl-btn-sm") :].lower() and "</html" not in page.lower():
-        raise Transient("it was cut short")
-    return entries_of(rows, "supreme", settings)
+        raise TransientError("it was cut short")
+    return build_entries(rows, "supreme", settings)
 
 
-def _rows(line: LexborNode, base: str) -> Iterator[Row]:
+def _rows(line: LexborNode, base: str) -> Iterator[ListingRow]:
     """A row for each opinion that has a PDF."""
     dated = line.css_first("td[data-order]")
     for anchor in line.css("a.jm-fe-dl-btn-sm"):
         if link := _absolute(anchor.attributes.get("href") or "", base):
-            yield Row(
+            yield ListingRow(
                 case_number=_text(line, ".jm-fe-case-code"),
-                decided=iso_date(dated.attributes["data-order"] or "") if dated else None,
+                decided=parse_iso_date(dated.attributes["data-order"] or "") if dated else None,
                 parties=_text(line, ".full-text") or _text(line, ".short-text"),
                 link=link,
             )
 
 
 def _absolute(href: str, base: str) -> str | None:
-    href = unarchived(href.strip()).partition("#")[0]
+    href = strip_archive_prefix(href.strip()).partition("#")[0]
     try:
         link = urljoin(base, href)
     except ValueError:

@@ -18,7 +18,7 @@ _FIX = "Write dates as year-month-day, such as 2021-03-25"
 
 
 def read_dates(path: Path, heading: str, cells: Mapping[int, str]) -> dict[int, date]:
-    """The date on each line. Day first, unless the heading or the column itself shows otherwise."""
+    """Parse the date on each line: day first, unless the heading or the column shows otherwise."""
     values = {line: _TIME.sub("", cell).lstrip("'") for line, cell in cells.items()}
     month_first = _is_month_first(path, heading, values)
     dates = {}

@@ -28,7 +28,7 @@ BLANKS = {"-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "nil", "none
 
 
 def read_details(path: Path) -> dict[str, Details]:
-    """The details of each file, keyed by its cell with forward slashes."""
+    """Read each file's details from a judgments.csv, keyed by its cell with forward slashes."""
     sheet = read_sheet(path, COLUMNS, required=["file"])
     rows = [row for row in sheet.rows if any(map(str.isalnum, row.cells["file"]))]
     dated = {row.line: value for row in rows if (value := _value(row.cells["decided"]))}

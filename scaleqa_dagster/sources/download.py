@@ -7,9 +7,9 @@ from pathlib import Path
 import httpx
 
 from scaleqa_dagster.errors import DocumentError, Unavailable
-from scaleqa_dagster.sources.addresses import is_switched_on, site_of, unarchived
-from scaleqa_dagster.sources.client import FetchError, PoliteClient, Transient, provenance_of
+from scaleqa_dagster.sources.client import FetchError, PoliteClient, TransientError, provenance_of
 from scaleqa_dagster.sources.models import Provenance
+from scaleqa_dagster.sources.urls import is_enabled_site, site_of, strip_archive_prefix
 
 # PDF readers put up with some stray bytes before the header and after the end marker.
 HEAD_BYTES = 1024
@@ -34,11 +34,11 @@ def download(client: PoliteClient, locations: list[str], target: Path, max_bytes
 
 
 def has_changed(client: PoliteClient, provenance: Provenance) -> bool:
-    """Whether the server says that it now holds other bytes. In doubt, False."""
+    """Ask the server whether it now holds other bytes. In doubt, the answer is False."""
     location = provenance.location
     if not (provenance.etag or provenance.last_modified):
         return False
-    if unarchived(location) != location or not is_switched_on(location, client.settings):
+    if strip_archive_prefix(location) != location or not is_enabled_site(location, client.settings):
         return False
     try:
         # A GET whose body is never read, since not every server answers HEAD.
@@ -79,7 +79,7 @@ def _save(
 
 def _check_head(head: bytes) -> None:
     if not head:
-        raise Transient("the reply was empty")
+        raise TransientError("the reply was empty")
     if b"%PDF-" not in head:
         raise FetchError("sent a web page, not a PDF" if b"<html" in head.lower() else "not a PDF")
 
@@ -88,4 +88,4 @@ def _check_tail(tail: bytes) -> None:
     # A signed or linearised PDF has earlier end markers too, with more objects after them.
     _, marker, rest = tail.rpartition(b"%%EOF")
     if not marker or re.search(rb"\d\s+\d+\s+obj\b", rest):
-        raise Transient("the PDF was cut short")
+        raise TransientError("the PDF was cut short")

@@ -21,6 +21,7 @@ WORD_PROCESSOR = (".doc", ".docx", ".odt", ".rtf")
 
 
 def list_folder(root: Path) -> list[Entry]:
+    """List the judgments in a folder and its sub-folders, or a single file."""
     if not root.exists():
         raise UserError(f"The source {root} does not exist. Name a folder, or sample, mirror or court.")
     files = list(walk(root))
@@ -44,13 +45,13 @@ def list_folder(root: Path) -> list[Entry]:
 
 
 def folder_state(root: Path) -> str:
-    """Changes whenever a file that matters is added, changed or deleted."""
+    """Return a fingerprint that changes whenever a file that matters is added, changed or deleted."""
     paths = (path for path in walk(root) if path.suffix.lower() in (*READABLE, *WORD_PROCESSOR, ".csv"))
     return fingerprint([(_printable(str(path)), stamp(path)) for path in paths])
 
 
 def walk(root: Path) -> Iterator[Path]:
-    """Every visible file in a fixed order, leaving out any home that lies inside the folder."""
+    """Yield every visible file in a fixed order, leaving out any home that lies inside the folder."""
     if root.is_file():
         yield root
     for folder, subfolders, names in os.walk(root):
@@ -63,6 +64,7 @@ def walk(root: Path) -> Iterator[Path]:
 
 
 def stamp(path: Path) -> str:
+    """Return a file's size and times as a string, which changes when the file does."""
     try:
         status = path.stat()
     except OSError:
@@ -72,6 +74,7 @@ def stamp(path: Path) -> str:
 
 
 def copy_file(path: Path, target: Path, max_bytes: int) -> Provenance:
+    """Copy a listed file to `target`, or raise DocumentError with the reason why it cannot be read."""
     if path.suffix.lower() not in READABLE:
         raise DocumentError(f"{path.suffix} files are not read: save it as a PDF or as plain text")
     if not path.is_file() or not os.access(path, os.R_OK):

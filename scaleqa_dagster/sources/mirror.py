@@ -7,14 +7,15 @@ from urllib.parse import quote
 
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.settings import Sources
-from scaleqa_dagster.sources.addresses import mirror_base, unarchived
-from scaleqa_dagster.sources.client import FetchError, PoliteClient, Transient
-from scaleqa_dagster.sources.listing import MAX_LISTING_BYTES, fetch_listing
+from scaleqa_dagster.sources.client import FetchError, PoliteClient, TransientError
+from scaleqa_dagster.sources.listing_cache import MAX_LISTING_BYTES, fetch_listing
 from scaleqa_dagster.sources.models import Entry
-from scaleqa_dagster.sources.rows import Row, entries_of, iso_date
+from scaleqa_dagster.sources.rows import ListingRow, build_entries, parse_iso_date
+from scaleqa_dagster.sources.urls import mirror_base, strip_archive_prefix
 
 
 def list_mirror(client: PoliteClient, settings: Sources, cache: Path) -> list[Entry]:
+    """List the judgments in the mirror's index."""
     base = mirror_base(settings)
     if not base:
         raise UserError(
@@ -24,17 +25,17 @@ def list_mirror(client: PoliteClient, settings: Sources, cache: Path) -> list[En
         client,
         base + "docs_all.tsv",
         cache,
-        lambda text: entries_of(_rows(text, base), settings.mirror_court, settings),
+        lambda text: build_entries(_rows(text, base), settings.mirror_court, settings),
     )
 
 
-def _rows(text: str, base: str) -> list[Row]:
+def _rows(text: str, base: str) -> list[ListingRow]:
     # Some rows list hundreds of parties, far past the csv module's own limit for a field.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LISTING_BYTES))
     reader = csv.DictReader(io.StringIO(text, newline=""), delimiter="\t")
     records = list(reader) if {"doc_id", "url_pdf"} <= set(reader.fieldnames or ()) else []
     if records and None in records[-1].values():
-        raise Transient("it was cut short")
+        raise TransientError("it was cut short")
     rows = [_row({name: cell for name, cell in record.items() if name and cell}, base) for record in records]
     rows = [row for row in rows if row.mirror_copy or row.link]
     if not rows:
@@ -42,16 +43,16 @@ def _rows(text: str, base: str) -> list[Row]:
     return rows
 
 
-def _row(record: dict[str, str], base: str) -> Row:
+def _row(record: dict[str, str], base: str) -> ListingRow:
     doc_id = record.get("doc_id", "").strip()
-    decided = iso_date(record.get("date_str", "")) or iso_date(doc_id)
+    decided = parse_iso_date(record.get("date_str", "")) or parse_iso_date(doc_id)
     year = doc_id[:4] if doc_id[:4].isdecimal() else decided and str(decided.year)
     folder = f"{base}{year[:3]}0s/{year}/" if year and doc_id.strip(".") else None
-    return Row(
+    return ListingRow(
         case_number=record.get("num", ""),
         decided=decided,
         parties=record.get("parties", ""),
-        link=unarchived(record.get("url_pdf", "").strip()),
+        link=strip_archive_prefix(record.get("url_pdf", "").strip()),
         judge=record.get("judgement_by", ""),
         mirror_copy=folder and f"{folder}{quote(doc_id, safe='')}/doc.pdf",
     )

@@ -11,8 +11,8 @@ from typing import TypeVar
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from scaleqa_dagster.settings import Sources
-from scaleqa_dagster.sources.addresses import COURT_OF_APPEAL, at_archive, at_court, site_of
 from scaleqa_dagster.sources.models import Details, Entry
+from scaleqa_dagster.sources.urls import COURT_OF_APPEAL, archive_location, court_location, site_of
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ _CAPTION_OPENING = re.compile(r"^(?:\d{1,2}\s*[.)]\s*)+")
 
 
 @dataclass(frozen=True)
-class Row:
+class ListingRow:
     """One PDF as a listing shows it."""
 
     case_number: str
@@ -33,11 +33,11 @@ class Row:
     mirror_copy: str | None = None
 
 
-def entries_of(rows: Iterable[Row], court: str, settings: Sources) -> list[Entry]:
-    """One entry for each file, newest first."""
-    groups: dict[tuple[str, str], list[Row]] = {}
+def build_entries(rows: Iterable[ListingRow], court: str, settings: Sources) -> list[Entry]:
+    """Merge a listing's rows into one entry for each file, newest first."""
+    groups: dict[tuple[str, str], list[ListingRow]] = {}
     for row in sorted(rows, key=lambda row: (row.decided or date.min, row.mirror_copy or "")):
-        identity, file = _named_by_link(row.link, court) or _named_by_case(row, court)
+        identity, file = _identity_from_link(row.link, court) or _identity_from_case(row, court)
         if not file_name(row.link) and (identity, file) in groups:
             # With no file name to compare, a later row may be the case's second judgment.
             identity, file = f"{identity}/{row.decided}", f"{file.removesuffix('.pdf')}_{row.decided}.pdf"
@@ -47,7 +47,7 @@ def entries_of(rows: Iterable[Row], court: str, settings: Sources) -> list[Entry
 
 
 def file_name(link: str) -> str:
-    """The bare name of the PDF that a link leads to, or "" if it names none."""
+    """Return the bare name of the PDF that a link leads to, or "" if it names none."""
     if site_of(link) is None:
         return ""
     parts = urlsplit(link)
@@ -61,29 +61,30 @@ def file_name(link: str) -> str:
 
 
 def short_title(parties: str) -> str | None:
-    """The first name on each side, without the addresses and roles that follow it."""
+    """Make a title of the first name on each side, without the addresses and roles that follow it."""
     sides = [
         _CAPTION_OPENING.sub("", side.strip()).split(",")[0].strip(" -–")
-        for side in _VERSUS.split(tidy(parties))[:2]
+        for side in _VERSUS.split(clean_cell(parties))[:2]
     ]
     names = [textwrap.wrap(side, SIDE_CHARACTERS, max_lines=1, placeholder="…") for side in sides]
     return " v. ".join(name[0] for name in names if name) or None
 
 
-def tidy(cell: str) -> str:
-    """A cell on one line, without the site's button label and PHP's escapes."""
+def clean_cell(cell: str) -> str:
+    """Return a cell on one line, without the site's button label and PHP's escapes."""
     text = re.sub(r"(?<!\\)\\+(['\"])", r"\1", " ".join(cell.split()))
     return text.removesuffix("View More").removesuffix("View Less").strip()
 
 
-def iso_date(text: str) -> date | None:
+def parse_iso_date(text: str) -> date | None:
+    """Parse the year-month-day date that a text starts with, or return None."""
     try:
         return date.fromisoformat(text.strip()[:10])
     except ValueError:
         return None
 
 
-def _named_by_link(link: str, court: str) -> tuple[str, str] | None:
+def _identity_from_link(link: str, court: str) -> tuple[str, str] | None:
     name = file_name(link)
     if not name:
         return None
@@ -94,30 +95,30 @@ def _named_by_link(link: str, court: str) -> tuple[str, str] | None:
     return "/".join([court, *upload, name]), name
 
 
-def _named_by_case(row: Row, court: str) -> tuple[str, str]:
+def _identity_from_case(row: ListingRow, court: str) -> tuple[str, str]:
     """A name with no date in it, because the mirror's dates get corrected."""
     stem = "_".join(re.findall(r"[a-z0-9]+", row.case_number.lower()))[:80] or "judgment"
-    words = re.findall(r"\w+", f"{row.link} {row.case_number} {tidy(row.parties)} {row.judge}".lower())
+    words = re.findall(r"\w+", f"{row.link} {row.case_number} {clean_cell(row.parties)} {row.judge}".lower())
     digest = hashlib.sha256(" ".join(words).encode()).hexdigest()[:8]
     return f"{court}/unlinked/{stem}-{digest}", f"{stem}.pdf"
 
 
-def _entry(identity: str, file: str, rows: list[Row], settings: Sources) -> Entry:
+def _entry(identity: str, file: str, rows: list[ListingRow], settings: Sources) -> Entry:
     locations = [
         *(row.mirror_copy for row in rows),
-        *(at_court(row.link, settings) for row in rows),
-        *(at_archive(row.link, settings) for row in rows),
+        *(court_location(row.link, settings) for row in rows),
+        *(archive_location(row.link, settings) for row in rows),
     ]
     details = Details(
-        case_number=_agreed(tidy(row.case_number) for row in rows),
-        decided=_agreed(row.decided for row in rows),
-        title=_agreed(short_title(row.parties) for row in rows),
+        case_number=_unanimous(clean_cell(row.case_number) for row in rows),
+        decided=_unanimous(row.decided for row in rows),
+        title=_unanimous(short_title(row.parties) for row in rows),
     )
     unique = list(dict.fromkeys(filter(None, locations)))
     return Entry(identity=identity, file=file, locations=unique, details=details)
 
 
-def _agreed(values: Iterable[T | None]) -> T | None:
+def _unanimous(values: Iterable[T | None]) -> T | None:
     """Where rows for one file disagree, one of them is wrong: leave it to the judgment's own text."""
     distinct = {value for value in values if value}
     return distinct.pop() if len(distinct) == 1 else None

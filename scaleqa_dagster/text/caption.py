@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from scaleqa_dagster.text.landmarks import CASE_NUMBER, is_judge, is_title
+from scaleqa_dagster.text.line_patterns import CASE_NUMBER, is_judge, is_title
 from scaleqa_dagster.text.lines import Line
 
 COURT = re.compile(r"(?i)in ?the (?:supreme|court of|high court)|socialist republic")
@@ -22,11 +22,11 @@ APPEARANCE = re.compile(
     r"(?i)instructed by|\bfor (?:the )?(?:\d|accused|appell|respond|petition|plaint|defend|state)"
 )
 PARTY_LABEL = re.compile(r"(?i)between|^\W*(?:vs?|and)\W*$|petitioner|respondent|appellant|accused|plaintiff")
-LONGEST_BENCH = 150  # Lines from "Before" to the date of the decision.
+MAX_BENCH_LINES = 150  # Lines from "Before" to the date of the decision.
 
 
 def body_start(lines: list[Line]) -> int:
-    """The index of the author's name or the heading that opens the opinion."""
+    """Return the index of the author's name or the heading that opens the opinion."""
     texts = [line.text for line in lines]
     has_court = any(COURT.search(text) for text in texts[:8] if len(text) < 120)
     label = _last_label(texts, has_court)
@@ -43,8 +43,8 @@ def body_start(lines: list[Line]) -> int:
     return openers[-1] if openers else prose
 
 
-def untangled(caption: list[Line]) -> list[Line]:
-    """Puts the margin's case numbers together, ahead of the parties that are printed beside them."""
+def order_caption_columns(caption: list[Line]) -> list[Line]:
+    """Put the margin's case numbers together, ahead of the parties that are printed beside them."""
     bench = next((i for i, line in enumerate(caption) if _is_label(line.text)), len(caption))
     pages = groupby(caption[:bench], key=lambda line: line.page)
     return [line for _, page in pages for line in _by_column(list(page))] + caption[bench:]
@@ -72,9 +72,9 @@ def _by_column(lines: list[Line]) -> list[Line]:
 
 def _last_label(texts: list[str], has_court: bool) -> int | None:
     """The "Decided on" line, or failing that the last label of the bench's table."""
-    for first, text in enumerate(texts if has_court else texts[:LONGEST_BENCH]):
+    for first, text in enumerate(texts if has_court else texts[:MAX_BENCH_LINES]):
         if _is_label(text) and (has_court or ":" in text):
-            table = range(first, min(first + LONGEST_BENCH, len(texts)))
+            table = range(first, min(first + MAX_BENCH_LINES, len(texts)))
             counsel = next((i for i in table if COUNSEL.match(texts[i])), first)
             return next((i for i in table if _is_decided(texts[i])), counsel)
     return None

@@ -5,20 +5,20 @@ from typing import cast
 
 import semchunk
 
-from scaleqa_dagster.text.boundaries import sentence_spans
 from scaleqa_dagster.text.models import Chunk, JudgmentText
+from scaleqa_dagster.text.segmentation.boundaries import sentence_spans
 from scaleqa_dagster.text.tokens import token_counter
 
-Counter = Callable[[str], int]
+TokenCounter = Callable[[str], int]
 
 
 def chunk_judgment(text: JudgmentText, tokenizer: str, size: int) -> list[Chunk]:
-    """The caption, the body and the footnotes are chunked apart."""
+    """Cut a judgment into chunks of at most `size` tokens, none of which spans two of its parts."""
     count = token_counter(tokenizer)
     chunks: list[Chunk] = []
     for part, span in text.parts():
         passage = text.text[span.start : span.end]
-        for start, end, tokens in _packed(passage, _pieces(passage, count, size), count, size):
+        for start, end, tokens in _merge_neighbours(passage, _pieces(passage, count, size), count, size):
             chunks.append(
                 Chunk(
                     number=len(chunks),
@@ -33,7 +33,7 @@ def chunk_judgment(text: JudgmentText, tokenizer: str, size: int) -> list[Chunk]
     return chunks
 
 
-def _pieces(passage: str, count: Counter, size: int) -> Iterator[tuple[int, int]]:
+def _pieces(passage: str, count: TokenCounter, size: int) -> Iterator[tuple[int, int]]:
     """semchunk's pieces, cut at paragraphs first, then at sentences, and only then inside one."""
     # semchunk would cut after any stop, "v." included. It prefers a tab, so a tab marks each true end.
     marked = []
@@ -56,8 +56,8 @@ def _pieces(passage: str, count: Counter, size: int) -> Iterator[tuple[int, int]
             yield first, last
 
 
-def _packed(
-    passage: str, pieces: Iterator[tuple[int, int]], count: Counter, size: int
+def _merge_neighbours(
+    passage: str, pieces: Iterator[tuple[int, int]], count: TokenCounter, size: int
 ) -> list[tuple[int, int, int]]:
     """Joins neighbours that fit together: semchunk leaves a heading before a long paragraph alone."""
     packed: list[tuple[int, int, int]] = []

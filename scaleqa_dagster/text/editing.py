@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict, deque
 
-from scaleqa_dagster.text.draft import Draft
-from scaleqa_dagster.text.lines import plain
+from scaleqa_dagster.text.builder import TextBuilder
+from scaleqa_dagster.text.lines import normalise
 from scaleqa_dagster.text.models import JudgmentText
 
 OPINION = "=== opinion ==="
@@ -14,7 +14,10 @@ PIECE = re.compile(r"(\s*)([^\s](?:[^\n\f]*[^\s])?)")
 
 
 def editable(text: JudgmentText) -> str:
-    """The caption, the OPINION line, the body with `[^1]` marks and form feeds, then a line a footnote."""
+    """Write a text in the form that a person corrects.
+
+    That is the caption, the OPINION line, the body with `[^1]` marks and form feeds, then a line a footnote.
+    """
     inserts = [(note.anchor, f"[^{note.mark}]") for note in text.footnotes if note.anchor is not None]
     inserts.append((text.body.start, f"\n{OPINION}\n\n"))
     inserts += [(start, "\f") for start in text.page_starts[1:]]
@@ -32,7 +35,8 @@ def editable(text: JudgmentText) -> str:
 
 
 def read_editable(written: str) -> JudgmentText:
-    notes = [note for note in NOTE.finditer(written) if plain(note[3])]
+    """Parse the form that `editable` writes."""
+    notes = [note for note in NOTE.finditer(written) if normalise(note[3])]
     pages = written.count("\f") + (not written.rstrip(" \n").endswith("\f")) if "\f" in written else 0
     waiting: defaultdict[str, deque[int]] = defaultdict(deque)
     for index, note in enumerate(notes):
@@ -41,7 +45,7 @@ def read_editable(written: str) -> JudgmentText:
     def anchor(mark: re.Match[str]) -> str:
         return f"\x01{waiting[mark[1]].popleft()}\x02" if waiting[mark[1]] else ""
 
-    draft = Draft()
+    builder = TextBuilder()
     page = 0
     caption, _, body = NOTE.sub(lambda note: "\f" * note[0].count("\f"), written).partition(OPINION)
     for part, line_break in (caption, "\n"), (body, " "):
@@ -50,9 +54,9 @@ def read_editable(written: str) -> JudgmentText:
             page += space.count("\f")
             breaks = space.count("\n")
             joint = "\n\n" if breaks > 1 else line_break if breaks else " " if space.strip("\f") else ""
-            draft.add(joint, MARK.sub(anchor, plain(words)), page)
+            builder.add(joint, MARK.sub(anchor, normalise(words)), page)
         page = first_page + part.count("\f")
-        draft.open_body()
+        builder.open_body()
     for note in notes:
-        draft.add_footnote(note[1], plain(note[3]), int(note[2]) if note[2] else None)
-    return draft.finish(pages)
+        builder.add_footnote(note[1], normalise(note[3]), int(note[2]) if note[2] else None)
+    return builder.finish(pages)

@@ -9,18 +9,22 @@ Part = Literal["caption", "body", "footnote"]
 
 
 class Span(BaseModel, frozen=True):
+    """A range of characters in the clean text. The end is exclusive."""
+
     start: int
     end: int
 
 
 class Footnote(Span, frozen=True):
+    """Where a footnote's words lie in the clean text."""
+
     mark: str
     page: int | None
     anchor: int | None  # Where in the body its mark stood.
 
 
 class JudgmentText(BaseModel, frozen=True):
-    """The caption line by line, then the body's paragraphs, then the footnotes."""
+    """A judgment's clean text: the caption line by line, the body's paragraphs, then the footnotes."""
 
     text: str
     body: Span
@@ -31,6 +35,7 @@ class JudgmentText(BaseModel, frozen=True):
     running_heads: list[str] = []  # Headers and footers that were dropped; often the case number.
 
     def parts(self) -> list[tuple[Part, Span]]:
+        """Return the spans of the caption, the body and the footnotes."""
         return [
             ("caption", Span(start=0, end=self.body.start)),
             ("body", self.body),
@@ -38,6 +43,7 @@ class JudgmentText(BaseModel, frozen=True):
         ]
 
     def page_at(self, offset: int) -> int | None:
+        """Return the page, from 1, on which an offset was printed, or None if the text has no pages."""
         if offset >= self.body.end and self.footnotes:
             note = bisect_right(self.footnotes, offset, key=lambda footnote: footnote.start)
             return self.footnotes[max(note - 1, 0)].page
@@ -45,6 +51,8 @@ class JudgmentText(BaseModel, frozen=True):
 
 
 class Passage(Span, frozen=True):
+    """A numbered span of a judgment, with its words and its page."""
+
     number: int  # Its place in the judgment, from 0.
     page: int | None
     part: Part
@@ -52,9 +60,13 @@ class Passage(Span, frozen=True):
 
 
 class Chunk(Passage, frozen=True):
+    """A passage of whole sentences that fits an encoder's budget of tokens."""
+
     tokens: int
 
 
 class Sentence(Passage, frozen=True):
+    """One sentence of a judgment."""
+
     chunk: int  # The chunk in which it starts.
     prose: bool  # Legible running text of the body: fit for training, questions and summaries.

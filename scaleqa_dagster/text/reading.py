@@ -1,19 +1,22 @@
-"""A judgment's file becomes clean text."""
+"""Reading a judgment's file into clean text."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.settings import Limits
-from scaleqa_dagster.text.cleaning import clean
 from scaleqa_dagster.text.editing import OPINION, read_editable
+from scaleqa_dagster.text.formats.pdf import check_page_count, read_pdf_pages
+from scaleqa_dagster.text.formats.plain_text import read_text_file, split_text_pages
+from scaleqa_dagster.text.layout.cleaning import clean
 from scaleqa_dagster.text.models import JudgmentText
-from scaleqa_dagster.text.pdf import check_page_count, pdf_pages
-from scaleqa_dagster.text.plain_text import read_plain, text_pages
 
 
 def read_judgment(path: Path, limits: Limits, on_page: Callable[[], None] = lambda: None) -> JudgmentText:
-    """Reads a .pdf or a .txt. `on_page` is called before each page's extraction, and before its OCR."""
+    """Read a .pdf or a .txt into clean text, or raise DocumentError with the cause.
+
+    `on_page` is called before each page's extraction, and before its OCR.
+    """
     if not path.stat().st_size:
         raise DocumentError("the file is empty")
     text = (_read_pdf if path.suffix == ".pdf" else _read_text)(path, limits, on_page)
@@ -25,7 +28,7 @@ def read_judgment(path: Path, limits: Limits, on_page: Callable[[], None] = lamb
 def _read_pdf(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
     pages, ocr_pages = [], []
     characters = 0
-    for page, by_ocr in pdf_pages(path, limits.pages, on_page):
+    for page, by_ocr in read_pdf_pages(path, limits.pages, on_page):
         pages.append(page)
         if by_ocr:
             ocr_pages.append(len(pages))
@@ -36,12 +39,12 @@ def _read_pdf(path: Path, limits: Limits, on_page: Callable[[], None]) -> Judgme
 
 def _read_text(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
     on_page()
-    written = read_plain(path)
+    written = read_text_file(path)
     _check_length(len(written), limits)
     check_page_count(written.rstrip().count("\f") + 1, limits.pages)
     if OPINION in written:
         return read_editable(written)
-    return clean(text_pages(written), paged="\f" in written)
+    return clean(split_text_pages(written), paged="\f" in written)
 
 
 def _check_length(characters: int, limits: Limits) -> None:

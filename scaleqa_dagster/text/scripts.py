@@ -5,7 +5,7 @@ from itertools import islice
 
 from scaleqa_dagster.text.models import Span
 
-NATIVE = re.compile("[\u0b80-\u0bff\u0d80-\u0dff]")
+SINHALA_OR_TAMIL = re.compile("[\u0b80-\u0bff\u0d80-\u0dff]")
 COMMON = (
     "the|of|and|to|in|that|was|is|for|by|on|with|as|not|had|has|have|be|been|it|this|he|she|his|her|at|from|or"
     "|which|were|are|said|court|case|section|page|road|colombo|respondents?|petitioners?|appellants?|accused"
@@ -24,18 +24,21 @@ ODD_SPELLING = rf"[a-z][A-Z]|^f(?![lr]){CONSONANT}|^{CONSONANT}{{3,}}$|[jq]{CONS
 SIGN = re.compile(f"{STRONG_SIGN.pattern}|{ODD_PUNCTUATION}|{ODD_SPELLING}")
 
 
-def native_share(text: str) -> float:
-    """The share of the text that is Unicode Sinhala or Tamil."""
-    return 0 if text.isascii() else len(NATIVE.findall(text)) / len("".join(text.split()) or " ")
+def sinhala_tamil_share(text: str) -> float:
+    """Return the share of the text that is Unicode Sinhala or Tamil."""
+    return 0 if text.isascii() else len(SINHALA_OR_TAMIL.findall(text)) / len("".join(text.split()) or " ")
 
 
-def english_words(text: str, enough: int | None = None) -> int:
-    """How many of the commonest English words there are, counted no further than `enough`."""
+def count_english_words(text: str, enough: int | None = None) -> int:
+    """Count the commonest English words in the text, no further than `enough`."""
     return sum(1 for _ in islice(ENGLISH.finditer(text), enough))
 
 
-def find_gibberish(text: str) -> list[Span]:
-    """Stretches with no common English word, in which many words are spelt as no English word is."""
+def find_legacy_font_spans(text: str) -> list[Span]:
+    """Find Sinhala or Tamil that was set in a legacy (non-Unicode) font.
+
+    Such a stretch has no common English word, and many words that are spelt as no English word is.
+    """
     spans = []
     for line in LINE.finditer(text):
         if not STRONG_SIGN.search(line[0]):
@@ -50,7 +53,7 @@ def find_gibberish(text: str) -> list[Span]:
 
 def _noise(text: str, start: int, end: int, whole_line: bool) -> Span | None:
     stretch = text[start:end]
-    if not STRONG_SIGN.search(stretch) or native_share(stretch) > 0.2:
+    if not STRONG_SIGN.search(stretch) or sinhala_tamil_share(stretch) > 0.2:
         return None
     words = list(WORD.finditer(text, start, end))
     odd = [word for word in words if SIGN.search(word[0])]

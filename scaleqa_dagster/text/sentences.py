@@ -3,17 +3,18 @@
 import re
 from bisect import bisect_right
 
-from scaleqa_dagster.text.boundaries import sentence_spans
-from scaleqa_dagster.text.landmarks import LIST_ITEM, TESTIMONY
+from scaleqa_dagster.text.line_patterns import LIST_ITEM, TESTIMONY
 from scaleqa_dagster.text.models import Chunk, JudgmentText, Sentence
-from scaleqa_dagster.text.scripts import native_share
+from scaleqa_dagster.text.scripts import sinhala_tamil_share
+from scaleqa_dagster.text.segmentation.boundaries import sentence_spans
 
-FEWEST_WORDS = 4
+MIN_PROSE_WORDS = 4
 FINISHED = re.compile(r"(?:[.?!:;—”\"]|[.?!][’')\]]{1,2}|[:;,] ?[-–]|; ?(?:and|or),?|\))\W{0,3}$")
 LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]{2,}\b")
 
 
 def split_sentences(text: JudgmentText, chunks: list[Chunk]) -> list[Sentence]:
+    """Split a judgment into sentences, each with its page, its chunk and whether it is prose."""
     chunk_starts = [chunk.start for chunk in chunks]
     sentences: list[Sentence] = []
     for part, span in text.parts():
@@ -37,12 +38,12 @@ def split_sentences(text: JudgmentText, chunks: list[Chunk]) -> list[Sentence]:
 
 def _is_prose(sentence: str) -> bool:
     """Headings, addresses and signatures are short, unfinished or nearly all capitalised."""
-    if TESTIMONY.match(sentence) or native_share(sentence) > 0.5:
+    if TESTIMONY.match(sentence) or sinhala_tamil_share(sentence) > 0.5:
         return False
     item = LIST_ITEM.match(sentence)
     sentence = sentence[item.end() :] if item else sentence
     words = sentence.count(" ") + 1
-    if words < FEWEST_WORDS or len(LOWER_CASE_WORD.findall(sentence)) < max(2, 0.15 * words):
+    if words < MIN_PROSE_WORDS or len(LOWER_CASE_WORD.findall(sentence)) < max(2, 0.15 * words):
         return False
     # A list item or a quotation may start in lower case.
     if sentence.lstrip("([.… ")[:1].islower() and not (item and words > 8):

@@ -17,7 +17,10 @@ TIKTOKEN = "cl100k_base"
 
 @cache
 def token_counter(tokenizer: str) -> Callable[[str], int]:
-    """Counts by tiktoken, a hub model or a model folder. Special tokens such as [CLS] are left out."""
+    """Return a function that counts tokens by tiktoken, a hub model or a model folder.
+
+    Special tokens such as [CLS] are left out.
+    """
     try:
         if tokenizer == TIKTOKEN:
             encoding = tiktoken.get_encoding(TIKTOKEN)
@@ -39,7 +42,7 @@ def token_counter(tokenizer: str) -> Callable[[str], int]:
 
 
 def unpadded_tokenizer(wrapped: Any, length: int) -> Tokenizer:
-    """The same tokens as transformers' wrapper gives, without its cost."""
+    """Copy the Rust tokenizer out of transformers' slower wrapper, set to truncate and not to pad."""
     plain = Tokenizer.from_str(wrapped.backend_tokenizer.to_str())
     plain.no_padding()
     plain.enable_truncation(length)

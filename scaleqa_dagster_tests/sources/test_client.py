@@ -5,7 +5,7 @@ from time import monotonic
 
 import pytest
 
-from scaleqa_dagster.sources.client import MOST_UNANSWERED, FetchError, PoliteClient, seconds_to_wait
+from scaleqa_dagster.sources.client import MAX_UNANSWERED, FetchError, PoliteClient, parse_retry_after
 from scaleqa_dagster_tests.sites import Sites, token_pdf
 
 PDF = token_pdf("a")
@@ -90,7 +90,7 @@ def test_retry_after_holds_back_the_next_file_too(sites):
     ],
 )
 def test_retry_after_spellings(header, seconds):
-    assert seconds_to_wait(header, datetime(2024, 1, 1, tzinfo=UTC)) == seconds
+    assert parse_retry_after(header, datetime(2024, 1, 1, tzinfo=UTC)) == seconds
 
 
 @pytest.mark.parametrize(
@@ -121,10 +121,10 @@ def test_a_host_that_is_down_is_given_up(sites):
 def test_a_host_that_only_gives_errors_is_given_up(sites):
     sites.court.fail("*", "503")
     with PoliteClient(sites.settings(retries=0)) as client:
-        for _ in range(MOST_UNANSWERED + 5):
+        for _ in range(MAX_UNANSWERED + 5):
             with pytest.raises(FetchError, match="503"):
                 fetch(client, sites)
-    assert len(sites.court.requests) == MOST_UNANSWERED
+    assert len(sites.court.requests) == MAX_UNANSWERED
 
 
 def test_redirects_stay_on_the_site_and_end(sites):

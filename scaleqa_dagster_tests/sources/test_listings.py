@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.sources import listing
+from scaleqa_dagster.sources import listing_cache
 from scaleqa_dagster.sources.client import PoliteClient
 from scaleqa_dagster.sources.court import list_court, list_saved_page
 from scaleqa_dagster.sources.mirror import list_mirror
@@ -91,7 +91,7 @@ def test_a_listing_that_is_off_oversize_or_empty(sites, scrape, source, monkeypa
     sites.judgments = []
     with pytest.raises(UserError, match="no recognisable rows"):
         scrape(source)
-    monkeypatch.setattr(listing, "MAX_LISTING_BYTES", 10)
+    monkeypatch.setattr(listing_cache, "MAX_LISTING_BYTES", 10)
     with pytest.raises(UserError, match="larger than the limit"):
         scrape(source)
 

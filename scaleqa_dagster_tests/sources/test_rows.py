@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scaleqa_dagster.settings import Sources
-from scaleqa_dagster.sources.addresses import mirror_base, site_of
-from scaleqa_dagster.sources.rows import Row, entries_of, file_name, short_title
+from scaleqa_dagster.sources.rows import ListingRow, build_entries, file_name, short_title
+from scaleqa_dagster.sources.urls import mirror_base, site_of
 
 OLD = "http://www.supremecourt.lk/images/documents/a.pdf"
 APPEAL = "https://courtofappeal.lk/?download=1&doc_id=7&filename=a.pdf"
@@ -15,7 +15,9 @@ STAND_IN = {"court_url": "http://127.0.0.1:9/judgements/", "archive_url": ""}
 
 
 def entries(*links, court="supreme", **changes):
-    return entries_of([Row("SC/FR/9/2018", None, "", link) for link in links], court, Sources(**changes))
+    return build_entries(
+        [ListingRow("SC/FR/9/2018", None, "", link) for link in links], court, Sources(**changes)
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
-"""Writes a JudgmentText piece by piece, keeping the offsets of its pages, parts and footnote marks."""
+"""Assembling a JudgmentText, with the offsets of its pages, parts and footnote marks."""
 
-from scaleqa_dagster.text.footnotes import ANCHOR
+from scaleqa_dagster.text.layout.footnotes import ANCHOR
 from scaleqa_dagster.text.models import Footnote, JudgmentText, Span
-from scaleqa_dagster.text.scripts import find_gibberish
+from scaleqa_dagster.text.scripts import find_legacy_font_spans
 
 
-class Draft:
-    """Call `add` for the caption, `open_body`, `add` for the body, `add_footnote`, then `finish`."""
+class TextBuilder:
+    """Builds a JudgmentText piece by piece.
+
+    Call `add` for the caption, `open_body`, `add` for the body, `add_footnote`, then `finish`.
+    """
 
     def __init__(self) -> None:
         self._pieces: list[str] = []
@@ -19,10 +22,11 @@ class Draft:
         self._body_end = 0
 
     def open_body(self) -> None:
+        """End the caption, so that the next text starts the body."""
         self._in_body = True
 
     def add(self, joint: str, text: str, page: int) -> None:
-        """`joint` goes before the text unless it opens a part. Pages count from 0."""
+        """Append text, after `joint` unless it opens a part. Pages count from 0."""
         opens_body = self._in_body and self._body_start is None
         if self._length and ANCHOR.sub("", text):
             self._write("\n\n" if opens_body else joint)
@@ -37,6 +41,7 @@ class Draft:
         self._body_end = self._length
 
     def add_footnote(self, mark: str, text: str, page: int | None) -> None:
+        """Append a footnote, tied to its mark's anchor if the body had one. Pages count from 1."""
         if self._length:
             self._write("\n\n")
         anchor = self._anchors.get(len(self._footnotes))
@@ -45,6 +50,7 @@ class Draft:
         self._write(text)
 
     def finish(self, pages: int) -> JudgmentText:
+        """Return the text, with a start offset for each of so many pages."""
         text = "".join(self._pieces)
         return JudgmentText(
             text=text,
@@ -53,7 +59,7 @@ class Draft:
             ),
             page_starts=(self._page_starts + [self._body_end] * pages)[:pages],
             footnotes=self._footnotes,
-            gibberish=find_gibberish(text),
+            gibberish=find_legacy_font_spans(text),
         )
 
     def _write(self, piece: str) -> None:

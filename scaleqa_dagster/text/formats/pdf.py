@@ -9,9 +9,9 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from scaleqa_dagster.errors import DocumentError
+from scaleqa_dagster.text.formats.text_layer import TextLayer
 from scaleqa_dagster.text.lines import Page
-from scaleqa_dagster.text.scripts import english_words, find_gibberish, native_share
-from scaleqa_dagster.text.text_layer import TextLayer
+from scaleqa_dagster.text.scripts import count_english_words, find_legacy_font_spans, sinhala_tamil_share
 
 CAPTION_PAGES = 2
 STAMP_CHARACTERS = 300  # A scan may carry this much real text: a stamp, a header or a scanner's name.
@@ -21,8 +21,8 @@ NAME = re.compile(r"\b[A-Z][a-z]{3,}\b")
 LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 
-def pdf_pages(path: Path, page_limit: int, on_page: Callable[[], None]) -> Iterator[tuple[Page, bool]]:
-    """Each page's lines, and whether OCR read them."""
+def read_pdf_pages(path: Path, page_limit: int, on_page: Callable[[], None]) -> Iterator[tuple[Page, bool]]:
+    """Yield each page's lines, and whether OCR read them."""
     with closing(_open(path)) as document:
         check_page_count(len(document), page_limit)
         for index in range(len(document)):
@@ -35,6 +35,7 @@ def pdf_pages(path: Path, page_limit: int, on_page: Callable[[], None]) -> Itera
 
 
 def check_page_count(pages: int, limit: int) -> None:
+    """Raise DocumentError if a file has more pages than the limit."""
     if pages > limit:
         raise DocumentError(f"it has {pages:,} pages, over the limit of {limit:,} (limits.pages)")
 
@@ -54,7 +55,7 @@ def _read_page(page: pypdfium2.PdfPage, find_columns: bool, on_page: Callable[[]
     if not (_is_garbled(layer.text) or _is_picture(page, layer.text)):
         return lines, False
     # Imported here: most judgments have no scanned page, and the engine is slow to load.
-    from scaleqa_dagster.text import ocr
+    from scaleqa_dagster.text.formats import ocr
 
     image = ocr.rasterise(page)
     if ocr.is_blank(image):
@@ -62,7 +63,8 @@ def _read_page(page: pypdfium2.PdfPage, find_columns: bool, on_page: Callable[[]
     on_page()
     seen = ocr.recognise(image)
     if seen and (
-        not lines or english_words(" ".join(line.text for line in seen)) > english_words(layer.text)
+        not lines
+        or count_english_words(" ".join(line.text for line in seen)) > count_english_words(layer.text)
     ):
         return seen, True
     return lines, False
@@ -73,13 +75,13 @@ def _is_garbled(text: str) -> bool:
     visible = len("".join(text.split()))
     if len(UNMAPPED.findall(text)) > 0.3 * visible:
         return True
-    if visible < STAMP_CHARACTERS or english_words(text, enough=3) >= 3:
+    if visible < STAMP_CHARACTERS or count_english_words(text, enough=3) >= 3:
         return False
     if len(NAME.findall(text)) > 0.2 * len(text.split()):  # A page that only lists parties.
         return False
     # The engine reads no Sinhala or Tamil, in Unicode or in a legacy font.
-    legacy = sum(span.end - span.start for span in find_gibberish(text))
-    return native_share(text) < 0.2 and legacy < 0.5 * visible
+    legacy = sum(span.end - span.start for span in find_legacy_font_spans(text))
+    return sinhala_tamil_share(text) < 0.2 and legacy < 0.5 * visible
 
 
 def _is_picture(page: pypdfium2.PdfPage, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reads a scanned page with Tesseract. Its wheel carries the engine, runs one thread and needs no display."""
+"""OCR of a scanned page with Tesseract, whose wheel runs one thread and needs no display."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -13,17 +13,18 @@ from PIL import Image, ImageFilter
 from tesserocr import PSM, RIL, PyTessBaseAPI, iterate_level
 
 from scaleqa_dagster.errors import DocumentError
-from scaleqa_dagster.text.lines import Line, Page, reading_order
-from scaleqa_dagster.text.ordinals import repair_ordinals
+from scaleqa_dagster.text.formats.ordinals import repair_ordinals
+from scaleqa_dagster.text.lines import Line, Page, merge_into_lines
 
 LONG_SIDE = 3000  # Pixels, whatever size the page claims: about 260 dpi on A4.
 POINTS_PER_PIXEL = 842 / LONG_SIDE
-TILTS = np.arange(-5, 5.01, 0.1)  # Degrees.
-SURE = 60  # Tesseract's confidence, of 100. A page below it may be lying on its side.
-NOISE = 35  # A line below this is a rule, a stamp, a signature or another script.
+SKEW_ANGLES = np.arange(-5, 5.01, 0.1)  # Degrees.
+GOOD_CONFIDENCE = 60  # Tesseract's confidence, of 100. A page below it may be lying on its side.
+NOISE_CONFIDENCE = 35  # A line below this is a rule, a stamp, a signature or another script.
 
 
 def rasterise(page: pypdfium2.PdfPage) -> Image.Image:
+    """Render a page in greyscale, LONG_SIDE pixels long."""
     short, long = sorted(page.get_size())
     if not long / 20 < short:
         raise DocumentError(f"a page has an absurd size, {short:,.0f} by {long:,.0f} points")
@@ -31,19 +32,20 @@ def rasterise(page: pypdfium2.PdfPage) -> Image.Image:
 
 
 def is_blank(image: Image.Image) -> bool:
-    """Less ink than one short word. Specks of dust are smoothed away first."""
+    """Tell whether a page has less ink than one short word, once specks of dust are smoothed away."""
     return int(_ink(image.reduce(3).filter(ImageFilter.BoxBlur(1))).sum()) < 30
 
 
 def recognise(image: Image.Image) -> Page:
+    """Read a page's lines by OCR, trying each orientation until one reads well."""
     best: tuple[int, Page] = (-1, [])
     for turn in (0, 90, 270, 180):
         engine = _engine()
-        engine.SetImage(_straightened(image.rotate(turn, expand=True)))
+        engine.SetImage(_deskew(image.rotate(turn, expand=True)))
         engine.Recognize()
         if (confidence := engine.MeanTextConf()) > best[0]:
             best = confidence, _lines(engine)
-        if confidence >= SURE:
+        if confidence >= GOOD_CONFIDENCE:
             break
     return best[1]
 
@@ -61,7 +63,7 @@ def _lines(engine: PyTessBaseAPI) -> Page:
     size = median(word.size for word in words) if words else 0
     for word in words:
         word.size = size
-    lines = reading_order(words)
+    lines = merge_into_lines(words)
     for line in lines:
         line.text = repair_ordinals(line.text)
     return lines
@@ -70,7 +72,9 @@ def _lines(engine: PyTessBaseAPI) -> Page:
 def _is_legible(row: list[tuple[Line, float]]) -> bool:
     """One sure word saves a row, since underlining lowers the confidence in its neighbours."""
     scores = [score for _, score in row]
-    return mean(scores) >= NOISE or any(score >= SURE and len(word.text) > 5 for word, score in row)
+    return mean(scores) >= NOISE_CONFIDENCE or any(
+        score >= GOOD_CONFIDENCE and len(word.text) > 5 for word, score in row
+    )
 
 
 def _rows(engine: PyTessBaseAPI) -> Iterator[list[tuple[Line, float]]]:
@@ -99,8 +103,8 @@ def _ink(image: Image.Image) -> NDArray[np.bool_]:
     return pixels < np.median(pixels) - 50
 
 
-def _straightened(image: Image.Image) -> Image.Image:
-    """Turns the page to the angle at which its ink falls into the sharpest rows."""
+def _deskew(image: Image.Image) -> Image.Image:
+    """Turn the page to the angle at which its horizontal projection profile is sharpest."""
     small = image.reduce(3)
     ys, xs = np.nonzero(_ink(small))
 
@@ -109,5 +113,5 @@ def _straightened(image: Image.Image) -> Image.Image:
         return float(np.square(rows).sum())
 
     return image.rotate(
-        max(TILTS, key=sharpness), Image.Resampling.BICUBIC, fillcolor=int(np.median(np.asarray(small)))
+        max(SKEW_ANGLES, key=sharpness), Image.Resampling.BICUBIC, fillcolor=int(np.median(np.asarray(small)))
     )

@@ -12,6 +12,7 @@ DAMAGED = re.compile(rf"(?<![^\s(])(\d{{1,3}})(?:(?:{NEVER_MEANT})(?![^\s,.])|{S
 
 
 def repair_ordinals(text: str) -> str:
+    """Restore the suffix of each ordinal that OCR misread."""
     return DAMAGED.sub(lambda damaged: damaged[1] + _suffix(int(damaged[1])), text)
 
 

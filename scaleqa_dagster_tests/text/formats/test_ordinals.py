@@ -1,6 +1,6 @@
 import pytest
 
-from scaleqa_dagster.text.ordinals import repair_ordinals
+from scaleqa_dagster.text.formats.ordinals import repair_ordinals
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
-"""Rejoins printed lines into paragraphs, and words that a line's end cut in two."""
+"""Paragraph detection and dehyphenation."""
 
 import re
 from collections import Counter
 from statistics import median
 
-from scaleqa_dagster.text.abbreviations import ends_sentence
-from scaleqa_dagster.text.footnotes import ANCHOR
-from scaleqa_dagster.text.landmarks import LIST_ITEM, TESTIMONY, is_judge, is_signature, is_title
+from scaleqa_dagster.text.layout.footnotes import ANCHOR
+from scaleqa_dagster.text.line_patterns import LIST_ITEM, TESTIMONY, is_judge, is_signature, is_title
 from scaleqa_dagster.text.lines import SUPERSCRIPTS, Line
+from scaleqa_dagster.text.segmentation.abbreviations import ends_sentence
 
 PARAGRAPH = "\n\n"
 CLOSED = re.compile(rf"[.?!…][\"'”’)\]]{{0,3}}[{SUPERSCRIPTS}]{{0,3}}$")
@@ -22,26 +22,26 @@ HYPHENATED_PREFIXES = {"non", "self", "cross", "ex", "quasi", "well", "co"}
 
 
 def is_unwrapped(lines: list[Line]) -> bool:
-    """Whether each line is already a paragraph, as when a word processor saves text."""
+    """Tell whether each line is already a paragraph, as when a word processor saves text."""
     return (
         sum(len(line.text) for line in lines if len(line.text) > 200)
         > sum(len(line.text) for line in lines) / 2
     )
 
 
-class Joiner:
-    """Decides what goes between two lines, by the habits of the whole judgment."""
+class LineJoiner:
+    """Decides what goes between two lines, from the spacing and spelling of the whole judgment."""
 
     def __init__(self, lines: list[Line]) -> None:
         self._lines = lines
         self._unwrapped = is_unwrapped(lines)
         self._words = Counter(WORD.findall(" ".join(line.text for line in lines).lower()))
-        self._wide_gap = _wide_gap(lines)
+        self._paragraph_gap = _paragraph_gap(lines)
         long = sorted(line.right for line in lines if len(line.text) > 30)
         self._margin = long[len(long) * 3 // 4] if long else 0
 
     def joints(self) -> list[str]:
-        """What precedes each line: a blank line, a space, or nothing."""
+        """Return what precedes each line: a blank line, a space, or nothing."""
         return [
             (PARAGRAPH if self._breaks_before(index) else self.within_paragraph(self._lines[index - 1], line))
             if index
@@ -50,7 +50,7 @@ class Joiner:
         ]
 
     def within_paragraph(self, above: Line, line: Line) -> str:
-        """Also takes the hyphen off the line above, where it only broke a word."""
+        """Return the joint of two lines of a paragraph, removing a hyphen that only broke a word."""
         if not above.text.endswith("-") or above.text.endswith((" -", ":-", "/-", ".-")):
             return " "
         head, tail = LAST_WORD.search(above.text[-31:]), FIRST_WORD.match(line.text)
@@ -73,8 +73,8 @@ class Joiner:
             return True
         if LIST_ITEM.fullmatch(end) and self._may_open_item(index - 1):
             return False
-        spaced = line.gap >= self._wide_gap
-        filled = self._filled(index)
+        spaced = line.gap >= self._paragraph_gap
+        filled = self._line_fill(index)
         stopped = bool(CLOSED.search(end))
         if is_judge(end) and not start[0].islower() and (index == 1 or filled < 0.8):
             return True
@@ -110,9 +110,13 @@ class Joiner:
         if not index:
             return True
         end = self._lines[index - 1].text[-80:]
-        return self._filled(index) < 0.8 or not end[-1].isalpha() or self._lines[index].gap >= self._wide_gap
+        return (
+            self._line_fill(index) < 0.8
+            or not end[-1].isalpha()
+            or self._lines[index].gap >= self._paragraph_gap
+        )
 
-    def _filled(self, index: int) -> float:
+    def _line_fill(self, index: int) -> float:
         """How much of its measure the line above would fill, with this line's first word added."""
         above, line = self._lines[index - 1 : index + 1]
         if self._unwrapped:
@@ -127,7 +131,7 @@ class Joiner:
         return (above.right + word - left) / max(margin - left, 1)
 
 
-def _wide_gap(lines: list[Line]) -> float:
+def _paragraph_gap(lines: list[Line]) -> float:
     """The least gap that parts paragraphs. A line that starts in lower case shows the gap inside one."""
     inside = [line.gap for line in lines if line.text[0].islower()]
     if any(line.size for line in lines):

@@ -24,13 +24,15 @@ TESTIMONY = re.compile(r"[“\"]?(?:Q ?[:.]|A ?:|(?:ප්‍ර|ප්ර|උ) 
 
 
 def is_judge(line: str) -> bool:
+    """Tell whether a line is only a judge's name and rank."""
     return len(line) < 90 and bool(JUDGE.fullmatch(line))
 
 
 def is_signature(line: str) -> bool:
+    """Tell whether a line is the office under a signature, or "I agree"."""
     return line[:1].isupper() and bool(SIGNATURE.fullmatch(line))
 
 
 def is_title(line: str) -> bool:
-    """The word JUDGMENT or ORDER over the opinion."""
+    """Tell whether a line is the word JUDGMENT or ORDER over the opinion."""
     return line[:1].isupper() and bool(TITLE.fullmatch(line))

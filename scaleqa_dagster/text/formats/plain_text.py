@@ -5,21 +5,22 @@ from pathlib import Path
 
 from scaleqa_dagster.decoding import NOT_TEXT, decode
 from scaleqa_dagster.errors import DocumentError
-from scaleqa_dagster.text.lines import Line, Page, plain
+from scaleqa_dagster.text.lines import Line, Page, normalise
 
 CONTROL = re.compile("[\x00-\x08\x0e-\x19\x7f]")
 CELL = re.compile(r"\S+(?: {1,3}\S+)*")
 
 
-def read_plain(path: Path) -> str:
+def read_text_file(path: Path) -> str:
+    """Decode a text file, or raise DocumentError if it is binary."""
     text = decode(path.read_bytes())
     if text is None or len(CONTROL.findall(text)) > 0.05 * len(text):
         raise DocumentError(f"the file is {NOT_TEXT}")
     return text
 
 
-def text_pages(text: str) -> list[Page]:
-    """Form feeds part the pages. pdftotext also puts one after the last."""
+def split_text_pages(text: str) -> list[Page]:
+    """Split a text into pages of lines at its form feeds. pdftotext also puts one after the last page."""
     pages = text.split("\f")
     if len(pages) > 1 and not pages[-1].strip():
         pages.pop()
@@ -30,13 +31,13 @@ def _lines(page: str) -> Page:
     lines = []
     blanks = 0
     for row in page.expandtabs().splitlines():
-        if not (text := plain(row)):
+        if not (text := normalise(row)):
             blanks += 1
             continue
         left = len(row) - len(row.lstrip())
         line = Line(text, left, left + len(text), gap=blanks)
         if "    " in row.strip():
-            line.cells = [Line(plain(cell[0]), *cell.span()) for cell in CELL.finditer(row)]
+            line.cells = [Line(normalise(cell[0]), *cell.span()) for cell in CELL.finditer(row)]
         lines.append(line)
         blanks = 0
     return lines

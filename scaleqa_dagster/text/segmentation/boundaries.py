@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from scaleqa_dagster.text.abbreviations import ends_sentence
 from scaleqa_dagster.text.lines import SUPERSCRIPTS
+from scaleqa_dagster.text.segmentation.abbreviations import ends_sentence
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -18,14 +18,14 @@ INNER_ENDING = re.compile(rf"{ENDING} [^a-z]")
 # spaCy takes a word's closing dots off one by one, which is quadratic in a long row of them.
 SHOWN_AS_A_STOP = re.compile(rf"{ENDING}(?= )|\.{{40}}")
 STOP = "."
-BLOCK = 50_000  # Characters given to spaCy at once, which keeps its memory flat.
+BLOCK_CHARACTERS = 50_000  # Characters given to spaCy at once, which keeps its memory flat.
 OVERLAP = 100
-CONTEXT = 120  # Characters that the rules see on each side.
+CONTEXT_CHARACTERS = 120  # Characters that the rules see on each side.
 
 
 @lru_cache(maxsize=3)  # Chunks and then sentences ask for the same three parts.
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The start and end of every sentence. None crosses a line break."""
+    """Return the start and end of every sentence. None crosses a line break."""
     spans = []
     for line in LINE.finditer(text):
         start = line.start()
@@ -33,8 +33,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
             end = following - 1
             if end <= start or text[end] != " " or text[end - 1].isspace() or text[following].isspace():
                 continue
-            after = text[following : min(following + CONTEXT, line.end())]
-            if ends_sentence(text[max(start, end - CONTEXT) : end], after):
+            after = text[following : min(following + CONTEXT_CHARACTERS, line.end())]
+            if ends_sentence(text[max(start, end - CONTEXT_CHARACTERS) : end], after):
                 spans.append((start, end))
                 start = following
         spans.append((start, line.end()))
@@ -44,8 +44,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def _proposed_starts(text: str, start: int, end: int) -> Iterator[int]:
     if not INNER_ENDING.search(text, start, end):
         return
-    for offset in range(start, end, BLOCK):
-        block = text[offset : min(offset + BLOCK + OVERLAP, end)]
+    for offset in range(start, end, BLOCK_CHARACTERS):
+        block = text[offset : min(offset + BLOCK_CHARACTERS + OVERLAP, end)]
         # spaCy knows a fixed set of stops, so each ending is shown to it as plain ones.
         block = SHOWN_AS_A_STOP.sub(lambda ending: "x" * (len(ending[0]) - 1) + STOP, block)
         for sentence in _pipeline()(block).sents:

@@ -5,7 +5,7 @@ import pytest
 
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.settings import Limits
-from scaleqa_dagster.text import ocr
+from scaleqa_dagster.text.formats import ocr
 from scaleqa_dagster.text.reading import read_judgment
 from scaleqa_dagster.text.sentences import split_sentences
 from scaleqa_dagster_tests.pdfs import Scan, draw_lines, draw_scan, pdf_bytes, write_pdf

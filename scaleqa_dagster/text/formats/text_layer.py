@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from scaleqa_dagster.text.lines import RAISE, Line, Page, reading_order
+from scaleqa_dagster.text.lines import TO_SUPERSCRIPT, Line, Page, merge_into_lines
 
 # PDFium joins a hyphenated line to the next, and leaves one of these where the hyphen was.
 HYPHEN = "\x02\ufffe"
@@ -20,12 +20,16 @@ DIGITS = re.compile(r"[0-9]+")
 
 
 class Glyph(NamedTuple):
+    """One character's origin and type size, in points along the direction of writing."""
+
     x: float
     baseline: float
     size: float
 
 
 class TextLayer:
+    """The characters that a PDF page holds as text, and where they stand."""
+
     def __init__(self, page: pypdfium2.PdfPage) -> None:
         self._layer = page.get_textpage()
         self._matrix, self._x, self._y = pdfium.FS_MATRIX(), c_double(), c_double()
@@ -37,14 +41,17 @@ class TextLayer:
             self.text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
 
     def lines(self, find_columns: bool) -> Page:
-        """Finding columns measures every word, so it is asked for only where the caption is."""
+        """Return the page's lines from the top, split into cells at wide gaps if `find_columns`.
+
+        That measures every word, so it is asked for only where the caption is.
+        """
         pieces = []
         for run in RUN.finditer(self.text):
             edges = [run.start(), *(self._column_starts(*run.span()) if find_columns else ()), run.end()]
             for start, end in itertools.pairwise(edges):
                 if self.text[start:end].strip():
                     pieces.append(self._piece(start, end))
-        return reading_order(pieces)
+        return merge_into_lines(pieces)
 
     def _column_starts(self, start: int, end: int) -> Iterator[int]:
         for space in WORD_GAP.finditer(self.text, start, end):
@@ -74,7 +81,7 @@ class TextLayer:
             if glyph.size > 0.85 * main.size or glyph.baseline > main.baseline - 0.15 * main.size:
                 break
             level -= 1
-        return digits[0][:level] + digits[0][level:].translate(RAISE)
+        return digits[0][:level] + digits[0][level:].translate(TO_SUPERSCRIPT)
 
     def _glyph(self, index: int) -> Glyph:
         layer, matrix = self._layer.raw, self._matrix

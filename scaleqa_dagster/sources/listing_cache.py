@@ -15,7 +15,7 @@ from scaleqa_dagster.sources.models import Entry, Provenance
 MAX_LISTING_BYTES = 100_000_000  # The court's page is 9 MB, the mirror's index 2.4 MB.
 
 
-class _Copy(BaseModel):
+class _CachedListing(BaseModel):
     """One file holds the text and its validators, so that they cannot get out of step."""
 
     provenance: Provenance
@@ -25,7 +25,10 @@ class _Copy(BaseModel):
 def fetch_listing(
     client: PoliteClient, address: str, cache: Path, parse: Callable[[str], list[Entry]]
 ) -> list[Entry]:
-    """The entries that `parse` finds at the address. It raises FetchError for a text that is no listing."""
+    """Fetch a listing conditionally, and return the entries that `parse` finds in it.
+
+    `parse` raises FetchError for a text that is no listing.
+    """
     path = cache / f"{hashlib.sha256(address.encode()).hexdigest()[:16]}.json"
     kept = _load(path)
 
@@ -37,7 +40,9 @@ def fetch_listing(
         for piece in client.body(response):
             body += piece
             check_size(len(body))
-        copy = _Copy(provenance=provenance_of(address, response), text=body.decode("utf-8-sig", "replace"))
+        copy = _CachedListing(
+            provenance=provenance_of(address, response), text=body.decode("utf-8-sig", "replace")
+        )
         entries = parse(copy.text)
         write_text(path, copy.model_dump_json())
         return entries
@@ -49,12 +54,13 @@ def fetch_listing(
 
 
 def check_size(size: int) -> None:
+    """Raise FetchError if a listing has more bytes than the limit."""
     if size > MAX_LISTING_BYTES:
         raise FetchError(f"it is larger than the limit of {MAX_LISTING_BYTES / 1e6:g} MB")
 
 
-def _load(path: Path) -> _Copy | None:
+def _load(path: Path) -> _CachedListing | None:
     try:
-        return _Copy.model_validate_json(path.read_bytes())
+        return _CachedListing.model_validate_json(path.read_bytes())
     except (OSError, ValidationError):
         return None  # Absent or damaged: the listing is fetched whole.

@@ -14,7 +14,7 @@ _ARCHIVE_PREFIX = re.compile(r"^(?:(?:https?:)?//[^/]+)?(?:/[^/?]+)*?/web/\d+(?:
 
 
 def site_of(address: str) -> str | None:
-    """The host and any unusual port, alike for `www.` and both schemes. None unless a web address."""
+    """Return an address's host and any unusual port, without `www.`, or None unless it is http(s)."""
     try:
         parts = urlsplit(address)
         host, port = parts.hostname, parts.port
@@ -27,27 +27,27 @@ def site_of(address: str) -> str | None:
 
 
 def mirror_base(settings: Sources) -> str:
-    """The mirror's folder with its closing slash, or "" when the mirror is off."""
+    """Return the mirror's folder with its closing slash, or "" when the mirror is off."""
     if settings.mirror_url is None:
         return MIRROR.format(REPOSITORIES[settings.mirror_court])
     return settings.mirror_url and settings.mirror_url.rstrip("/") + "/"
 
 
-def unarchived(link: str) -> str:
-    """The original of a link that the Internet Archive has rewritten; any other link as it is."""
+def strip_archive_prefix(link: str) -> str:
+    """Return the original of a link that the Internet Archive has rewritten, and any other as it is."""
     return _ARCHIVE_PREFIX.sub(r"\1://", link)
 
 
-def is_switched_on(address: str, settings: Sources) -> bool:
-    """Whether the address is at the mirror or the court that the settings name now."""
+def is_enabled_site(address: str, settings: Sources) -> bool:
+    """Tell whether an address is at the mirror or the court that the settings name now."""
     sites = {site_of(mirror_base(settings)), site_of(settings.court_url)} - {None}
     if site_of(settings.court_url) == SUPREME_COURT:
         sites.add(COURT_OF_APPEAL)
     return site_of(address) in sites
 
 
-def at_court(link: str, settings: Sources) -> str | None:
-    """Where to ask the court for a link's file: the link gives the path, and `court_url` the host."""
+def court_location(link: str, settings: Sources) -> str | None:
+    """Return where to ask the court for a file: the link gives the path, and `court_url` the host."""
     court, site = site_of(settings.court_url), site_of(link)
     if court is None or site not in (court, SUPREME_COURT, COURT_OF_APPEAL):
         return None
@@ -57,8 +57,8 @@ def at_court(link: str, settings: Sources) -> str | None:
     return urlsplit(link)._replace(scheme=origin.scheme, netloc=origin.netloc, fragment="").geturl()
 
 
-def at_archive(link: str, settings: Sources) -> str | None:
-    """Where to ask for the original bytes of a link's archived copy."""
+def archive_location(link: str, settings: Sources) -> str | None:
+    """Return where to ask the Internet Archive for the original bytes of a link's file."""
     archive, site = site_of(settings.archive_url), site_of(link)
     if archive is None or site is None:
         return None

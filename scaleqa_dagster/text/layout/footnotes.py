@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from scaleqa_dagster.text.lines import LOWER, SUPERSCRIPTS, Line, Page, typical_size
+from scaleqa_dagster.text.lines import FROM_SUPERSCRIPT, SUPERSCRIPTS, Line, Page, median_font_size
 
-# Stands in a line where a mark was, until offsets are known. `plain` lets no such code through.
+# Stands in a line where a mark was, until offsets are known. `normalise` lets no such code through.
 ANCHOR = re.compile("\x01(\\d+)\x02")
 
 RAISED = rf"[{SUPERSCRIPTS}]{{1,3}}"
@@ -21,20 +21,25 @@ NOT_A_REFERENCE = "".join(
 STUCK = rf"(?:{AFTER_WORD}|{AFTER_QUOTE}|{AFTER_YEAR}){NOT_A_REFERENCE}"
 ADRIFT = r"(?<=[a-z”’)][.,”]) "
 MARK = re.compile(rf" ?({RAISED})|(?:{STUCK}|{ADRIFT})([0-9]{{1,3}})(?=[.,;:)”]?(?: |$))")
-LONGEST_FOOT = 1500  # Characters, where no smaller type shows that they are notes.
+MAX_FOOTNOTE_CHARACTERS = 1500  # Characters, where no smaller type shows that they are notes.
 
 
 @dataclass
-class Note:
+class PrintedNote:
+    """A footnote's mark and lines as printed. Its page counts from 0."""
+
     mark: str
     page: int
     lines: list[Line] = field(default_factory=list)
 
 
-def take_footnotes(pages: list[Page]) -> list[Note]:
-    """Shortens the pages in place. Each mark that is found becomes an ANCHOR with its note's index."""
-    body_size = typical_size([line for page in pages for line in page])
-    notes: list[Note] = []
+def extract_footnotes(pages: list[Page]) -> list[PrintedNote]:
+    """Remove the footnotes from the pages, in place, and return them.
+
+    Each mark that is found becomes an ANCHOR with its note's index.
+    """
+    body_size = median_font_size([line for page in pages for line in page])
+    notes: list[PrintedNote] = []
     for number, page in enumerate(pages):
         last = int(notes[-1].mark) if notes else 0
         start = _foot_start(page, body_size, last)
@@ -53,7 +58,7 @@ def _is_small(line: Line, body_size: float) -> bool:
 
 
 def _mark(match: re.Match[str]) -> str:
-    return (match[1] or match[2]).translate(LOWER)
+    return (match[1] or match[2]).translate(FROM_SUPERSCRIPT)
 
 
 def _foot_start(page: Page, body_size: float, last: int) -> int:
@@ -72,7 +77,9 @@ def _foot_start(page: Page, body_size: float, last: int) -> int:
             set_as_note = bool(opening[1]) or index > last_large
             # A number alone on its line is seldom anything else, so its note may be longer.
             reads_as_note = (
-                in_turn and remaining < LONGEST_FOOT * (1 if rest else 2) and not rest[:1].islower()
+                in_turn
+                and remaining < MAX_FOOTNOTE_CHARACTERS * (1 if rest else 2)
+                and not rest[:1].islower()
             )
             if (mark in marks and (set_as_note or reads_as_note)) or (opening[1] and index > last_large):
                 return index
@@ -85,12 +92,12 @@ def _foot_start(page: Page, body_size: float, last: int) -> int:
     return len(page)
 
 
-def _add_notes(foot: Page, page: int, notes: list[Note]) -> None:
+def _add_notes(foot: Page, page: int, notes: list[PrintedNote]) -> None:
     first = len(notes)
     for line in foot:
         opening = NOTE_START.match(line.text)
         if opening and (len(notes) == first or 0 < int(_mark(opening)) - int(notes[-1].mark) <= 3):
-            notes.append(Note(_mark(opening), page))
+            notes.append(PrintedNote(_mark(opening), page))
             line.text = line.text[opening.end() :]
         if line.text:
             notes[-1].lines.append(line)

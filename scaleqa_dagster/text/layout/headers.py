@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, product
 
-from scaleqa_dagster.text.landmarks import CASE_NUMBER, is_signature
+from scaleqa_dagster.text.line_patterns import CASE_NUMBER, is_signature
 from scaleqa_dagster.text.lines import Line, Page
 
-EDGE = 5  # How many lines deep the furniture may reach.
-SHORTEST_PAGE = 4  # Lines.
+EDGE_LINES = 5  # How many lines deep a header or footer may reach.
+MIN_PAGE_LINES = 4  # Lines.
 PAGE = r"(?i:p ?a ?g ?e)"
 LABEL = rf"{PAGE} ?\d{{1,4}} ?of ?\d{{1,4}}|\d{{1,4}} ?\| ?{PAGE}|{PAGE} ?\| ?\d{{1,4}}"
 PAGE_LABEL = re.compile(rf"{LABEL}|-{{2,}} ?PAGE ?\d* ?-{{2,}}")
@@ -26,10 +26,10 @@ OWN_NUMBER: Key = ("#", 1)  # A bare number, one more than the page's index.
 
 
 def split_at_page_numbers(lines: Page) -> list[Page]:
-    """Finds the old pages of a text that lost its form feeds, and drops their numbers."""
+    """Split a text that lost its form feeds at its printed page numbers, and drop those."""
     breaks = {index for index, line in enumerate(lines) if _without_label(line.text) != line.text}
     if len(breaks) < 2:
-        breaks |= _counting_lines(lines)
+        breaks |= _page_number_lines(lines)
     pages: list[Page] = [[]]
     for index, line in enumerate(lines):
         if index not in breaks or _without_label(line.text) not in ("", line.text):
@@ -39,22 +39,22 @@ def split_at_page_numbers(lines: Page) -> list[Page]:
     return pages
 
 
-def strip_furniture(pages: list[Page]) -> tuple[list[Page], list[str]]:
-    """The pages without their furniture, and the wording of the running headers and footers."""
+def strip_headers_and_footers(pages: list[Page]) -> tuple[list[Page], list[str]]:
+    """Return the pages without running headers, footers and page numbers, and the headers' wording."""
     for line in chain.from_iterable(pages):
         line.text = _without_label(line.text)
     pages = [[line for line in page if line.text and not DEBRIS.fullmatch(line.text)] for page in pages]
     seen = Counter(
         key
         for number, page in enumerate(pages)
-        for key in {key for line in page[:EDGE] + page[-EDGE:] for key in _keys(line, number)}
+        for key in {key for line in page[:EDGE_LINES] + page[-EDGE_LINES:] for key in _keys(line, number)}
     )
     filled = sum(map(bool, pages))
     share = {key: count / filled for key, count in seen.items() if _recurs(key, count, filled)}
     heads: Counter[str] = Counter()
     stripped = []
     for number, page in enumerate(pages):
-        dropped = _furniture_of(page, number, share, filled)
+        dropped = _header_footer_indices(page, number, share, filled)
         heads.update(page[index].text for index in sorted(dropped))
         stripped.append([line for index, line in enumerate(page) if index not in dropped])
     return stripped, [head for head, count in heads.items() if count > 1 and not head.isdigit()]
@@ -65,7 +65,7 @@ def _has_prose(text: str) -> bool:
 
 
 def _recurs(key: Key, count: int, pages: int) -> bool:
-    """A third of the pages allows for headers that differ on odd and even ones."""
+    """Whether a line is on enough pages to be a header. A third allows for odd and even headers."""
     text, step = key
     if step is not None or CASE_NUMBER.search(text):
         return count >= max(2 if pages < 5 else 3, pages / 3)
@@ -73,12 +73,12 @@ def _recurs(key: Key, count: int, pages: int) -> bool:
     return count >= max(2 if pages == 2 else 3, pages * 0.4)
 
 
-def _furniture_of(page: Page, number: int, share: dict[Key, float], pages: int) -> set[int]:
+def _header_footer_indices(page: Page, number: int, share: dict[Key, float], pages: int) -> set[int]:
     """Peels lines from each edge. Behind a line of text, only what is on nearly every page goes."""
     dropped: set[int] = set()
     used: set[Key] = set()  # A footnote's mark may equal the page's number, so each goes once.
     nearly_all = max(0.7, 3 / max(pages, 1))
-    edges = range(len(page))[:EDGE], range(len(page))[::-1][:EDGE]
+    edges = range(len(page))[:EDGE_LINES], range(len(page))[::-1][:EDGE_LINES]
     # On the first page, the header's case number may be the caption's too.
     for peeling, edge in product((True, False) if number else (True,), edges):
         for index in (index for index in edge if index not in dropped):
@@ -98,7 +98,7 @@ def _furniture_of(page: Page, number: int, share: dict[Key, float], pages: int) 
 
 
 def _keys(line: Line, page: int) -> Iterator[Key]:
-    """Furniture is the same on each page, or the same but for a number that keeps step with the page."""
+    """Keys that a header shares across pages: its text, or its text with a number that keeps step."""
     if len(line.text) > 160 or is_signature(line.text) or REPEATS_IN_NOTES.match(line.text):
         return
     text = line.text.lower()
@@ -121,14 +121,16 @@ def _without_label(text: str) -> str:
     return text[: label.start()].rstrip() if label else text
 
 
-def _counting_lines(lines: Page) -> set[int]:
+def _page_number_lines(lines: Page) -> set[int]:
     """The longest run of bare numbers that count up, a page's length apart."""
     # For each number, the runs that end on it: their length, and their last line.
     runs: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
     previous: dict[int, int] = {}
     for index, line in enumerate(lines):
         if (bare := BARE_NUMBER.fullmatch(line.text)) and line.text[0] not in "([":
-            earlier = [run for run in runs[int(bare[1]) - 1][-EDGE:] if index - run[1] >= SHORTEST_PAGE]
+            earlier = [
+                run for run in runs[int(bare[1]) - 1][-EDGE_LINES:] if index - run[1] >= MIN_PAGE_LINES
+            ]
             length, previous[index] = max(earlier, default=(0, -1))
             runs[int(bare[1])].append((length + 1, index))
     length, end = max(chain.from_iterable(runs.values()), default=(0, -1))

@@ -1,0 +1,1 @@
+"""Layout analysis: headers, footnotes, marginalia and paragraphs."""

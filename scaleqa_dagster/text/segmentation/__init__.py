@@ -1,0 +1,1 @@
+"""Sentence boundary detection for legal prose."""
