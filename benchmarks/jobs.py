@@ -132,7 +132,7 @@ def stock_vectors(bench: Bench) -> Timed:
 def our_vectors(bench: Bench) -> Timed:
     from scaleqa_dagster.pipeline.models import published_model
     from scaleqa_dagster.pipeline.project import Project
-    from scaleqa_dagster.retrieval.encoders import Encoder
+    from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 
     home, chunks = Home(bench.home), _chunks(bench)
     encoder = Encoder(published_model(Project(home, home.settings()), Models(base=bench.model)), Compute())
@@ -223,7 +223,7 @@ def stock_trainer(bench: Bench) -> Timed:
 
 def our_training(bench: Bench) -> Timed:
     from scaleqa_dagster.devices import pick_device
-    from scaleqa_dagster.retrieval.loading import load_model
+    from scaleqa_dagster.retrieval.encoders.pretrained import load_model
     from scaleqa_dagster.training.loop import train
     from scaleqa_dagster.training.losses import triplet_loss
     from scaleqa_dagster.training.models import Plan

@@ -22,7 +22,7 @@ import Stemmer
 from threadpoolctl import threadpool_limits
 
 from scaleqa_dagster.api import Library
-from scaleqa_dagster.retrieval.queries import Query, read_queries
+from scaleqa_dagster.retrieval.query.files import Query, read_queries
 
 CLIENTS = 8
 PEER = "intfloat/e5-small-v2"

@@ -1,9 +1,9 @@
 """The Python API. docs/api.md describes it."""
 
 from scaleqa_dagster.answering.models import Answer, Claim
-from scaleqa_dagster.answering.retaining import Draft, Quotation
+from scaleqa_dagster.answering.retained_answers import Draft, Quotation
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.research.library import Library
-from scaleqa_dagster.retrieval.filters import Filters
+from scaleqa_dagster.retrieval.query.filters import Filters
 
 __all__ = ["Answer", "Claim", "Draft", "Filters", "Library", "Quotation", "UserError"]

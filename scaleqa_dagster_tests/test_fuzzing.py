@@ -8,7 +8,7 @@ from timeit import timeit
 
 import pytest
 
-from scaleqa_dagster.answering.voices import authority, is_argument, is_question
+from scaleqa_dagster.answering.voices import holding_log_odds, is_argument, is_question
 from scaleqa_dagster.casebase.cases import build_cases
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.errors import DocumentError, UserError
@@ -16,9 +16,9 @@ from scaleqa_dagster.law.citations import find_citations
 from scaleqa_dagster.law.graph import build_citation_graph
 from scaleqa_dagster.law.name_keys import same_case_name
 from scaleqa_dagster.law.record import read_record
-from scaleqa_dagster.retrieval.filters import statute_titles
-from scaleqa_dagster.retrieval.marking import find_marks
-from scaleqa_dagster.retrieval.phrases import quoted_phrases
+from scaleqa_dagster.retrieval.query.filters import statute_titles
+from scaleqa_dagster.retrieval.query.marks import find_marks
+from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
 from scaleqa_dagster.settings import Limits
 from scaleqa_dagster.sources.addresses import unarchived
 from scaleqa_dagster.sources.details import read_details
@@ -81,7 +81,15 @@ def parse(tmp_path, tiny_model):
             as_a_judgment(f"{WHOLE[:place]}{written}\n{WHOLE[place:]}")
         with suppress(UserError):
             as_a_cell(written)
-        for read in (find_citations, statute_titles, masked, authority, is_question, short_title, unarchived):
+        for read in (
+            find_citations,
+            statute_titles,
+            masked,
+            holding_log_odds,
+            is_question,
+            short_title,
+            unarchived,
+        ):
             read(written)
         is_argument(written, False)
         file_name(f"http://host/{written}")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scaleqa_dagster.decoding import decode
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.retrieval.queries import Query, read_queries
+from scaleqa_dagster.retrieval.query.files import Query, read_queries
 from scaleqa_dagster.spreadsheets import read_sheet
 from scaleqa_dagster_tests.commands import SAMPLES
 

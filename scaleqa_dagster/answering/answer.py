@@ -4,15 +4,15 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from scaleqa_dagster.answering.declining import is_answered
+from scaleqa_dagster.answering.abstention import is_answered
+from scaleqa_dagster.answering.case_retrieval import retrieve_cases
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
-from scaleqa_dagster.answering.quoting import quote_the_best
-from scaleqa_dagster.answering.retrieving import retrieve
-from scaleqa_dagster.answering.weighing import Candidate, weigh
+from scaleqa_dagster.answering.quotes import select_quotes
+from scaleqa_dagster.answering.sentence_scores import Candidate, score_sentences
 from scaleqa_dagster.casebase.prompts import Unanswered
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.search import Ranking, present
+from scaleqa_dagster.retrieval.search import Ranking, top_results
 
 if TYPE_CHECKING:
     from scaleqa_dagster.casebase.language_model import LanguageModel
@@ -28,11 +28,11 @@ def answer(
     index: Index, question: str, ranking: Ranking, writer: Writer | None, kept: Retained | None
 ) -> Claims:
     """Yields each claim as it is ready, and returns the whole. A person's answer is given as it is."""
-    found = present(index, question, ranking, NEAREST)
+    found = top_results(index, question, ranking, NEAREST)
     if kept:
         return _as_answer(kept).model_copy(update={"nearest": found.results})
     result = Answer(answer=None, nearest=found.results, notes=found.notes)
-    candidates = weigh(index, question, ranking, retrieve(index, question, ranking))
+    candidates = score_sentences(index, question, ranking, retrieve_cases(index, question, ranking))
     if not is_answered(index, question, candidates):
         return result
     if writer:
@@ -40,7 +40,7 @@ def answer(
         if is_settled:
             return result
     claims = [
-        Claim(text=" ".join(each.quote.split()), source=each) for each in quote_the_best(index, candidates)
+        Claim(text=" ".join(each.quote.split()), source=each) for each in select_quotes(index, candidates)
     ]
     yield from claims
     return _with_claims(result, claims)

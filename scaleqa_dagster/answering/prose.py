@@ -9,15 +9,15 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from scaleqa_dagster.answering.models import Claim
-from scaleqa_dagster.answering.quoting import source_at
+from scaleqa_dagster.answering.quotes import source_at
+from scaleqa_dagster.answering.sentence_scores import Candidate
 from scaleqa_dagster.answering.voices import is_argument
-from scaleqa_dagster.answering.weighing import Candidate
 from scaleqa_dagster.casebase.prompts import ANSWER, AnswerReply, ClaimReply, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.law.citations import find_citations
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import terms
-from scaleqa_dagster.retrieval.marking import UNMARKED
+from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 from scaleqa_dagster.retrieval.reranking import excerpts
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def _checked(index: Index, claim: ClaimReply, given: Given) -> Claim | None:
 
 def _is_grounded(claim: str, source: str) -> bool:
     """No figure or case that the source lacks, and a fair share of its words."""
-    own, known = set(terms(re.sub(r"\[\d{1,2}\]", "", claim))) - UNMARKED, set(terms(source))
+    own, known = set(terms(re.sub(r"\[\d{1,2}\]", "", claim))) - FUNCTION_WORDS, set(terms(source))
     named = {term for citation in find_citations(claim) for term in terms(citation.name or "")}
     exact = named | {term for term in own if term[0].isdigit()}
     return bool(own) and exact - {"v", "vs"} <= known and len(own & known) >= LEAST_SHARED_TERMS * len(own)

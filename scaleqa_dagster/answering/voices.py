@@ -73,6 +73,6 @@ def is_question(sentence: str) -> bool:
     return bool(_ASKS.search(sentence))
 
 
-def authority(sentence: str) -> float:
+def holding_log_odds(sentence: str) -> float:
     """A log of odds that the sentence states law. Rules are in the present tense, and facts in the past."""
     return sum(weight for cue, weight in _CUES if cue.search(sentence))

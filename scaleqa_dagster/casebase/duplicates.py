@@ -12,51 +12,58 @@ from pydantic import BaseModel
 SHINGLE_WORDS = 5
 SKETCH_SIZE = 128
 PROBES = 12  # Texts that are 70% alike miss all of these hashes about once in a million.
-CROWD = 200  # A hash in more judgments than this comes from a stock phrase.
-RELATED = 0.7
-SAME = 0.85
+LARGEST_BUCKET = 200  # A hash in more judgments than this comes from a stock phrase.
+RELATED_JACCARD = 0.7
+SAME_JACCARD = 0.85
 
 
-class Likeness(BaseModel, frozen=True):
+class Signature(BaseModel, frozen=True):
     sketch: list[int]
     case_number: str | None
     decided: date | None
 
 
-def sketch(text: str) -> list[int]:
+def minhash_sketch(text: str) -> list[int]:
     """The smallest hashes of the text's word sequences: a sample that like texts draw alike."""
     words = re.findall(r"\w+", text.casefold())
     shingles = zip(*(words[skip:] for skip in range(min(SHINGLE_WORDS, len(words)))), strict=False)
     return nsmallest(SKETCH_SIZE, {zlib.crc32(" ".join(each).encode()) for each in shingles}) or [0]
 
 
-def resemblance(a: Likeness, b: Likeness) -> float:
+def estimate_jaccard(a: Signature, b: Signature) -> float:
     """An estimate of the Jaccard similarity of the two texts."""
     first, second = set(a.sketch), set(b.sketch)
     sample = sorted(first | second)[:SKETCH_SIZE]
     return len(first.intersection(second, sample)) / len(sample)
 
 
-def is_same_judgment(a: Likeness, b: Likeness) -> bool:
+def is_same_judgment(a: Signature, b: Signature) -> bool:
     """Connected cases often get one text under their own numbers, and each must stay findable."""
     conflict = any(x and y and x != y for x, y in [(a.case_number, b.case_number), (a.decided, b.decided)])
-    return not conflict and resemblance(a, b) >= SAME
+    return not conflict and estimate_jaccard(a, b) >= SAME_JACCARD
 
 
-def earlier_relatives(judgments: Mapping[str, Likeness]) -> Iterator[tuple[str, list[str]]]:
+def earlier_relatives(judgments: Mapping[str, Signature]) -> Iterator[tuple[str, list[str]]]:
     """Each key, with the keys before it whose text is much like its own, earliest first."""
     keys = list(judgments)
     seen: defaultdict[int, list[int]] = defaultdict(list)
-    for position, (key, likeness) in enumerate(judgments.items()):
-        buckets = [seen[value] for value in likeness.sketch[:PROBES]]
-        own = set(likeness.sketch)
+    for position, (key, signature) in enumerate(judgments.items()):
+        buckets = [seen[value] for value in signature.sketch[:PROBES]]
+        own = set(signature.sketch)
         # Most candidates share a stock phrase and no more, which counting shows without sorting.
         candidates = [
             earlier
             for earlier in sorted(set().union(*buckets))
-            if len(own.intersection(judgments[keys[earlier]].sketch)) >= RELATED * len(own)
+            if len(own.intersection(judgments[keys[earlier]].sketch)) >= RELATED_JACCARD * len(own)
         ]
-        yield key, [keys[i] for i in candidates if resemblance(likeness, judgments[keys[i]]) >= RELATED]
+        yield (
+            key,
+            [
+                keys[i]
+                for i in candidates
+                if estimate_jaccard(signature, judgments[keys[i]]) >= RELATED_JACCARD
+            ],
+        )
         for bucket in buckets:
-            if len(bucket) < CROWD:
+            if len(bucket) < LARGEST_BUCKET:
                 bucket.append(position)

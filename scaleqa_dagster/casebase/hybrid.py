@@ -25,7 +25,9 @@ class Pair(NamedTuple):
         sources = []
         for case in (self.first, self.second):
             sentence = withheld.get(case.id)
-            sources.append(Source(**dict(without(case, [sentence] if sentence else [])), withheld=sentence))
+            sources.append(
+                Source(**dict(without_sentences(case, [sentence] if sentence else [])), withheld=sentence)
+            )
         return HybridQuestion(
             # The letter stops a spreadsheet from taking the id for a number.
             id="q" + fingerprint(query, self.first.id, self.second.id)[:12],
@@ -74,7 +76,7 @@ def extractive_question(pair: Pair, withheld: Mapping[str, str]) -> HybridQuesti
     return pair.question(f"{withheld[pair.first.id]} {withheld[pair.second.id]}", None, EXTRACTIVE, withheld)
 
 
-def without(case: Case, sentences: Collection[str]) -> Case:
+def without_sentences(case: Case, sentences: Collection[str]) -> Case:
     """The case with these sentences taken out, and with them any entity that only they named."""
     question, snippet = case.question, case.snippet
     for sentence in sentences:

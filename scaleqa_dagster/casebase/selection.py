@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from scaleqa_dagster.casebase.hybrid import without
+from scaleqa_dagster.casebase.hybrid import without_sentences
 from scaleqa_dagster.casebase.models import Case, Decision, HybridQuestion
-from scaleqa_dagster.casebase.wording import copied_share
+from scaleqa_dagster.casebase.wording import ngram_containment
 
 SAME_PASSAGE = 0.3
 
@@ -16,7 +16,7 @@ def undecided(candidates: Sequence[HybridQuestion], decisions: Collection[Decisi
     return [question for question in candidates if not question.problem and question.query not in decided]
 
 
-def select(
+def select_test_set(
     accepted: Sequence[HybridQuestion], others: Sequence[HybridQuestion], pool: Sequence[Case], wanted: int
 ) -> tuple[list[HybridQuestion], list[Case]]:
     """Every accepted question, then others up to the wanted size.
@@ -40,9 +40,9 @@ def select(
         for source in question.sources:
             withheld[source.judgment] += filter(None, [source.withheld])
     cases = [*kept, *(Case(**dict(source)) for sources in reviewed.values() for source in sources.values())]
-    return questions, [without(case, withheld[case.judgment]) for case in cases]
+    return questions, [without_sentences(case, withheld[case.judgment]) for case in cases]
 
 
 def _overlap(a: Case, b: Case) -> bool:
-    shares = copied_share(a.snippet, b.snippet), copied_share(b.snippet, a.snippet)
+    shares = ngram_containment(a.snippet, b.snippet), ngram_containment(b.snippet, a.snippet)
     return a.id == b.id or max(shares) > SAME_PASSAGE

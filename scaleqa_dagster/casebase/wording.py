@@ -18,10 +18,10 @@ def locate(phrase: str, text: str) -> Span | None:
     return Span(start=match.start(), end=match.end()) if match else None
 
 
-def copied_share(text: str, source: str) -> float:
+def ngram_containment(text: str, source: str) -> float:
     """The share of the text's four-word runs that the source has too."""
-    own = _runs(text)
-    return len(own & _runs(source)) / len(own) if own else 0
+    own = _four_grams(text)
+    return len(own & _four_grams(source)) / len(own) if own else 0
 
 
 def said_once(sentences: Collection[str], corpus: Iterable[str]) -> set[str]:
@@ -38,7 +38,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
+def _four_grams(text: str) -> set[tuple[str, ...]]:
     words = _words(text)
     return {tuple(words[start : start + 4]) for start in range(len(words) - 3)}
 

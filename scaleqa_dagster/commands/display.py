@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic_core import to_json
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.evaluation.comparing import Measured
+    from scaleqa_dagster.evaluation.comparison import SystemMetrics
     from scaleqa_dagster.home.store import Home
     from scaleqa_dagster.pipeline.status import Status
 
@@ -32,7 +32,7 @@ def show_error(message: str) -> None:
     print("Error:", CONTROL.sub("\ufffd", " ".join(message.split())), file=sys.stderr)
 
 
-def show_measures(rows: Sequence["Measured"], as_json: bool) -> None:
+def show_measures(rows: Sequence["SystemMetrics"], as_json: bool) -> None:
     if as_json:
         for row in rows:
             show_json(row)

@@ -18,8 +18,8 @@ from scaleqa_dagster.errors import UserError, describe_invalid
 from scaleqa_dagster.retrieval.modes import Mode
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.retrieval.filters import Filters
-    from scaleqa_dagster.retrieval.queries import Query
+    from scaleqa_dagster.retrieval.query.files import Query
+    from scaleqa_dagster.retrieval.query.filters import Filters
 
 QueriesOption = Annotated[Path | None, typer.Option(help="A JSON Lines file with `id` and `query`.")]
 
@@ -174,7 +174,7 @@ def under(
 
 
 def _asked(query: str | None, file: Path | None) -> list["Query"]:
-    from scaleqa_dagster.retrieval.queries import Query, read_queries
+    from scaleqa_dagster.retrieval.query.files import Query, read_queries
 
     if (query is None) == (file is None):
         raise UserError("Give either a query or --queries FILE.")
@@ -184,7 +184,7 @@ def _asked(query: str | None, file: Path | None) -> list["Query"]:
 def _filters(context: typer.Context) -> "Filters":
     from pydantic import ValidationError
 
-    from scaleqa_dagster.retrieval.filters import Filters
+    from scaleqa_dagster.retrieval.query.filters import Filters
 
     try:
         return Filters(**{name: context.params[name] for name in Filters.model_fields})

@@ -22,7 +22,7 @@ def keep(
     """Keep an answer of your own, which later questions then find."""
     from pydantic import ValidationError
 
-    from scaleqa_dagster.answering.retaining import Draft
+    from scaleqa_dagster.answering.retained_answers import Draft
 
     quotations = [
         dict(zip(("judgment", "quote"), each.split("=", 1), strict=False)) for each in sources or []

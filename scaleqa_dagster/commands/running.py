@@ -90,9 +90,9 @@ def serve(
     home: HomeOption = None,
 ) -> None:
     """Start the site and the JSON API."""
-    from scaleqa_dagster.web import serving
+    from scaleqa_dagster.web import server
 
-    serving.serve(
+    server.serve(
         open_library(home),
         host,
         port,

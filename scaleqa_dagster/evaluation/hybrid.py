@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from scaleqa_dagster.casebase.models import Case, HybridQuestion
-from scaleqa_dagster.evaluation.comparing import BM25, Measured, compare
-from scaleqa_dagster.evaluation.metrics import f1_at, interval, per_query, ranks_of, recall_at
-from scaleqa_dagster.retrieval.encoders import Encoder
+from scaleqa_dagster.evaluation.comparison import BM25, SystemMetrics, compare
+from scaleqa_dagster.evaluation.metrics import bootstrap_interval, f1_at, per_query, ranks_of, recall_at
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.lexical import Bm25, terms
 
 # On the question, the snippet and the entities, as in CBR-RAG.
@@ -41,7 +41,7 @@ class Score(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class Trial:
+class HybridTestSet:
     """Questions, and the cases to rank for them."""
 
     questions: Sequence[HybridQuestion]
@@ -62,23 +62,29 @@ class Trial:
         return encoder.encode(self.queries, "query") @ encoder.encode(texts, "document").T
 
 
-def score_systems(trial: Trial, systems: Sequence[System]) -> tuple[list[Score], list[Measured]]:
+def score_systems(
+    test_set: HybridTestSet, systems: Sequence[System]
+) -> tuple[list[Score], list[SystemMetrics]]:
     """The last system is the tuned one, and the one before it its base."""
-    index = Bm25.build([terms(case.snippet) for case in trial.cases])
-    by_words = np.array([index.scores(terms(query)) for query in trial.queries])
-    ranks: dict[tuple[str, str | None], np.ndarray] = {(BM25, None): trial.ranks(by_words)}
+    index = Bm25.build([terms(case.snippet) for case in test_set.cases])
+    by_words = np.array([index.scores(terms(query)) for query in test_set.queries])
+    ranks: dict[tuple[str, str | None], np.ndarray] = {(BM25, None): test_set.ranks(by_words)}
     for system in systems:
         cosines = [
-            trial.cosines(system.intra, [case.question for case in trial.cases]),
-            trial.cosines(system.inter, [case.snippet for case in trial.cases]),
-            trial.cosines(system.inter, [", ".join(case.entities) for case in trial.cases]),
+            test_set.cosines(system.intra, [case.question for case in test_set.cases]),
+            test_set.cosines(system.inter, [case.snippet for case in test_set.cases]),
+            test_set.cosines(system.inter, [", ".join(case.entities) for case in test_set.cases]),
         ]
         for weights in WEIGHTS:
-            ranks[system.name, str(list(weights))] = trial.ranks(np.tensordot(weights, cosines, 1))
-    scores = [score for row in ranks for score in at_each_k(ranks[row], len(trial.cases), *row, trial.seed)]
+            ranks[system.name, str(list(weights))] = test_set.ranks(np.tensordot(weights, cosines, 1))
+    scores = [
+        score
+        for row in ranks
+        for score in scores_at_each_k(ranks[row], len(test_set.cases), *row, test_set.seed)
+    ]
     *_, base, tuned = systems
     rivals = {f"{tuned.name} {list(weights)}": f"{base.name} {list(weights)}" for weights in WEIGHTS}
-    return scores, compare({" ".join(filter(None, row)): ranks[row] for row in ranks}, rivals, trial.seed)
+    return scores, compare({" ".join(filter(None, row)): ranks[row] for row in ranks}, rivals, test_set.seed)
 
 
 def question_snippet_cosines(cases: Sequence[Case], encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
@@ -89,11 +95,13 @@ def question_snippet_cosines(cases: Sequence[Case], encoder: Encoder) -> tuple[n
     return (questions * snippets).sum(axis=1), (questions * others).sum(axis=1)
 
 
-def at_each_k(
+def scores_at_each_k(
     ranks: Sequence[np.ndarray] | np.ndarray, items: int, model: str, weights: str | None, seed: int
 ) -> Iterator[Score]:
     for k in sorted({min(k, items) for k in CUT_OFFS}):
-        recall, f1 = (interval(per_query(measure, ranks, k), seed) for measure in (recall_at, f1_at))
+        recall, f1 = (
+            bootstrap_interval(per_query(measure, ranks, k), seed) for measure in (recall_at, f1_at)
+        )
         yield Score(
             model=model,
             weights=weights,

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scaleqa_dagster.evaluation.comparing import BM25, Ranks
+from scaleqa_dagster.evaluation.comparison import BM25, Ranks
 from scaleqa_dagster.evaluation.metrics import ranks_of
 from scaleqa_dagster.progress import reporting
-from scaleqa_dagster.retrieval.encoders import Encoder
-from scaleqa_dagster.retrieval.evidence import KINDS, WEIGHTS, Evidence, by_cosine, gather
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
+from scaleqa_dagster.retrieval.evidence.scores import KINDS, WEIGHTS, Scores, cosine_scores, gather
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.indexing import transformer_vectors
+from scaleqa_dagster.retrieval.index_writer import transformer_vectors
 from scaleqa_dagster.retrieval.lexical import Bm25, terms
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.queries import LabelledQuery
-from scaleqa_dagster.retrieval.search import finish
-from scaleqa_dagster.retrieval.ungluing import part_words
+from scaleqa_dagster.retrieval.query.files import LabelledQuery
+from scaleqa_dagster.retrieval.search import rank_by_scores
+from scaleqa_dagster.retrieval.segmentation import segment_text
 
 
 class Rankings(NamedTuple):
@@ -31,10 +31,10 @@ def rank_queries(
 ) -> Rankings:
     """The first of `transformers` is the base, which the others are held against."""
     plain = _plain_bm25(index)
-    asked = [part_words(query.query, index.splits) for query in queries]
+    asked = [segment_text(query.query, index.segmentations) for query in queries]
     embedded = {
         name: (
-            transformer_vectors(index.passages, index.bounds, index.splits, encoder),
+            transformer_vectors(index.passages, index.bounds, index.segmentations, encoder),
             encoder.encode(asked, "query"),
         )
         for name, encoder in transformers.items()
@@ -44,7 +44,7 @@ def rank_queries(
         evidence = gather(index, query.query, Mode.hybrid)
         scores = {BM25: plain.scores(terms(query.query))} | _parts_and_modes(index, query.query, evidence)
         for name, (vectors, encoded) in embedded.items():
-            own = by_cosine(index.bounds, vectors, encoded[number])
+            own = cosine_scores(index.bounds, vectors, encoded[number])
             scores[f"{name} alone"] = own.judgments
             scores[f"{name} fused"] = _search(index, query.query, evidence | {"model": own})
         relevant = [index.places[key] for key in query.relevant]
@@ -63,7 +63,7 @@ def _plain_bm25(index: Index) -> Bm25:
     return Bm25.build(terms(" ".join(texts[start:end])) for start, end in pairwise(index.bounds))
 
 
-def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Evidence]) -> dict[str, np.ndarray]:
+def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Scores]) -> dict[str, np.ndarray]:
     kinds = list(evidence)
     scores = {
         f"+ {kind}" if place else kind: _search(index, query, evidence, kinds[: place + 1])
@@ -82,9 +82,9 @@ def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Evidence])
 def _search(
     index: Index,
     query: str,
-    evidence: Mapping[str, Evidence],
+    evidence: Mapping[str, Scores],
     kinds: Collection[str] = WEIGHTS,
     reranked: bool = False,
 ) -> np.ndarray:
     chosen = {kind: each for kind, each in evidence.items() if kind in kinds}
-    return finish(index, query, chosen, np.ones(len(index.judgments), bool), reranked).judgments
+    return rank_by_scores(index, query, chosen, np.ones(len(index.judgments), bool), reranked).judgments

@@ -50,13 +50,13 @@ def per_query(
     return np.array([measure(own[None], k)[0] for own in ranks])
 
 
-def interval(values: np.ndarray, seed: int) -> Interval:
+def bootstrap_interval(values: np.ndarray, seed: int) -> Interval:
     """A 95% bootstrap interval over queries. Pass per-query differences for a paired one."""
     draws = np.random.default_rng(seed).integers(len(values), size=(RESAMPLES, len(values)))
-    return spread_of(values.mean(), values[draws].mean(axis=1))
+    return percentile_interval(values.mean(), values[draws].mean(axis=1))
 
 
-def spread_of(estimate: float, resampled: np.ndarray) -> Interval:
+def percentile_interval(estimate: float, resampled: np.ndarray) -> Interval:
     low, high = np.percentile(resampled, [2.5, 97.5])
     return Interval(float(estimate), float(low), float(high))
 

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from scaleqa_dagster.evaluation.metrics import ndcg_at, ranks_of
-from scaleqa_dagster.retrieval.encoders import Encoder
-from scaleqa_dagster.retrieval.evidence import by_cosine
-from scaleqa_dagster.retrieval.queries import LabelledQuery
-from scaleqa_dagster.retrieval.static import StaticEncoder
-from scaleqa_dagster.retrieval.ungluing import Splits, part_words, unglue
-from scaleqa_dagster.retrieval.vectors import Vectors
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
+from scaleqa_dagster.retrieval.evidence.scores import cosine_scores
+from scaleqa_dagster.retrieval.evidence.vectors import Vectors
+from scaleqa_dagster.retrieval.query.files import LabelledQuery
+from scaleqa_dagster.retrieval.segmentation import Segmentations, segment_text, segmented_words
 
 
 @dataclass(frozen=True)
-class Validation:
+class ValidationSet:
     kind: str  # What the queries are, in words.
     queries: Sequence[LabelledQuery]
     passages: Mapping[str, Sequence[str]]  # Of the judgments to rank, by key.
-    splits: Splits
+    segmentations: Segmentations
     seed: int
 
     def ndcg(self, encoder: Encoder | StaticEncoder) -> np.ndarray:
@@ -27,17 +27,18 @@ class Validation:
         texts = [text for own in self.passages.values() for text in own]
         if isinstance(encoder, StaticEncoder):
             queries, encoded = (
-                encoder.encode([unglue(text, self.splits) for text in side]) for side in (asked, texts)
+                encoder.encode([segmented_words(text, self.segmentations) for text in side])
+                for side in (asked, texts)
             )
         else:
-            queries = encoder.encode([part_words(text, self.splits) for text in asked], "query")
-            encoded = encoder.encode([part_words(text, self.splits) for text in texts], "document")
+            queries = encoder.encode([segment_text(text, self.segmentations) for text in asked], "query")
+            encoded = encoder.encode([segment_text(text, self.segmentations) for text in texts], "document")
         bounds = np.cumsum([0, *map(len, self.passages.values())])
-        vectors = Vectors.spread(encoded, range(len(texts)), bounds)
+        vectors = Vectors.from_passages(encoded, range(len(texts)), bounds)
         place = {key: number for number, key in enumerate(self.passages)}
         values = []
         for number, (query, vector) in enumerate(zip(self.queries, queries, strict=True)):
-            scores = by_cosine(bounds, vectors, vector).judgments
+            scores = cosine_scores(bounds, vectors, vector).judgments
             ranks = ranks_of(scores[None], [[place[key] for key in query.relevant]], self.seed + number)
             values.append(ndcg_at(ranks, 10)[0])
         return np.array(values)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from scaleqa_dagster.casebase.models import WrittenRecord
-from scaleqa_dagster.casebase.writing import Writer, estimate_judgment
+from scaleqa_dagster.casebase.writer import Writer, estimate_judgment
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.ledger import Facts, Work
 from scaleqa_dagster.engine.workers import Workers

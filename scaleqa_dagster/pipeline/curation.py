@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from scaleqa_dagster.casebase.duplicates import Likeness
+from scaleqa_dagster.casebase.duplicates import Signature
 from scaleqa_dagster.engine.ledger import Work
 from scaleqa_dagster.errors import DocumentError, UnknownName, UserError
 from scaleqa_dagster.home.files import delete
@@ -110,7 +110,7 @@ def _restore_original(project: Project, removal: people.Removal) -> None:
         )
 
 
-def _likeness(project: Project, key: str) -> Likeness | None:
+def _likeness(project: Project, key: str) -> Signature | None:
     texts = read_rows(project.home.table("judgment_text", key), StoredText)
     records = read_rows(project.home.table("case_records", key), CaseRecord) or [CaseRecord()]
-    return Likeness(sketch=texts[0].sketch, **dict(records[0])) if texts else None
+    return Signature(sketch=texts[0].sketch, **dict(records[0])) if texts else None

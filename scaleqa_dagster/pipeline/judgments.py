@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from scaleqa_dagster.casebase.duplicates import Likeness, earlier_relatives, is_same_judgment
+from scaleqa_dagster.casebase.duplicates import Signature, earlier_relatives, is_same_judgment
 from scaleqa_dagster.engine.fingerprints import fingerprint, fraction
 from scaleqa_dagster.engine.ledger import Facts
 from scaleqa_dagster.errors import TooLittleData
@@ -55,7 +55,7 @@ def build_judgments(project: Project) -> Built:
     read = {found["key"]: found for found in query(home, sql, "judgment_text", "case_records")}
     removals = {removal.row.key: removal for removal in people.removals(home)}
     likenesses = {key: removal.likeness for key, removal in removals.items() if removal.likeness}
-    likenesses |= {key: Likeness(**read[key]) for key in rows}
+    likenesses |= {key: Signature(**read[key]) for key in rows}
 
     judgments: dict[str, Judgment] = {}
     for key, relatives in earlier_relatives(likenesses):

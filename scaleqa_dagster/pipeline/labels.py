@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.judgments import judgments_with_duplicates
-from scaleqa_dagster.retrieval.queries import LabelledQuery, read_queries
+from scaleqa_dagster.retrieval.query.files import LabelledQuery, read_queries
 
 
 class Labels(NamedTuple):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from scaleqa_dagster.casebase.duplicates import sketch
+from scaleqa_dagster.casebase.duplicates import minhash_sketch
 from scaleqa_dagster.casebase.models import Case, WrittenRecord
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.ledger import Facts
@@ -28,7 +28,7 @@ from scaleqa_dagster.text.models import Chunk, Sentence
 from scaleqa_dagster.training.models import Triplet
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.casebase.writing import Writer
+    from scaleqa_dagster.casebase.writer import Writer
 
 PREVIEW_CHARACTERS = 400
 WRITTEN_RECORDS = "written_records"
@@ -102,7 +102,7 @@ def read_text(document: Document) -> Output:
         "corrected by a person": corrected,
         "preview": text.text[text.body.start :][:PREVIEW_CHARACTERS],
     }
-    stored = StoredText(**dict(text), corrected=corrected, sketch=sketch(text.text))
+    stored = StoredText(**dict(text), corrected=corrected, sketch=minhash_sketch(text.text))
     return document.write("judgment_text", StoredText, [stored], facts)
 
 

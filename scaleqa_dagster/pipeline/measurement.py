@@ -4,8 +4,14 @@ from pathlib import Path
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.engine.fingerprints import fingerprint
-from scaleqa_dagster.evaluation.comparing import Measured
-from scaleqa_dagster.evaluation.hybrid import Score, System, Trial, question_snippet_cosines, score_systems
+from scaleqa_dagster.evaluation.comparison import SystemMetrics
+from scaleqa_dagster.evaluation.hybrid import (
+    HybridTestSet,
+    Score,
+    System,
+    question_snippet_cosines,
+    score_systems,
+)
 from scaleqa_dagster.home.files import file_hash
 from scaleqa_dagster.home.tables import read_rows, write_rows
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
@@ -21,7 +27,7 @@ HEADLINE_K = 5
 def build_metrics(project: Project) -> Built:
     trial = stored_test_set(project)
     scores, rankings = score_systems(trial, _systems(project))
-    write_rows(project.home.table(RANKINGS), Measured, rankings)
+    write_rows(project.home.table(RANKINGS), SystemMetrics, rankings)
     write_rows(project.home.table(METRICS), Score, scores)
     k = max(score.k for score in scores if score.k <= HEADLINE_K)
     headline = [
@@ -88,12 +94,12 @@ def _systems(project: Project) -> list[System]:
     return [*systems.values(), System("Tuned", intra, inter)]
 
 
-def _is_synthetic(trial: Trial) -> bool:
+def _is_synthetic(trial: HybridTestSet) -> bool:
     """Extractive queries resemble the training signal, which flatters a tuned model."""
     return any(question.generator == EXTRACTIVE and not question.edited for question in trial.questions)
 
 
-def _about(trial: Trial) -> str:
+def _about(trial: HybridTestSet) -> str:
     generators = " and ".join(sorted({question.generator for question in trial.questions}))
     return (
         f"{'Synthetic: ' if _is_synthetic(trial) else ''}{len(trial.questions)} questions ({generators}), "

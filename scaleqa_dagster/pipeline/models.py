@@ -10,7 +10,7 @@ from scaleqa_dagster.home.files import atomic_path, delete
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.people import restored_models
 from scaleqa_dagster.pipeline.project import Built, Project
-from scaleqa_dagster.retrieval.encoders import CachedEncoder, vector_cache
+from scaleqa_dagster.retrieval.encoders.transformer import CachedEncoder, vector_cache
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.settings import Models
 from scaleqa_dagster.sources.keys import make_key
@@ -32,7 +32,7 @@ def published_model(project: Project, which: Models | None = None) -> Path:
     which = which or project.settings.models
     folder = project.home.models / f"published-{make_key(Path(which.base).name, fingerprint(which))}"
     if not folder.exists():
-        from scaleqa_dagster.retrieval.loading import load_published
+        from scaleqa_dagster.retrieval.encoders.pretrained import load_published
 
         with atomic_path(folder) as temporary:
             load_published(which).save(str(temporary), create_model_card=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from scaleqa_dagster.casebase.duplicates import Likeness
+from scaleqa_dagster.casebase.duplicates import Signature
 from scaleqa_dagster.home.files import delete, file_hash, write_bytes, write_text
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
@@ -16,7 +16,7 @@ from scaleqa_dagster.retrieval.manifest import InService
 class Removal(BaseModel, frozen=True):
     row: Listed
     originals: list[Original]  # So that it can come back after its source has lost it.
-    likeness: Likeness | None  # To know the judgment again under another name.
+    likeness: Signature | None  # To know the judgment again under another name.
     asked_for: str  # The key that the person named. Its duplicates go, and come back, with it.
 
 
@@ -51,7 +51,7 @@ def removal_file(home: Home, key: str) -> Path:
     return home.people / "removed" / f"{key}.json"
 
 
-def store_removal(home: Home, row: Listed, likeness: Likeness | None, asked_for: str) -> Removal:
+def store_removal(home: Home, row: Listed, likeness: Signature | None, asked_for: str) -> Removal:
     originals = read_rows(home.table("raw_judgments", row.key), Original)
     removal = Removal(row=row, originals=originals, likeness=likeness, asked_for=asked_for)
     write_text(removal_file(home, row.key), removal.model_dump_json())

@@ -10,7 +10,7 @@ from scaleqa_dagster.pipeline.sources import is_folder, list_source, source_name
 from scaleqa_dagster.pipeline.stages import STAGES
 from scaleqa_dagster.pipeline.steps import STEPS
 from scaleqa_dagster.pipeline.validation import own_queries_file
-from scaleqa_dagster.retrieval.queries import LabelledQuery, read_queries
+from scaleqa_dagster.retrieval.query.files import LabelledQuery, read_queries
 from scaleqa_dagster.settings import Settings
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from scaleqa_dagster.casebase.hybrid import Pair, choose_withheld, extractive_question, pair_cases
 from scaleqa_dagster.casebase.models import Case, HybridQuestion
 from scaleqa_dagster.casebase.wording import said_once
-from scaleqa_dagster.casebase.writing import estimate_question, write_question
+from scaleqa_dagster.casebase.writer import estimate_question, write_question
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.ledger import Facts
 from scaleqa_dagster.errors import TooLittleData

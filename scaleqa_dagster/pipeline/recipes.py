@@ -9,7 +9,7 @@ from scaleqa_dagster.pipeline.citing import pairs_within
 from scaleqa_dagster.pipeline.glued_words import glued_words
 from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.retrieval.ungluing import part_words
+from scaleqa_dagster.retrieval.segmentation import segment_text
 from scaleqa_dagster.training.batches import plan_batches
 from scaleqa_dagster.training.models import Batch, Example, Plan
 
@@ -55,17 +55,17 @@ def _triplets(project: Project, asset: str, steps: int) -> Plan:
 
 
 def _passages(project: Project, asset: str, steps: int) -> Plan:
-    from scaleqa_dagster.training.passage_pairs import FEWEST_SENTENCES, Material, passage_batches
+    from scaleqa_dagster.training.passage_pairs import FEWEST_SENTENCES, JudgmentMaterial, passage_batches
 
     home, training, splits = project.home, project.settings.training, glued_words(project)
-    materials: defaultdict[str, Material] = defaultdict(lambda: Material([], []))
+    materials: defaultdict[str, JudgmentMaterial] = defaultdict(lambda: JudgmentMaterial([], []))
     sql = f"SELECT key, text FROM sentences JOIN {DISTINCT} USING (key) WHERE split = 'train' AND prose"
     for row in query(home, f"{sql} ORDER BY key, number", "sentences", JUDGMENTS):
-        materials[row["key"]].sentences.append(part_words(row["text"], splits))
+        materials[row["key"]].sentences.append(segment_text(row["text"], splits))
     if project.ledger.versions("casebase"):
         sql = f"SELECT * FROM casebase WHERE split = 'train' AND generator != '{EXTRACTIVE}'"
         for row in query(home, f"{sql} ORDER BY judgment, start", "casebase"):
-            materials[row["judgment"]].written.append((row["question"], part_words(row["snippet"], splits)))
+            materials[row["judgment"]].written.append((row["question"], segment_text(row["snippet"], splits)))
     judgments = [each for each in materials.values() if len(each.sentences) >= FEWEST_SENTENCES]
     _require(len(judgments), "texts of several sentences", FEWEST_JUDGMENTS)
     batches = passage_batches(

@@ -5,10 +5,10 @@ from tempfile import TemporaryDirectory
 
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.evaluation.comparing import Measured, compare
-from scaleqa_dagster.evaluation.hybrid import at_each_k
+from scaleqa_dagster.evaluation.comparison import SystemMetrics, compare
+from scaleqa_dagster.evaluation.hybrid import scores_at_each_k
 from scaleqa_dagster.evaluation.labelled import rank_queries
-from scaleqa_dagster.evaluation.pairs import FEWEST_PAIRS, FEWEST_TOPICS, Comparison, anisotropy, separation
+from scaleqa_dagster.evaluation.lebse import FEWEST_PAIRS, FEWEST_TOPICS, Comparison, anisotropy, pair_auroc
 from scaleqa_dagster.evaluation.report import write_report
 from scaleqa_dagster.home.tables import read_rows, write_rows
 from scaleqa_dagster.pipeline.citing import appeal_pairs, openings, pairs_within
@@ -19,7 +19,7 @@ from scaleqa_dagster.pipeline.models import cached_encoder, published_model, rea
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.recipes import CITATION, INTER, INTRA
 from scaleqa_dagster.pipeline.static_model import STATIC
-from scaleqa_dagster.retrieval.encoders import Encoder
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.index import Index
 
 TRAINED = (STATIC, INTRA, INTER, CITATION)
@@ -38,7 +38,7 @@ def build_report(project: Project) -> Built:
         for name, work in works.items()
     }
     skipped[METRICS] = next(filter(None, map(skipped.get, (METRICS, *FIGURES))), None)
-    rows = [] if skipped[METRICS] else read_rows(home.table(RANKINGS), Measured)
+    rows = [] if skipped[METRICS] else read_rows(home.table(RANKINGS), SystemMetrics)
     write_report(
         home.report,
         "models.html",
@@ -59,7 +59,7 @@ def build_report(project: Project) -> Built:
     return Built(version, {"LeBSE's measures": measures}, [home.report, table])
 
 
-def evaluate_queries(project: Project, file: Path, models: bool, report: Path | None) -> list[Measured]:
+def evaluate_queries(project: Project, file: Path, models: bool, report: Path | None) -> list[SystemMetrics]:
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--report takes a name that ends in .html, and {report} does not.")
     seed, index = project.settings.seed, Index.open(project.home)
@@ -77,7 +77,9 @@ def evaluate_queries(project: Project, file: Path, models: bool, report: Path | 
         from scaleqa_dagster.evaluation.figures import draw_heat_map
 
         about = f"{len(queries)} queries of {file.name}, over {len(indexed)} judgments."
-        scores = [each for name in ranks for each in at_each_k(ranks[name], len(indexed), name, None, seed)]
+        scores = [
+            each for name in ranks for each in scores_at_each_k(ranks[name], len(indexed), name, None, seed)
+        ]
         with TemporaryDirectory() as folder:
             draw_heat_map(figure := Path(folder) / "recall.png", scores, "recall", about)
             write_report(report, "queries.html", about=about, rows=rows, heat_map=figure)
@@ -100,7 +102,7 @@ def _lebse_measures(project: Project) -> list[Comparison]:
     keys = sorted((row.key for row in read_judgments(home) if row.split == "test"), key=fingerprint)
     texts = list(openings(home, keys[:MOST_OPENINGS]).values())
     return [
-        separation("Citation AUROC, on test judgments", pairs_within(project, "test")[0], encoders, seed),
-        separation("AUROC of an appeal and the decision below", appeal_pairs(home), encoders, seed),
+        pair_auroc("Citation AUROC, on test judgments", pairs_within(project, "test")[0], encoders, seed),
+        pair_auroc("AUROC of an appeal and the decision below", appeal_pairs(home), encoders, seed),
         anisotropy("Anisotropy, on test judgments", texts, encoders, seed),
     ]

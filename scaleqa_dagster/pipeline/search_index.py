@@ -14,7 +14,7 @@ from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS, read_judgmen
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.serving import SERVING, chosen_models
 from scaleqa_dagster.pipeline.standing import dissents_of, read_flags
-from scaleqa_dagster.retrieval.indexing import build_index
+from scaleqa_dagster.retrieval.index_writer import build_index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import MANIFEST
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.evaluation.metrics import interval
-from scaleqa_dagster.evaluation.validation import Validation
+from scaleqa_dagster.evaluation.metrics import bootstrap_interval
+from scaleqa_dagster.evaluation.validation import ValidationSet
 from scaleqa_dagster.home.files import delete, file_hash, write_text
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.models import cached_encoder, published_model
@@ -17,9 +17,9 @@ from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.recipes import INTER, INTRA
 from scaleqa_dagster.pipeline.static_model import STATIC
 from scaleqa_dagster.pipeline.validation import own_queries_file, validation_set
-from scaleqa_dagster.retrieval.compiled import COMPILED
+from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.manifest import InService, read_manifest
-from scaleqa_dagster.retrieval.static import StaticEncoder
 from scaleqa_dagster.sources.keys import make_key
 
 SERVING = "serving_models"
@@ -94,7 +94,7 @@ def undo_restoring(home: Home) -> None:
 
 
 def _decide(
-    project: Project, asset: str, restored: str | None, validation: Callable[[bool], Validation]
+    project: Project, asset: str, restored: str | None, validation: Callable[[bool], ValidationSet]
 ) -> Decision:
     models, work = project.home.models, project.ledger.whole(asset)
     if restored and (models / restored).exists():
@@ -121,7 +121,7 @@ def _decide(
         )
         for name in folders
     )
-    gain = interval(after - before, project.settings.seed)
+    gain = bootstrap_interval(after - before, project.settings.seed)
     evidence = (
         f"tuning moved nDCG@10 from {before.mean():.3f} to {after.mean():.3f} on {about} "
         f"(95% interval of the gain: {gain.low:+.3f} to {gain.high:+.3f})"
@@ -135,8 +135,8 @@ def _reranker(project: Project) -> str | None:
     if not (name := project.settings.serving.reranker):
         return None
     folder = project.home.models / f"reranker-{make_key(Path(name).name, name)}"
-    if not (folder / COMPILED).exists():
-        from scaleqa_dagster.retrieval.compiling import compile_reranker
+    if not (folder / ONNX_FOLDER).exists():
+        from scaleqa_dagster.retrieval.encoders.onnx_export import export_reranker
 
-        compile_reranker(name, folder)
+        export_reranker(name, folder)
     return folder.name

@@ -14,8 +14,8 @@ from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.pipeline.models import keep_or_train, published_model, save_model, untuned
 from scaleqa_dagster.pipeline.project import Built, Project
 from scaleqa_dagster.pipeline.validation import held_out_sentences, without
-from scaleqa_dagster.retrieval.static import plain_tokenizer, token_ids
-from scaleqa_dagster.retrieval.ungluing import unglue
+from scaleqa_dagster.retrieval.encoders.static import plain_tokenizer, token_ids
+from scaleqa_dagster.retrieval.segmentation import segmented_words
 from scaleqa_dagster.settings import Settings
 from scaleqa_dagster.training.models import TrainingRecord
 
@@ -46,7 +46,7 @@ def _train(project: Project, folder: Path) -> None:
         raise TooLittleData(f"there are {count} judgments, and token vectors need {FEWEST_JUDGMENTS}")
     base, splits, held_out = published_model(project), glued_words(project), held_out_sentences(project.home)
     tokenizer = plain_tokenizer(base)
-    texts = [unglue(without(row["text"], held_out.get(row["key"], [])), splits) for row in rows]
+    texts = [segmented_words(without(row["text"], held_out.get(row["key"], [])), splits) for row in rows]
     passages = token_ids(tokenizer, texts)
     by_judgment = defaultdict(list)
     for row, tokens in zip(rows, passages, strict=True):
@@ -56,7 +56,7 @@ def _train(project: Project, folder: Path) -> None:
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 
-    from scaleqa_dagster.retrieval.loading import load_model
+    from scaleqa_dagster.retrieval.encoders.pretrained import load_model
     from scaleqa_dagster.training.static import distil, token_weights, train_static
 
     start = distil(load_model(base).eval()[0], np.unique(np.concatenate(judgments)))

@@ -191,7 +191,7 @@ _STEPS = [
         search_index.build_search_index,
         needs=("serving_models", "distinct_judgments", "chunks", "sentences", "case_records"),
         consults=("citation_graph", "casebase"),
-        code=("pipeline/search_index.py", "pipeline/standing.py", "retrieval/*.py", "law/*.py"),
+        code=("pipeline/search_index.py", "pipeline/standing.py", "retrieval/**/*.py", "law/*.py"),
         uses_model=True,
     ),
 ]

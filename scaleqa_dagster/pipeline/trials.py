@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from scaleqa_dagster.casebase.models import Case, HybridQuestion
 from scaleqa_dagster.casebase.reviews import Reviews
-from scaleqa_dagster.casebase.selection import select, undecided
+from scaleqa_dagster.casebase.selection import select_test_set, undecided
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import TooLittleData
-from scaleqa_dagster.evaluation.hybrid import Trial
+from scaleqa_dagster.evaluation.hybrid import HybridTestSet
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows, write_rows
 from scaleqa_dagster.pipeline.judgments import read_judgments
@@ -41,7 +41,7 @@ def review_state(home: Home) -> ReviewState:
     return ReviewState(accepted, len(decisions) - len(accepted), waiting, files)
 
 
-def assemble_test_set(project: Project) -> Trial:
+def assemble_test_set(project: Project) -> HybridTestSet:
     home, settings = project.home, project.settings
     state = review_state(home)
     # A judgment that came after the review may quote a withheld sentence, and would be trained on.
@@ -52,7 +52,9 @@ def assemble_test_set(project: Project) -> Trial:
     accepted = [q for q in state.accepted if repeated.isdisjoint(source.withheld for source in q.sources)]
     pool = [case for case in read_rows(home.table(POOLS, "test"), Case) if case.judgment in state.files]
     others = [] if settings.evaluation.reviewed_only else state.waiting
-    return Trial(*select(accepted, others, pool, settings.evaluation.questions), settings.seed)
+    return HybridTestSet(
+        *select_test_set(accepted, others, pool, settings.evaluation.questions), settings.seed
+    )
 
 
 def build_test_set(project: Project) -> Built:
@@ -65,13 +67,13 @@ def build_test_set(project: Project) -> Built:
     return Built(fingerprint(trial.questions, trial.cases), describe(trial.questions), files)
 
 
-def stored_test_set(project: Project) -> Trial:
+def stored_test_set(project: Project) -> HybridTestSet:
     home = project.home
     questions, cases = (
         read_rows(home.table(TEST_SET), HybridQuestion),
         read_rows(home.table(TEST_CASES), Case),
     )
-    return Trial(questions, cases, project.settings.seed)
+    return HybridTestSet(questions, cases, project.settings.seed)
 
 
 def reviews_version(project: Project) -> list[int]:

@@ -41,7 +41,7 @@ def _train(project: Project, asset: str, folder: Path) -> None:
     if not plan.batches:
         raise TooLittleData("the train judgments repeat the same few sentences")
 
-    from scaleqa_dagster.retrieval.loading import load_model
+    from scaleqa_dagster.retrieval.encoders.pretrained import load_model
     from scaleqa_dagster.training.checkpoints import Checkpoint
     from scaleqa_dagster.training.loop import train
 

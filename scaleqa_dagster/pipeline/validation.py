@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
-from scaleqa_dagster.evaluation.validation import Validation
+from scaleqa_dagster.evaluation.validation import ValidationSet
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.pipeline.glued_words import glued_words
@@ -13,7 +13,7 @@ from scaleqa_dagster.pipeline.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.pipeline.labels import read_labels
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.questions import read_candidates
-from scaleqa_dagster.retrieval.queries import LabelledQuery
+from scaleqa_dagster.retrieval.query.files import LabelledQuery
 
 SENTENCES_A_JUDGMENT = 5
 FEWEST_WRITTEN = 30
@@ -50,7 +50,7 @@ def without(text: str, sentences: Iterable[str]) -> str:
     return text
 
 
-def validation_set(project: Project, like_with_like: bool = False) -> Validation:
+def validation_set(project: Project, like_with_like: bool = False) -> ValidationSet:
     """Judgments are ranked by their passages, or for intra_model by their cases' questions."""
     home = project.home
     kind, queries, held_out = _queries(project)
@@ -72,7 +72,7 @@ def validation_set(project: Project, like_with_like: bool = False) -> Validation
             passages[key] = everything[key]
             count += len(passages[key])
     answerable = [each for each in queries if all(key in passages for key in each.relevant)]
-    return Validation(kind, answerable, passages, glued_words(project), project.settings.seed)
+    return ValidationSet(kind, answerable, passages, glued_words(project), project.settings.seed)
 
 
 def _queries(project: Project) -> tuple[str, list[LabelledQuery], dict[str, list[str]]]:

@@ -7,21 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scaleqa_dagster.answering import retaining
+from scaleqa_dagster.answering import retained_answers
 from scaleqa_dagster.answering.answer import Writer, answer
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
-from scaleqa_dagster.answering.retaining import Draft, is_same_question
+from scaleqa_dagster.answering.retained_answers import Draft, is_same_question
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.pipeline.people import removed_keys
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
-from scaleqa_dagster.retrieval.filters import Filters
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.search import Found, present, rank
+from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.search import Found, rank, top_results
 
 if TYPE_CHECKING:
     from scaleqa_dagster.pipeline.status import Status
@@ -61,7 +61,7 @@ class Library:
             raise UserError("k must be at least 1, and skip at least 0.")
         index = self.index
         ranking = rank(index, query, Mode(mode), filters, removed_keys(self.home), rerank)
-        return present(index, query, ranking, k, skip)
+        return top_results(index, query, ranking, k, skip)
 
     def ask(self, question: str, filters: Filters | None = None, retained: bool = True) -> Answer:
         """With `retained` off, no person's answer is used or shown, as an evaluation needs."""
@@ -76,7 +76,7 @@ class Library:
         index, hidden, project = self.index, removed_keys(self.home), self.project
         # The cross-encoder reads sentences here. Having it re-rank the judgments first gained nothing.
         ranking = rank(index, question, Mode.hybrid, filters, hidden, reranked=False)
-        kept = retaining.retained_for(self.home, index, question, hidden) if retained else []
+        kept = retained_answers.retained_for(self.home, index, question, hidden) if retained else []
 
         def parts() -> Iterator[Claim | Answer]:
             stands = (
@@ -121,13 +121,13 @@ class Library:
             each.model_copy(update={"judgment": index.judgments[self._place_of(index, each.judgment)].key})
             for each in draft.sources
         ]
-        return retaining.keep(self.home, index, draft.model_copy(update={"sources": sources}))
+        return retained_answers.keep(self.home, index, draft.model_copy(update={"sources": sources}))
 
     def retained(self) -> list[Retained]:
-        return retaining.all_retained(self.home, self.index, removed_keys(self.home))
+        return retained_answers.all_retained(self.home, self.index, removed_keys(self.home))
 
     def withdraw(self, id: str) -> None:
-        retaining.withdraw(self.home, id)
+        retained_answers.withdraw(self.home, id)
 
     def judgments(self) -> list[IndexedJudgment]:
         hidden = removed_keys(self.home)

@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UnknownName
-from scaleqa_dagster.retrieval.filters import statute_titles, within
 from scaleqa_dagster.retrieval.judgments import Heading, IndexedJudgment
+from scaleqa_dagster.retrieval.query.filters import sections_within, statute_titles
 
 
 class Under(Heading, frozen=True):
@@ -49,7 +49,8 @@ def describe_statute(judgments: Sequence[IndexedJudgment], title: str, section: 
     under = [
         Under(**dict(judgment.heading()), statute=statute.title, sections=sections)
         for judgment, statute in naming
-        if (sections := within(section, statute.sections) if section else statute.sections) or not section
+        if (sections := sections_within(section, statute.sections) if section else statute.sections)
+        or not section
     ]
     in_order = sorted(counts, key=lambda number: (int(re.sub(r"\D.*", "", number) or 0), number))
     return StatuteView(

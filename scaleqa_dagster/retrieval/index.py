@@ -11,16 +11,16 @@ import pyarrow as pa
 
 from scaleqa_dagster.errors import NoIndex
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.retrieval.compiled import COMPILED, CompiledModel
-from scaleqa_dagster.retrieval.encoders import Encoder
+from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER, OnnxModel
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
+from scaleqa_dagster.retrieval.evidence.character_ngrams import CharacterNgrams
+from scaleqa_dagster.retrieval.evidence.related_words import RelatedWords
+from scaleqa_dagster.retrieval.evidence.vectors import Vectors
 from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment
-from scaleqa_dagster.retrieval.letter_runs import LetterRuns
 from scaleqa_dagster.retrieval.lexical import Bm25
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
-from scaleqa_dagster.retrieval.related import RelatedWords
-from scaleqa_dagster.retrieval.static import StaticEncoder
-from scaleqa_dagster.retrieval.ungluing import Splits
-from scaleqa_dagster.retrieval.vectors import Vectors
+from scaleqa_dagster.retrieval.segmentation import Segmentations
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class Index:
     models: Path
     judgments: list[IndexedJudgment]
     passages: pa.Table
-    splits: Splits
+    segmentations: Segmentations
     passage_terms: Bm25
     judgment_terms: Bm25
-    letter_runs: LetterRuns
+    letter_runs: CharacterNgrams
     related: RelatedWords | None
     static: tuple[StaticEncoder, Vectors] | None
     model: tuple[Encoder, Vectors] | None
@@ -60,10 +60,10 @@ class Index:
             models=home.models,
             judgments=JUDGMENTS.validate_json((folder / "judgments.json").read_bytes()),
             passages=pa.ipc.open_file(pa.memory_map(str(folder / "passages.arrow"))).read_all(),
-            splits=json.loads((folder / "splits.json").read_bytes()),
+            segmentations=json.loads((folder / "splits.json").read_bytes()),
             passage_terms=Bm25.load(folder / "passage_terms"),
             judgment_terms=Bm25.load(folder / "judgment_terms"),
-            letter_runs=LetterRuns.load(folder / "letter_runs", manifest.judgments),
+            letter_runs=CharacterNgrams.load(folder / "letter_runs", manifest.judgments),
             related=RelatedWords.load(folder / "related") if static else None,
             static=(StaticEncoder(home.models / static), Vectors.load(folder / "static")) if static else None,
             model=(Encoder(home.models / model), Vectors.load(folder / "model")) if model else None,
@@ -75,9 +75,9 @@ class Index:
         return np.cumsum([0, *(judgment.passages for judgment in self.judgments)])
 
     @cached_property
-    def reranker(self) -> CompiledModel | None:
+    def reranker(self) -> OnnxModel | None:
         name = self.manifest.models.reranker
-        return CompiledModel(self.models / name / COMPILED) if name else None
+        return OnnxModel(self.models / name / ONNX_FOLDER) if name else None
 
     @cached_property
     def intra(self) -> Encoder | None:

@@ -7,10 +7,10 @@ import numpy as np
 
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import stems
-from scaleqa_dagster.retrieval.ungluing import part_words, unglue
+from scaleqa_dagster.retrieval.segmentation import segment_text, segmented_words
 
-DEPTH = 20
-WEIGHT = 1.5  # On a logit, beside the fused score.
+RERANK_DEPTH = 20
+LOGIT_WEIGHT = 1.5  # On a logit, beside the fused score.
 DIGEST_PASSAGES = 6
 DIGEST_WORDS = 150
 
@@ -30,14 +30,14 @@ def rerank(index: Index, query: str, top: Sequence[int], passage_scores: np.ndar
     if not index.reranker or not len(top):
         return np.zeros(len(top))
     digests = [_digest(index, query, index.best_passages(i, passage_scores, DIGEST_PASSAGES)) for i in top]
-    logits = relevance(index, query, digests)
-    return WEIGHT * (logits - logits.min())
+    logits = reranker_logits(index, query, digests)
+    return LOGIT_WEIGHT * (logits - logits.min())
 
 
-def relevance(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
+def reranker_logits(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
     assert index.reranker
-    query = part_words(query, index.splits)
-    return index.reranker.run([(query, part_words(text, index.splits)) for text in texts])[:, 0]
+    query = segment_text(query, index.segmentations)
+    return index.reranker.run([(query, segment_text(text, index.segmentations)) for text in texts])[:, 0]
 
 
 def excerpts(index: Index, passages: Sequence[int] | np.ndarray) -> list[Excerpt]:
@@ -54,9 +54,9 @@ def excerpts(index: Index, passages: Sequence[int] | np.ndarray) -> list[Excerpt
     ]
 
 
-def likeness(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
+def quick_similarity(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
     """A quick guess, from 0 to 1, at which texts bear on the query."""
-    asked, *others = (unglue(text, index.splits) for text in (query, *texts))
+    asked, *others = (segmented_words(text, index.segmentations) for text in (query, *texts))
     if index.static:
         vectors = index.static[0].encode([asked, *others])
         return vectors[1:] @ vectors[0]
@@ -70,7 +70,7 @@ def _digest(index: Index, query: str, passages: np.ndarray) -> str:
     if not texts:
         return index.passages["text"][passages[0]].as_py()
     chosen, length = [], 0
-    for place in np.argsort(-likeness(index, query, texts), kind="stable"):
+    for place in np.argsort(-quick_similarity(index, query, texts), kind="stable"):
         chosen.append(texts[place])
         if (length := length + len(texts[place].split())) > DIGEST_WORDS:
             break

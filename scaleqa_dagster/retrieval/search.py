@@ -7,16 +7,16 @@ import numpy as np
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.retrieval.evidence import Evidence, fuse, gather
-from scaleqa_dagster.retrieval.filters import Filters
+from scaleqa_dagster.retrieval.evidence.scores import Scores, fuse, gather
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.lexical import WORD, words
-from scaleqa_dagster.retrieval.marking import Marks, find_marks
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.naming import ITSELF, named_in
-from scaleqa_dagster.retrieval.phrases import MOST_PHRASES, QUOTED, passages_with, quoted_phrases
-from scaleqa_dagster.retrieval.reranking import DEPTH, rerank
+from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.query.marks import Marks, find_marks
+from scaleqa_dagster.retrieval.query.named_cases import ITSELF, find_named_cases
+from scaleqa_dagster.retrieval.query.phrases import MOST_PHRASES, QUOTED, passages_with, quoted_phrases
+from scaleqa_dagster.retrieval.reranking import RERANK_DEPTH, rerank
 
 LONGEST_QUERY = 20_000
 # A pasted paragraph has quotation marks of its own, which its writer did not mean as a demand.
@@ -41,10 +41,10 @@ class Ranking(NamedTuple):
     judgments: np.ndarray  # Minus infinity for one that is not to be shown.
     passages: np.ndarray
     demanded: np.ndarray  # For each passage, how many of the query's phrases and named cases it answers to.
-    evidence: Mapping[str, Evidence]
+    evidence: Mapping[str, Scores]
     notes: list[str]
 
-    def leaders(self, count: int) -> list[int]:
+    def top(self, count: int) -> list[int]:
         order = np.argsort(-self.judgments, kind="stable")[:count]
         return [int(place) for place in order if np.isfinite(self.judgments[place])]
 
@@ -71,14 +71,14 @@ def rank(
     if filters and filters.chosen:
         allowed[:] = list(map(filters.admit, index.judgments))
     allowed[[index.places[key] for key in hidden if key in index.places]] = False
-    return finish(index, query, gather(index, query, mode), allowed, reranked and mode is Mode.hybrid)
+    return rank_by_scores(index, query, gather(index, query, mode), allowed, reranked and mode is Mode.hybrid)
 
 
-def finish(
-    index: Index, query: str, evidence: Mapping[str, Evidence], allowed: np.ndarray, reranked: bool
+def rank_by_scores(
+    index: Index, query: str, evidence: Mapping[str, Scores], allowed: np.ndarray, reranked: bool
 ) -> Ranking:
     """From evidence to the order shown: phrases are demanded, and what is named comes first."""
-    fused, named, notes = fuse(evidence), named_in(index, query), []
+    fused, named, notes = fuse(evidence), find_named_cases(index, query), []
     found, demanded = (
         fused.found | (named.tiers > 0),
         np.repeat(named.tiers == ITSELF, np.diff(index.bounds)).astype(np.int8),
@@ -98,24 +98,24 @@ def finish(
         scores, fused.passages + demanded * (np.ptp(fused.passages) + 1), demanded, evidence, notes
     )
     if reranked and not named.tiers.any():
-        top = ranking.leaders(DEPTH)
+        top = ranking.top(RERANK_DEPTH)
         scores[top] += rerank(index, query, top, ranking.passages)
     if (shown := scores[np.isfinite(scores)]).size:
         scores += named.tiers * (np.ptp(shown) + 1)
     return ranking
 
 
-def present(index: Index, query: str, ranking: Ranking, count: int, skip: int = 0) -> Found:
+def top_results(index: Index, query: str, ranking: Ranking, count: int, skip: int = 0) -> Found:
     """The best judgments, each with its best passage."""
     results, phrases = [], _phrases(query)
-    for place in ranking.leaders(skip + count)[skip:]:
+    for place in ranking.top(skip + count)[skip:]:
         passage = index.passage(index.best_passages(place, ranking.passages, 1)[0])
         results.append(
             Result(
                 **dict(index.judgments[place].heading(passage["start"], passage["end"])),
                 **passage,
                 score=round(float(ranking.judgments[place]), 4),
-                marks=find_marks(passage["text"], query, phrases, index.splits),
+                marks=find_marks(passage["text"], query, phrases, index.segmentations),
             )
         )
     return Found(results=results, notes=ranking.notes)

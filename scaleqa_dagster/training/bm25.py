@@ -13,9 +13,9 @@ EPSILON = 0.25
 BLOCK_SCORES = 4_000_000  # Scores held at once, so that memory does not grow with the square.
 
 
-def idf(holders: np.ndarray, documents: int) -> np.ndarray:
+def idf(frequencies: np.ndarray, documents: int) -> np.ndarray:
     """Lucene's, which search uses. Okapi's, below, is negative for a common word."""
-    return np.log1p((documents - holders + 0.5) / (holders + 0.5))
+    return np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5))
 
 
 def all_pairs_scores(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
@@ -26,12 +26,12 @@ def all_pairs_scores(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, 
     owners = np.repeat(np.arange(len(sentences)), lengths)
     counts = sparse.csr_array((np.ones(len(terms)), (owners, terms)), shape=(len(sentences), len(vocabulary)))
 
-    holders = np.bincount(counts.indices)
-    rarity = np.log(len(sentences) - holders + 0.5) - np.log(holders + 0.5)
-    rarity[rarity < 0] = EPSILON * rarity.mean()
+    frequencies = np.bincount(counts.indices)
+    okapi_idf = np.log(len(sentences) - frequencies + 0.5) - np.log(frequencies + 0.5)
+    okapi_idf[okapi_idf < 0] = EPSILON * okapi_idf.mean()
     damping = np.repeat(K1 * (1 - B + B * lengths / lengths.mean()), np.diff(counts.indptr))
     weights = counts.copy()
-    weights.data = rarity[counts.indices] * counts.data * (K1 + 1) / (counts.data + damping)
+    weights.data = okapi_idf[counts.indices] * counts.data * (K1 + 1) / (counts.data + damping)
 
     by_term = weights.T.tocsr()
     rows = max(BLOCK_SCORES // len(sentences), 1)

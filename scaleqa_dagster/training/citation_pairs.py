@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from scaleqa_dagster.casebase.wording import copied_share
+from scaleqa_dagster.casebase.wording import ngram_containment
 from scaleqa_dagster.law.citations import find_citations
 from scaleqa_dagster.law.models import Edge
 from scaleqa_dagster.law.statutes import find_statutes
@@ -17,12 +17,12 @@ from scaleqa_dagster.training.triplets import words
 # What an authority is cited for mostly follows its name, as a quotation.
 CHARACTERS_BEFORE, CHARACTERS_AFTER = 100, 600
 FEWEST_WORDS = 20
-MOST_SHARED_RUNS = 0.3  # Judges repeat their stock paragraphs, and a copy teaches and tests nothing.
+MOST_CONTAINMENT = 0.3  # Judges repeat their stock paragraphs, and a copy teaches and tests nothing.
 PAIRS_AN_AUTHORITY = 30  # A leading case would else give thousands.
 NAME = re.compile(r"\b[A-Z](?:[\w'’-]+|(?=\.))")
 
 
-class Citing(NamedTuple):
+class CitingPassage(NamedTuple):
     authority: str
     judgment: str
     text: str
@@ -44,14 +44,14 @@ def masked(text: str, names: Iterable[str | None] = ()) -> str:
     return " ".join(word for word in NAME.sub(blank, text).split() if any(map(str.isalnum, word)))
 
 
-def citing_passage(edge: Edge, text: str) -> Citing:
+def citing_passage(edge: Edge, text: str) -> CitingPassage:
     start = edge.start or 0
     around = text[max(start - CHARACTERS_BEFORE, 0) : start + CHARACTERS_AFTER]
     whole_words = around.partition(" ")[2].rpartition(" ")[0]
-    return Citing(edge.target, edge.source, masked(whole_words, [edge.name]))
+    return CitingPassage(edge.target, edge.source, masked(whole_words, [edge.name]))
 
 
-def citation_pairs(passages: Iterable[Citing], cited: Mapping[str, str], seed: int) -> list[Example]:
+def citation_pairs(passages: Iterable[CitingPassage], cited: Mapping[str, str], seed: int) -> list[Example]:
     """`cited` has the text that stands for each authority that is itself among the judgments."""
     by_authority = defaultdict(list)
     for passage in passages:
@@ -61,7 +61,9 @@ def citation_pairs(passages: Iterable[Citing], cited: Mapping[str, str], seed: i
     for authority, texts in sorted(by_authority.items()):
         random.Random(f"{seed} {authority}").shuffle(texts)
         direct = [(text, cited[authority]) for text in texts if authority in cited]
-        unlike = (pair for pair in [*direct, *_neighbours(texts)] if copied_share(*pair) < MOST_SHARED_RUNS)
+        unlike = (
+            pair for pair in [*direct, *_neighbours(texts)] if ngram_containment(*pair) < MOST_CONTAINMENT
+        )
         examples += [Example(pair, authority) for pair in islice(unlike, PAIRS_AN_AUTHORITY)]
     return examples
 

@@ -16,7 +16,7 @@ from scaleqa_dagster.training.embedding import embedder
 from scaleqa_dagster.training.losses import pair_loss, triplet_loss
 from scaleqa_dagster.training.models import Plan
 
-WARM_UP = 0.1
+WARMUP_SHARE = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def train(
     for step in reporting(range(len(losses), steps), steps - len(losses), "training steps"):
         # Dropout and the rate follow from the step's number alone, so a resumed training is the same one.
         torch.manual_seed(seed * steps + step)
-        optimiser.param_groups[0]["lr"] = settings.learning_rate * _share_of_the_rate(step, steps)
+        optimiser.param_groups[0]["lr"] = settings.learning_rate * _linear_warmup_decay(step, steps)
         texts = [text for example in plan.batches[step] for text in example]
         loss = loss_of(embed(texts))
         losses.append(loss.item())  # Reading waits for a GPU, which later would be busy with the update.
@@ -73,6 +73,6 @@ def _unfreeze(model: SentenceTransformer, top_layers: int) -> list[torch.nn.Para
     return list(learning.requires_grad_(True).parameters())
 
 
-def _share_of_the_rate(step: int, steps: int) -> float:
-    rising = int(WARM_UP * steps)
+def _linear_warmup_decay(step: int, steps: int) -> float:
+    rising = int(WARMUP_SHARE * steps)
     return step / rising if step < rising else (steps - step) / (steps - rising)

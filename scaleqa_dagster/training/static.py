@@ -38,8 +38,10 @@ def distil(transformer: Any, used: np.ndarray) -> torch.Tensor:
 
 
 def token_weights(passages: Sequence[np.ndarray], vocabulary: int) -> torch.Tensor:
-    holders = np.bincount(np.concatenate([np.unique(tokens) for tokens in passages]), minlength=vocabulary)
-    weights = idf(holders, len(passages))
+    frequencies = np.bincount(
+        np.concatenate([np.unique(tokens) for tokens in passages]), minlength=vocabulary
+    )
+    weights = idf(frequencies, len(passages))
     return torch.tensor(weights / weights.mean(), dtype=torch.float32)
 
 

@@ -7,7 +7,7 @@ from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
-from scaleqa_dagster.answering.retaining import Draft
+from scaleqa_dagster.answering.retained_answers import Draft
 from scaleqa_dagster.pipeline.status import Status
 from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library

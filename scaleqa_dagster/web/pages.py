@@ -13,9 +13,9 @@ from scaleqa_dagster.errors import UserError, describe_invalid
 from scaleqa_dagster.law.models import CaseType, Outcome
 from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library
-from scaleqa_dagster.retrieval.filters import Filters
-from scaleqa_dagster.retrieval.marking import find_marks
-from scaleqa_dagster.retrieval.phrases import quoted_phrases
+from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.query.marks import find_marks
+from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
 from scaleqa_dagster.web.guard import is_from_another_site
 from scaleqa_dagster.web.rendering import render, stream
 from scaleqa_dagster.web.requests import Question, Search
@@ -93,7 +93,8 @@ def page_routes(library: Library) -> APIRouter:
         found = library.judgment(name)
         passage = found.text[start:end][:MOST_MARKED_CHARACTERS]
         marks = [
-            (start + a, start + b) for a, b in find_marks(passage, q, quoted_phrases(q), library.index.splits)
+            (start + a, start + b)
+            for a, b in find_marks(passage, q, quoted_phrases(q), library.index.segmentations)
         ]
         return render(
             "judgment.html",

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from scaleqa_dagster.retrieval.filters import Filters
 from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.query.filters import Filters
 
 MOST_RESULTS = 100
 

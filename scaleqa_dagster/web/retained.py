@@ -6,14 +6,14 @@ from fastapi import APIRouter, Form, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, ValidationError
 
-from scaleqa_dagster.answering.retaining import Draft
+from scaleqa_dagster.answering.retained_answers import Draft
 from scaleqa_dagster.errors import UserError, describe_invalid
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.rendering import render
 from scaleqa_dagster.web.visitors import remember_name
 
 
-class Typed(BaseModel):
+class AnswerForm(BaseModel):
     question: str = ""
     answer: str = ""
     author: str = ""
@@ -29,7 +29,7 @@ def retained_routes(library: Library) -> APIRouter:
         return render("retained.html", answers=library.retained())
 
     @router.post("")
-    def retain(typed: Annotated[Typed, Form()]) -> Response:
+    def retain(typed: Annotated[AnswerForm, Form()]) -> Response:
         """A source whose words were cleared is dropped. A refusal gives back all that was typed."""
         pairs = [pair for pair in zip(typed.judgment, typed.quote, strict=False) if pair[1].strip()]
         sources = [{"judgment": judgment, "quote": quote} for judgment, quote in pairs]

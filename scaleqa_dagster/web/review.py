@@ -23,7 +23,7 @@ HOLD_SECONDS = 15 * 60
 Text = Annotated[str, Form()]
 
 
-class Desks:
+class Assignments:
     """Which question each reviewer has open, so that two are not given the same one."""
 
     def __init__(self) -> None:
@@ -44,14 +44,18 @@ class Desks:
 
 
 def review_routes(home: Home) -> APIRouter:
-    router, reviews, desks = APIRouter(prefix="/review", include_in_schema=False), Reviews(home), Desks()
+    router, reviews, assignments = (
+        APIRouter(prefix="/review", include_in_schema=False),
+        Reviews(home),
+        Assignments(),
+    )
 
     def page(
         request: Request, id: str = "", after: str = "", draft: Review | None = None, error: str = ""
     ) -> Response:
         reviewer = name_of(request)
         state = review_state(home)
-        question = reviews.shown(id) if id else desks.next_for(reviewer, state.waiting, after)
+        question = reviews.shown(id) if id else assignments.next_for(reviewer, state.waiting, after)
         latest = reviews.latest_by(reviewer)
         if question and not question.is_from(state.files):
             question, error = None, "That question's judgment is no longer among the test judgments."

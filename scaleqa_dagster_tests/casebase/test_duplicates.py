@@ -1,14 +1,14 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scaleqa_dagster.casebase.duplicates import Likeness, earlier_relatives, is_same_judgment, sketch
+from scaleqa_dagster.casebase.duplicates import Signature, earlier_relatives, is_same_judgment, minhash_sketch
 from scaleqa_dagster_tests.commands import SAMPLES
 
 TEXTS = [sample.read_text(encoding="utf-8") for sample in SAMPLES]
 
 
 def like(text, number=None):
-    return Likeness(sketch=sketch(text), case_number=number, decided=None)
+    return Signature(sketch=minhash_sketch(text), case_number=number, decided=None)
 
 
 def test_different_judgments_in_one_layout_are_unrelated():

@@ -7,7 +7,7 @@ from scaleqa_dagster.casebase.hybrid import Pair
 from scaleqa_dagster.casebase.language_model import LanguageModel
 from scaleqa_dagster.casebase.prompts import QuestionReply, Unanswered
 from scaleqa_dagster.casebase.replies import BudgetSpent, Replies
-from scaleqa_dagster.casebase.writing import Writer, write_question
+from scaleqa_dagster.casebase.writer import Writer, write_question
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.settings import Llm

@@ -5,7 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scaleqa_dagster.evaluation.hybrid import WEIGHTS, Score
-from scaleqa_dagster.evaluation.metrics import f1_at, interval, ndcg_at, ranks_of, recall_at, reciprocal_rank
+from scaleqa_dagster.evaluation.metrics import (
+    bootstrap_interval,
+    f1_at,
+    ndcg_at,
+    ranks_of,
+    recall_at,
+    reciprocal_rank,
+)
 from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.pipeline.trials import stored_test_set
 
@@ -33,7 +40,7 @@ def test_a_system_that_scores_all_alike_does_no_better_than_chance():
 
 
 def test_the_interval_agrees_with_the_normal_approximation():
-    assert interval(np.arange(400) % 2, seed=0) == pytest.approx((0.5, 0.451, 0.549), abs=0.01)
+    assert bootstrap_interval(np.arange(400) % 2, seed=0) == pytest.approx((0.5, 0.451, 0.549), abs=0.01)
 
 
 def test_the_table_has_bm25_and_every_model_and_weight_with_k_capped(finished):

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 from sklearn.metrics import roc_auc_score
 
+from scaleqa_dagster.evaluation.lebse import Comparison, anisotropy, pair_auroc
 from scaleqa_dagster.evaluation.metrics import auroc
-from scaleqa_dagster.evaluation.pairs import Comparison, anisotropy, separation
 from scaleqa_dagster.home.tables import read_rows
-from scaleqa_dagster.retrieval.static import unit_rows
+from scaleqa_dagster.retrieval.encoders.static import l2_normalize
 from scaleqa_dagster.training.models import Example
 from scaleqa_dagster_tests.commands import SAMPLES
 
@@ -32,17 +32,17 @@ class ByTopic:
         self.noise, self.random = noise, np.random.default_rng(0)
 
     def encode(self, texts, _):
-        return unit_rows(
+        return l2_normalize(
             np.eye(50)[list(map(int, texts))] + self.random.normal(0, self.noise, (len(texts), 50))
         )
 
 
 def test_a_better_model_has_an_interval_above_zero_and_too_few_pairs_give_no_figure():
     pairs = [Example((str(topic), str(topic)), str(topic)) for topic in range(50)] * 2
-    found = separation("", pairs, [ByTopic(10), ByTopic(0.01)], seed=0)
+    found = pair_auroc("", pairs, [ByTopic(10), ByTopic(0.01)], seed=0)
     assert 0.35 < found.base < 0.65 and found.tuned == 1 and 0 < found.change_low < found.change_high
-    assert separation("", pairs[:29], [ByTopic(1)], 0).base is None
-    assert separation("", pairs[:5] * 20, [ByTopic(1)], 0).base is None
+    assert pair_auroc("", pairs[:29], [ByTopic(1)], 0).base is None
+    assert pair_auroc("", pairs[:5] * 20, [ByTopic(1)], 0).base is None
     assert anisotropy("", ["1"] * 60, [ByTopic(0)], 0).base == pytest.approx(1)
     assert anisotropy("", ["1"] * 59, [ByTopic(0)], 0).base is None
 

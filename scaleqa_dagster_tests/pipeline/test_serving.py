@@ -4,10 +4,10 @@ import shutil
 import numpy as np
 import pytest
 
-from scaleqa_dagster.evaluation.validation import Validation
+from scaleqa_dagster.evaluation.validation import ValidationSet
 from scaleqa_dagster.pipeline import search_index, serving, static_model
 from scaleqa_dagster.pipeline.validation import validation_set
-from scaleqa_dagster.retrieval.encoders import CachedEncoder
+from scaleqa_dagster.retrieval.encoders.transformer import CachedEncoder
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster_tests.commands import SAMPLES
@@ -36,7 +36,7 @@ def test_a_tuned_model_serves_only_if_it_is_better_beyond_doubt(finished, monkey
     tuned = {project.ledger.facts(asset)["folder"] for asset in serving.KINDS.values()}
     monkeypatch.setattr(serving, "FEWEST_GENERATED", 2)
     monkeypatch.setattr(
-        Validation, "ndcg", lambda _, model: np.resize(gains, 40) * (model.folder.name in tuned)
+        ValidationSet, "ndcg", lambda _, model: np.resize(gains, 40) * (model.folder.name in tuned)
     )
     for decision in serving.choose_models(project).facts["decisions"]:
         assert decision["folder"] == project.ledger.facts(decision["model"])[serves]

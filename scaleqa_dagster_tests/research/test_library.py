@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from scaleqa_dagster.api import Filters, Library, UserError
-from scaleqa_dagster.retrieval.evidence import gather
+from scaleqa_dagster.retrieval.evidence.scores import gather
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.standing import DISSENT
 from scaleqa_dagster_tests.fictional import HOLDING, PDF

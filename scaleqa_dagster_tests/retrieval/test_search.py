@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.indexing import build_index
+from scaleqa_dagster.retrieval.index_writer import build_index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.manifest import InService
-from scaleqa_dagster.retrieval.marking import find_marks
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.phrases import quoted_phrases
-from scaleqa_dagster.retrieval.search import present, rank
+from scaleqa_dagster.retrieval.query.marks import find_marks
+from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
+from scaleqa_dagster.retrieval.search import rank, top_results
 from scaleqa_dagster.settings import Settings
 
 TYPED = st.lists(
@@ -22,7 +22,7 @@ TYPED = st.lists(
 ).map("".join)
 
 
-def index_of(folder, splits=None, **texts):
+def index_of(folder, segmentations=None, **texts):
     judgments = [
         IndexedJudgment(key=key, file=key, title=key * (" v. " in key), passages=len(own))
         for key, own in texts.items()
@@ -32,12 +32,14 @@ def index_of(folder, splits=None, **texts):
         for own in texts.values()
         for text in own
     ]
-    build_index(Home(folder), judgments, pa.Table.from_pylist(rows), splits or {}, InService(), Settings())
+    build_index(
+        Home(folder), judgments, pa.Table.from_pylist(rows), segmentations or {}, InService(), Settings()
+    )
     return Index.open(Home(folder))
 
 
 def search(index, query, mode=Mode.hybrid):
-    return present(index, query, rank(index, query, mode), 5)
+    return top_results(index, query, rank(index, query, mode), 5)
 
 
 @pytest.fixture(scope="module")

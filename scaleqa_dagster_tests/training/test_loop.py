@@ -10,8 +10,8 @@ from sentence_transformers.util import batch_to_device
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from scaleqa_dagster.devices import Device
-from scaleqa_dagster.retrieval.encoders import Encoder
-from scaleqa_dagster.retrieval.loading import load_published
+from scaleqa_dagster.retrieval.encoders.pretrained import load_published
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.settings import Compute, Models, Training
 from scaleqa_dagster.training import checkpoints, loop
 from scaleqa_dagster.training.batches import plan_batches

@@ -8,12 +8,12 @@ from scaleqa_dagster.pipeline.citing import pairs_within
 from scaleqa_dagster.pipeline.judgments import read_judgments
 from scaleqa_dagster.pipeline.recipes import plan_training
 from scaleqa_dagster.training.batches import plan_batches
-from scaleqa_dagster.training.citation_pairs import PAIRS_AN_AUTHORITY, Citing, citation_pairs, masked
-from scaleqa_dagster.training.passage_pairs import Material, passage_batches
+from scaleqa_dagster.training.citation_pairs import PAIRS_AN_AUTHORITY, CitingPassage, citation_pairs, masked
+from scaleqa_dagster.training.passage_pairs import JudgmentMaterial, passage_batches
 
 
 def judgment(number, subject="law", written=()):
-    return Material(
+    return JudgmentMaterial(
         [f"Sentence s{place} of j{number} concerns {subject}." for place in range(12)], list(written)
     )
 
@@ -75,7 +75,9 @@ def test_masking_takes_out_citations_and_names_and_keeps_the_law():
 
 def test_citation_pairs_skip_copies_and_keep_one_authority_out_of_a_batch_twice():
     def passage(authority, number):
-        return Citing(authority, f"j{number}", " ".join(f"{authority}{number}w{word}" for word in range(25)))
+        return CitingPassage(
+            authority, f"j{number}", " ".join(f"{authority}{number}w{word}" for word in range(25))
+        )
 
     leading = [passage("leading", number) for number in range(100)]
     copied = [passage("stock", 0)._replace(judgment=name) for name in "ab"]

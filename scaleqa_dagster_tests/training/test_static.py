@@ -2,7 +2,7 @@ import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 
-from scaleqa_dagster.retrieval.static import StaticEncoder, unit_rows
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder, l2_normalize
 from scaleqa_dagster.settings import Static
 from scaleqa_dagster.training.static import train_static
 
@@ -11,12 +11,12 @@ def test_tokens_that_share_judgments_are_drawn_together():
     """Each of 20 topics has two tokens of its own."""
     random = np.random.default_rng(0)
     judgments = [np.repeat([2 * topic, 2 * topic + 1], 600) for topic in range(20)]
-    start = torch.tensor(unit_rows(random.normal(size=(40, 16))), dtype=torch.float32)
+    start = torch.tensor(l2_normalize(random.normal(size=(40, 16))), dtype=torch.float32)
 
     def tuned():
         return train_static(start, torch.ones(40), judgments, Static(learning_rate=0.05), seed=0)[0]
 
-    vectors = unit_rows(tuned())
+    vectors = l2_normalize(tuned())
     nearest = (vectors @ vectors.T - 2 * np.eye(40)).argmax(axis=1)
     assert (nearest == np.arange(40) ^ 1).all()
     np.testing.assert_array_equal(tuned(), tuned())

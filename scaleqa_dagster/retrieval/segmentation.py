@@ -10,35 +10,35 @@ LONGEST_GLUED = 40
 # Two words fall across a line's end about one time in ten, and real neighbours meet more often than chance.
 EXPECTED_SHARE = 0.03
 
-Splits = Mapping[str, str]
+Segmentations = Mapping[str, str]
 
 
-def find_splits(texts: Iterable[str], dictionary: Container[str]) -> dict[str, str]:
+def find_segmentations(texts: Iterable[str], dictionary: Container[str]) -> dict[str, str]:
     """Each glued word with its two parts. The dictionary keeps "income" and "island" whole."""
     counts = Counter(word for text in texts for word in words(text))
     total = counts.total()
-    splits = {}
+    segmentations = {}
     for word, count in counts.items():
         if SHORTEST_GLUED <= len(word) <= LONGEST_GLUED and word.isalpha() and word not in dictionary:
             chance, place = max(
-                (_chance(word[:at], word[at:], count, counts), at) for at in range(1, len(word))
+                (_unigram_score(word[:at], word[at:], count, counts), at) for at in range(1, len(word))
             )
             if chance / total > EXPECTED_SHARE * count:
-                splits[word] = f"{word[:place]} {word[place:]}"
-    return splits
+                segmentations[word] = f"{word[:place]} {word[place:]}"
+    return segmentations
 
 
-def unglue(text: str, splits: Splits) -> str:
+def segmented_words(text: str, segmentations: Segmentations) -> str:
     """The text's words in lower case, with single spaces."""
-    return " ".join([splits.get(word, word) for word in words(text)])
+    return " ".join([segmentations.get(word, word) for word in words(text)])
 
 
-def part_words(text: str, splits: Splits) -> str:
+def segment_text(text: str, segmentations: Segmentations) -> str:
     """The text as it is written, but for the glued words. A transformer reads punctuation too."""
-    return WORD.sub(lambda word: splits.get(word[0].casefold(), word[0]), text)
+    return WORD.sub(lambda word: segmentations.get(word[0].casefold(), word[0]), text)
 
 
-def _chance(first: str, second: str, glued: int, counts: Counter[str]) -> int:
+def _unigram_score(first: str, second: str, glued: int, counts: Counter[str]) -> int:
     before, after = counts.get(first, 0), counts.get(second, 0)
     are_words = min(before, after) > glued and all(len(part) > 1 or part in "ai" for part in (first, second))
     return before * after if are_words else 0

@@ -5,8 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from scaleqa_dagster.evaluation.metrics import RESAMPLES, Interval, auroc, interval, spread_of
-from scaleqa_dagster.retrieval.encoders import Encoder
+from scaleqa_dagster.evaluation.metrics import (
+    RESAMPLES,
+    Interval,
+    auroc,
+    bootstrap_interval,
+    percentile_interval,
+)
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.training.models import Example
 
 FEWEST_PAIRS = 30
@@ -38,7 +44,7 @@ class Comparison(BaseModel, frozen=True):
         )
 
 
-def separation(measure: str, pairs: Sequence[Example], encoders: Sequence[Encoder], seed: int) -> Comparison:
+def pair_auroc(measure: str, pairs: Sequence[Example], encoders: Sequence[Encoder], seed: int) -> Comparison:
     """Pairs of one topic share texts, so the interval resamples topics and not pairs."""
     names, topics = np.unique([pair.topic for pair in pairs], return_inverse=True)
     if len(pairs) < FEWEST_PAIRS or len(names) < FEWEST_TOPICS:
@@ -55,7 +61,9 @@ def separation(measure: str, pairs: Sequence[Example], encoders: Sequence[Encode
         drawn = np.repeat(np.arange(len(pairs)), counts[topics])
         before, after = (auroc(true[drawn], false[drawn]) for true, false in (cosines[0], cosines[-1]))
         changes.append(after - before)
-    return Comparison.of(measure, len(pairs), values, spread_of(values[-1] - values[0], np.array(changes)))
+    return Comparison.of(
+        measure, len(pairs), values, percentile_interval(values[-1] - values[0], np.array(changes))
+    )
 
 
 def anisotropy(measure: str, texts: Sequence[str], encoders: Sequence[Encoder], seed: int) -> Comparison:
@@ -67,5 +75,5 @@ def anisotropy(measure: str, texts: Sequence[str], encoders: Sequence[Encoder], 
     embedded = (encoder.encode(texts, "document") for encoder in encoders)
     cosines = [(vectors[first] * vectors[second]).sum(axis=1) for vectors in embedded]
     return Comparison.of(
-        measure, count, [each.mean() for each in cosines], interval(cosines[-1] - cosines[0], seed)
+        measure, count, [each.mean() for each in cosines], bootstrap_interval(cosines[-1] - cosines[0], seed)
     )

@@ -15,8 +15,8 @@ import numpy as np
 from scaleqa_dagster.devices import Device, pick_device
 from scaleqa_dagster.engine.cluster import cluster_executor
 from scaleqa_dagster.progress import reporting
-from scaleqa_dagster.retrieval.compiled import COMPILED, CompiledModel
-from scaleqa_dagster.retrieval.static import unit_rows
+from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER, OnnxModel
+from scaleqa_dagster.retrieval.encoders.static import l2_normalize
 from scaleqa_dagster.settings import Compute, Settings
 
 if TYPE_CHECKING:
@@ -42,8 +42,8 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
         prompt = self.prompts.get(role) or ""
-        if self._compiled:
-            return unit_rows(self._compiled.run([prompt + text for text in texts]))
+        if self._onnx:
+            return l2_normalize(self._onnx.run([prompt + text for text in texts]))
         with self._device.autocast():
             vectors = self._model.encode(
                 list(texts),
@@ -52,21 +52,21 @@ class Encoder:
                 convert_to_tensor=True,
                 show_progress_bar=False,
             ).float()
-        return unit_rows(vectors.cpu().numpy())
+        return l2_normalize(vectors.cpu().numpy())
 
-    def compile(self) -> None:
+    def export_onnx(self) -> None:
         """A precision that the user has named is kept to."""
-        if self._compute and self._compute.precision == "auto" and not (self.folder / COMPILED).exists():
-            from scaleqa_dagster.retrieval.compiling import compile_encoder
+        if self._compute and self._compute.precision == "auto" and not (self.folder / ONNX_FOLDER).exists():
+            from scaleqa_dagster.retrieval.encoders.onnx_export import export_encoder
 
-            compile_encoder(self.folder)
+            export_encoder(self.folder)
 
     @cached_property
-    def _compiled(self) -> CompiledModel | None:
+    def _onnx(self) -> OnnxModel | None:
         if self._compute and (self._compute.precision != "auto" or self._device != PLAIN_CPU):
             return None
-        self.compile()
-        return CompiledModel(self.folder / COMPILED) if (self.folder / COMPILED).exists() else None
+        self.export_onnx()
+        return OnnxModel(self.folder / ONNX_FOLDER) if (self.folder / ONNX_FOLDER).exists() else None
 
     @cached_property
     def _device(self) -> Device:
@@ -74,7 +74,7 @@ class Encoder:
 
     @cached_property
     def _model(self) -> "SentenceTransformer":
-        from scaleqa_dagster.retrieval.loading import load_model
+        from scaleqa_dagster.retrieval.encoders.pretrained import load_model
 
         return load_model(self.folder, self._device.kind)
 
@@ -114,7 +114,7 @@ class CachedEncoder(Encoder):
         if not (self._scheduler and batches):
             yield (Encoder.encode(self, texts, role) for texts in batches)
             return
-        self.compile()
+        self.export_onnx()
         with cluster_executor(self._scheduler, self.folder) as executor:
             futures = [executor.submit(_encode, self.folder, self._compute, texts, role) for texts in batches]
             yield (future.result() for future in futures)

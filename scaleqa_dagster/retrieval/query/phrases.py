@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import stems, words
-from scaleqa_dagster.retrieval.ungluing import unglue
+from scaleqa_dagster.retrieval.segmentation import segmented_words
 
 QUOTED = re.compile(r"[\"“”„«»]([^\"“”„«»]*)[\"“”„«»]")
 MOST_PHRASES = 10
@@ -20,7 +20,7 @@ def quoted_phrases(query: str) -> list[str]:
 
 def passages_with(index: Index, phrase: str) -> np.ndarray:
     """The very words in their order, whatever their letter case, spacing and punctuation."""
-    wording = unglue(phrase, index.splits)
+    wording = segmented_words(phrase, index.segmentations)
     holding = np.ones(len(index.passages), bool)
     for term in set(stems(wording)):
         holding &= index.passage_terms.scores([term]) > 0

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from scaleqa_dagster.retrieval.arrays import load_arrays, load_sparse, save_arrays, save_sparse
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, load_sparse, save_arrays, save_sparse
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem
-from scaleqa_dagster.retrieval.static import StaticEncoder
 from scaleqa_dagster.training.bm25 import idf
 
 K1, B = 1.5, 0.9

@@ -62,7 +62,7 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
     def _is_under_the_statute(self, judgment: IndexedJudgment) -> bool:
         titles = statute_titles(self.statute or "")
         return any(
-            not self.section or within(self.section, statute.sections)
+            not self.section or sections_within(self.section, statute.sections)
             for statute in judgment.statutes
             if statute.title.casefold() in titles
         )
@@ -76,7 +76,7 @@ def statute_titles(typed: str) -> frozenset[str]:
     return frozenset({typed.casefold(), *(found.title.casefold() for found in find_statutes(typed.title()))})
 
 
-def within(section: str, sections: list[str]) -> list[str]:
+def sections_within(section: str, sections: list[str]) -> list[str]:
     """Section 12 covers 12(1) and 12(1)(a), and not 120 or 12A."""
     wanted = "".join(section.casefold().split()).lstrip("abcdefghijklmnopqrstuvwxyz.§0")
     return [each for each in sections if f"{each}(".casefold().startswith(f"{wanted}(")]

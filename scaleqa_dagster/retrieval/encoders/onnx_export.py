@@ -13,9 +13,9 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from scaleqa_dagster.errors import UserError, first_line
 from scaleqa_dagster.home.files import atomic_path
-from scaleqa_dagster.retrieval.compiled import COMPILED, GRAPH, CompiledModel
-from scaleqa_dagster.retrieval.loading import load_model, reachable
-from scaleqa_dagster.retrieval.static import unit_rows
+from scaleqa_dagster.retrieval.encoders.onnx_model import GRAPH_FILE, ONNX_FOLDER, OnnxModel
+from scaleqa_dagster.retrieval.encoders.pretrained import load_model, name_or_cached_folder
+from scaleqa_dagster.retrieval.encoders.static import l2_normalize
 from scaleqa_dagster.text.tokens import unpadded_tokenizer
 
 LEAST_COSINE = 0.98
@@ -45,25 +45,25 @@ class _Relevance(_Embedding):
         return self.model(ids, **({"token_type_ids": type_ids} if has_types else {})).logits
 
 
-def compile_encoder(folder: Path) -> None:
+def export_encoder(folder: Path) -> None:
     """Any model may be named as the base, so one that compiles badly is left to PyTorch."""
     model: Any = load_model(folder)
     expected = model.encode(PROBES, prompt="", normalize_embeddings=True)
 
-    def agrees(compiled: CompiledModel) -> bool:
-        return (unit_rows(compiled.run(PROBES)) * expected).sum(axis=1).min() >= LEAST_COSINE
+    def agrees(exported: OnnxModel) -> bool:
+        return (l2_normalize(exported.run(PROBES)) * expected).sum(axis=1).min() >= LEAST_COSINE
 
     try:
         model[0].auto_model.set_attn_implementation("eager")
-        _compile(_Embedding(model), model.tokenizer, model.max_seq_length, agrees, folder / COMPILED)
+        _export(_Embedding(model), model.tokenizer, model.max_seq_length, agrees, folder / ONNX_FOLDER)
     except (RuntimeError, ValueError) as error:
         log.info("%s runs in PyTorch, which is slower: %s", folder.name, first_line(error))
 
 
-def compile_reranker(name: str, folder: Path) -> None:
+def export_reranker(name: str, folder: Path) -> None:
     pairs = [(PROBES[0], probe) for probe in PROBES]
     try:
-        source = reachable(name)
+        source = name_or_cached_folder(name)
         tokenizer = AutoTokenizer.from_pretrained(source)
         model = AutoModelForSequenceClassification.from_pretrained(
             source, attn_implementation="eager", dtype=torch.float32
@@ -73,19 +73,19 @@ def compile_reranker(name: str, folder: Path) -> None:
         with torch.no_grad():
             expected = model(**tokenizer(pairs, padding=True, return_tensors="pt")).logits.numpy()
 
-        def agrees(compiled: CompiledModel) -> bool:
-            return abs(compiled.run(pairs) - expected).max() <= MOST_LOGIT_ERROR
+        def agrees(exported: OnnxModel) -> bool:
+            return abs(exported.run(pairs) - expected).max() <= MOST_LOGIT_ERROR
 
-        _compile(_Relevance(model), tokenizer, RERANKED_TOKENS, agrees, folder / COMPILED)
+        _export(_Relevance(model), tokenizer, RERANKED_TOKENS, agrees, folder / ONNX_FOLDER)
     except (OSError, RuntimeError, ValueError) as error:
         raise UserError(f"Cannot load '{name}' (serving.reranker names it): {first_line(error)}") from error
 
 
-def _compile(
+def _export(
     network: torch.nn.Module,
     tokenizer: Any,
     length: int,
-    agrees: Callable[[CompiledModel], bool],
+    agrees: Callable[[OnnxModel], bool],
     target: Path,
 ) -> None:
     plain = unpadded_tokenizer(tokenizer, length)
@@ -99,11 +99,11 @@ def _compile(
             network.eval(), (ids, 0 * ids), exact, input_names=names, dynamic_axes=axes, dynamo=False
         )
         # Without VNNI, a processor's 16-bit sums overflow unless the weights keep to seven bits.
-        quantize_dynamic(exact, folder / GRAPH, ["MatMul"], per_channel=True, reduce_range=True)
-        if not agrees(CompiledModel(folder)):
-            exact.replace(folder / GRAPH)
-            if not agrees(CompiledModel(folder)):
-                raise ValueError("its compiled form gives other results")
+        quantize_dynamic(exact, folder / GRAPH_FILE, ["MatMul"], per_channel=True, reduce_range=True)
+        if not agrees(OnnxModel(folder)):
+            exact.replace(folder / GRAPH_FILE)
+            if not agrees(OnnxModel(folder)):
+                raise ValueError("its ONNX form gives other results")
         exact.unlink(missing_ok=True)
 
 

@@ -11,20 +11,20 @@ import numpy as np
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from scaleqa_dagster.answering.models import Retained, Source
-from scaleqa_dagster.answering.quoting import source_at
+from scaleqa_dagster.answering.quotes import source_at
 from scaleqa_dagster.casebase.reviews import LONGEST_NAME
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.files import write_text
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.retrieval.encoders import Encoder
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import words
-from scaleqa_dagster.retrieval.reranking import likeness
+from scaleqa_dagster.retrieval.reranking import quick_similarity
 from scaleqa_dagster.retrieval.search import LONGEST_QUERY, check_query
 
-LEAST_LIKENESS = 0.55
+LEAST_SIMILARITY = 0.55
 MOST_SHOWN = 3
 
 _EMBEDDED: WeakKeyDictionary[Encoder, dict[str, np.ndarray]] = WeakKeyDictionary()
@@ -83,13 +83,13 @@ def retained_for(home: Home, index: Index, question: str, hidden: Collection[str
     if not (kept := _newest_first(home, hidden)):
         return []
     questions = [each.question for _, each in kept]
-    scores = likeness(index, question, questions)
+    scores = quick_similarity(index, question, questions)
     if encoder := index.intra:
         cosines = _vectors(encoder, questions) @ encoder.encode([question], "query")[0]
         scores = np.maximum(scores, cosines)
     scores = scores.round(4) + [is_same_question(question, text) for text in questions]
     best = np.argsort(-scores, kind="stable")[:MOST_SHOWN]
-    return [_as_shown(index, *kept[place]) for place in best if scores[place] >= LEAST_LIKENESS]
+    return [_as_shown(index, *kept[place]) for place in best if scores[place] >= LEAST_SIMILARITY]
 
 
 def is_same_question(one: str, other: str) -> bool:

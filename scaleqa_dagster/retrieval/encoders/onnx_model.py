@@ -10,20 +10,20 @@ from tokenizers import Encoding, Tokenizer
 
 from scaleqa_dagster.devices import usable_cores
 
-COMPILED = "compiled"  # A folder inside the model's own.
-GRAPH = "model.onnx"
+ONNX_FOLDER = "compiled"  # A folder inside the model's own.
+GRAPH_FILE = "model.onnx"
 SLOWER_WHEN_FUSED = ["SkipLayerNormFusion"]
 
 Text = str | tuple[str, str]  # A cross-encoder reads a query and a passage together.
 
 
-class CompiledModel:
+class OnnxModel:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(
-            folder / GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_WHEN_FUSED
+            folder / GRAPH_FILE, options, ["CPUExecutionProvider"], disabled_optimizers=SLOWER_WHEN_FUSED
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
 

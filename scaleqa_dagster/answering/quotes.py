@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from math import exp
 
 from scaleqa_dagster.answering.models import Source
-from scaleqa_dagster.answering.weighing import SENTENCES_READ, Candidate
+from scaleqa_dagster.answering.sentence_scores import SENTENCES_READ, Candidate
 from scaleqa_dagster.retrieval.index import Index
 
 MOST_SOURCES = 3
 FEWEST_WORDS = 6
 WORDS_A_QUOTE = 100
-ANOTHER_JUDGMENT = 2  # What it is worth to show a likely judgment that no quote has shown yet.
+DIVERSITY_WEIGHT = 2  # What it is worth to show a likely judgment that no quote has shown yet.
 # As shares of the best sentence's odds. Anything less would be padding.
 LEAST_TO_QUOTE, LEAST_TO_ADJOIN = 0.02, 0.002
 WIDEST_GAP = 2  # Characters between two sentences that follow each other.
 
 
-def quote_the_best(index: Index, candidates: Sequence[Candidate]) -> list[Source]:
+def select_quotes(index: Index, candidates: Sequence[Candidate]) -> list[Source]:
     odds = {each: exp(each.score - candidates[0].score) for each in candidates}
     unshown: defaultdict[int, float] = defaultdict(float)
     for each in candidates:
@@ -36,7 +36,7 @@ def quote_the_best(index: Index, candidates: Sequence[Candidate]) -> list[Source
         run = max(
             runs,
             key=lambda run: (
-                sum(map(odds.__getitem__, run)) + ANOTHER_JUDGMENT * unshown[run[0].case.judgment]
+                sum(map(odds.__getitem__, run)) + DIVERSITY_WEIGHT * unshown[run[0].case.judgment]
             ),
         )
         judgment = run[0].case.judgment

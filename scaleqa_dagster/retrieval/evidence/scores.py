@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.retrieval.evidence.vectors import Vectors
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import stems
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.ungluing import part_words, unglue
-from scaleqa_dagster.retrieval.vectors import Vectors
+from scaleqa_dagster.retrieval.segmentation import segment_text, segmented_words
 
 WEIGHTS = {"words": 0.5, "letters": 0.5, "related": 2, "static": 2, "model": 3.5}
 KINDS = {Mode.lexical: ("words", "letters"), Mode.dense: ("static", "model"), Mode.hybrid: tuple(WEIGHTS)}
@@ -21,7 +21,7 @@ LEAST_COSINE_SPREAD = 0.03  # Among a few judgments, slight differences must not
 JUDGMENTS_FOR_A_TREND = 50
 
 
-class Evidence(NamedTuple):
+class Scores(NamedTuple):
     """Scores are z-scores over the corpus, so that different kinds can be added."""
 
     judgments: np.ndarray
@@ -30,29 +30,29 @@ class Evidence(NamedTuple):
     query: np.ndarray | None = None  # Its vector, where the evidence is a model's.
 
 
-def gather(index: Index, query: str, mode: Mode) -> dict[str, Evidence]:
-    unglued, bounds, kinds = unglue(query, index.splits), index.bounds, KINDS[mode]
+def gather(index: Index, query: str, mode: Mode) -> dict[str, Scores]:
+    segmented, bounds, kinds = segmented_words(query, index.segmentations), index.bounds, KINDS[mode]
     evidence = {}
     if "words" in kinds:
-        terms = stems(unglued)
+        terms = stems(segmented)
         whole, passages = index.judgment_terms.scores(terms), index.passage_terms.scores(terms)
         evidence["words"] = _at_both_levels(bounds, whole, passages)._replace(found=whole > 0)
-        evidence["letters"] = _of_wholes(bounds, index.letter_runs.scores(unglued), whole > 0)
+        evidence["letters"] = _of_wholes(bounds, index.letter_runs.scores(segmented), whole > 0)
     if "static" in kinds and index.static:
-        evidence["static"] = by_cosine(bounds, index.static[1], index.static[0].encode([unglued])[0])
+        evidence["static"] = cosine_scores(bounds, index.static[1], index.static[0].encode([segmented])[0])
     if "related" in kinds and index.related and index.static:
-        scores = index.related.scores(unglued, index.static[0])
+        scores = index.related.scores(segmented, index.static[0])
         evidence["related"] = _of_wholes(bounds, scores, scores > 0)
     if "model" in kinds and index.model:
-        (vector,) = index.model[0].encode([part_words(query, index.splits)], "query")
-        evidence["model"] = by_cosine(bounds, index.model[1], vector)
+        (vector,) = index.model[0].encode([segment_text(query, index.segmentations)], "query")
+        evidence["model"] = cosine_scores(bounds, index.model[1], vector)
     if not evidence:
         raise UserError("The index has no model yet, so there is no dense search. `scaleqa run` makes one.")
     return evidence
 
 
-def fuse(chosen: Mapping[str, Evidence]) -> Evidence:
-    return Evidence(
+def fuse(chosen: Mapping[str, Scores]) -> Scores:
+    return Scores(
         np.sum(
             [
                 WEIGHTS[kind] * np.sign(each.judgments) * abs(each.judgments) ** EMPHASIS
@@ -65,10 +65,10 @@ def fuse(chosen: Mapping[str, Evidence]) -> Evidence:
     )
 
 
-def by_cosine(bounds: np.ndarray, vectors: Vectors, query: np.ndarray) -> Evidence:
+def cosine_scores(bounds: np.ndarray, vectors: Vectors, query: np.ndarray) -> Scores:
     """A judgment amid many like it comes high for all their queries, which says less."""
     whole, passages = vectors.judgments @ query, vectors.passages @ query
-    return _at_both_levels(bounds, whole, passages, LEAST_COSINE_SPREAD, vectors.crowding)._replace(
+    return _at_both_levels(bounds, whole, passages, LEAST_COSINE_SPREAD, vectors.hubness)._replace(
         query=query
     )
 
@@ -79,19 +79,17 @@ def _at_both_levels(
     passages: np.ndarray,
     spread: float = 0,
     handicap: np.ndarray | float = 0,
-) -> Evidence:
+) -> Scores:
     best = np.maximum.reduceat(passages, bounds[:-1])
     scores = (z_scores(whole, spread) + z_scores(best, spread)) / 2 - handicap
-    return Evidence(
-        _whatever_the_length(bounds, scores), z_scores(passages, spread), np.ones(len(whole), bool)
-    )
+    return Scores(_remove_length_bias(bounds, scores), z_scores(passages, spread), np.ones(len(whole), bool))
 
 
-def _of_wholes(bounds: np.ndarray, scores: np.ndarray, found: np.ndarray) -> Evidence:
-    return Evidence(_whatever_the_length(bounds, z_scores(scores)), np.zeros(bounds[-1], np.float32), found)
+def _of_wholes(bounds: np.ndarray, scores: np.ndarray, found: np.ndarray) -> Scores:
+    return Scores(_remove_length_bias(bounds, z_scores(scores)), np.zeros(bounds[-1], np.float32), found)
 
 
-def _whatever_the_length(bounds: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _remove_length_bias(bounds: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """A long judgment has more chances to match any query, so the scores' trend with length is taken out."""
     lengths = z_scores(np.log(np.diff(bounds)))
     slope = max(scores @ lengths, 0) / (len(lengths) + JUDGMENTS_FOR_A_TREND)

@@ -8,26 +8,26 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from scaleqa_dagster.retrieval.arrays import load_sparse, save_sparse
+from scaleqa_dagster.retrieval.evidence.arrays import load_sparse, save_sparse
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS
 from scaleqa_dagster.training.bm25 import idf
 
-RUN = 6
+NGRAM_LENGTH = 6
 # Runs are hashed: a corpus has millions, and a vocabulary of them would take seconds to load.
 BUCKET_BITS = 22
-MIXER = np.uint64(0x9E3779B97F4A7C15)
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 K1, B = 1.5, 0.75
 
 
 @dataclass(frozen=True)
-class LetterRuns:
+class CharacterNgrams:
     weights: sparse.csr_array  # A row for each bucket, and a column for each document.
 
     @classmethod
-    def build(cls, documents: Sequence[str]) -> "LetterRuns":
+    def build(cls, documents: Sequence[str]) -> "CharacterNgrams":
         # The largest arrays of the whole index, so they grow in one buffer each and are changed in place.
         buckets, counts, starts = array("i"), array("f"), [0]
-        for own_buckets, own_counts in map(_runs, documents):
+        for own_buckets, own_counts in map(_hashed_ngrams, documents):
             buckets.frombytes(own_buckets.tobytes())
             counts.frombytes(own_counts.tobytes())
             starts.append(len(buckets))
@@ -40,23 +40,23 @@ class LetterRuns:
         return cls(sparse.csc_array(entries, shape=(2**BUCKET_BITS, len(documents))).tocsr())
 
     @classmethod
-    def load(cls, folder: Path, documents: int) -> "LetterRuns":
+    def load(cls, folder: Path, documents: int) -> "CharacterNgrams":
         return cls(load_sparse(folder, documents))
 
     def save(self, folder: Path) -> None:
         save_sparse(folder, self.weights)
 
     def scores(self, query: str) -> np.ndarray:
-        buckets, counts = _runs(query)
+        buckets, counts = _hashed_ngrams(query)
         rows = self.weights[buckets]
         return (counts * idf(np.diff(rows.indptr), rows.shape[1])) @ rows
 
 
-def _runs(unglued: str) -> tuple[np.ndarray, np.ndarray]:
-    letters = "".join([word for word in unglued.split() if word not in STOP_WORDS]).encode("utf-32-le")
+def _hashed_ngrams(segmented: str) -> tuple[np.ndarray, np.ndarray]:
+    letters = "".join([word for word in segmented.split() if word not in STOP_WORDS]).encode("utf-32-le")
     codes = np.frombuffer(letters, np.uint32).astype(np.uint64)
-    hashes = np.zeros(max(len(codes) - RUN + 1, 0), np.uint64)
-    for offset in range(RUN):
-        hashes = (hashes + codes[offset : offset + len(hashes)]) * MIXER
+    hashes = np.zeros(max(len(codes) - NGRAM_LENGTH + 1, 0), np.uint64)
+    for offset in range(NGRAM_LENGTH):
+        hashes = (hashes + codes[offset : offset + len(hashes)]) * HASH_MULTIPLIER
     buckets, counts = np.unique((hashes >> np.uint64(64 - BUCKET_BITS)).astype(np.int32), return_counts=True)
     return buckets, counts.astype(np.float32)

@@ -6,43 +6,43 @@ from pathlib import Path
 
 import numpy as np
 
-from scaleqa_dagster.retrieval.arrays import load_arrays, save_arrays
-from scaleqa_dagster.retrieval.static import unit_rows
+from scaleqa_dagster.retrieval.encoders.static import l2_normalize
+from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, save_arrays
 
 MOST_PROBES = 2000
-CROWD_SHARE = 0.0075
+NEIGHBOUR_SHARE = 0.0075
 # Among a few hundred judgments, the nearest neighbours say more of chance than of a crowd.
-JUDGMENTS_FOR_A_CROWD = 500
+HUBNESS_SHRINKAGE = 500
 
 
 @dataclass(frozen=True)
 class Vectors:
     passages: np.ndarray
     judgments: np.ndarray  # The direction of each judgment's passages on average.
-    crowding: np.ndarray  # How high each judgment comes, as a z-score, for those that are most like it.
+    hubness: np.ndarray  # How high each judgment comes, as a z-score, for those that are most like it.
 
     @classmethod
-    def spread(cls, encoded: np.ndarray, places: Sequence[int], bounds: np.ndarray) -> "Vectors":
+    def from_passages(cls, encoded: np.ndarray, places: Sequence[int], bounds: np.ndarray) -> "Vectors":
         passages = np.zeros((bounds[-1], encoded.shape[1]), np.float32)
         passages[places] = encoded
-        judgments = unit_rows(np.add.reduceat(passages, bounds[:-1]))
-        return cls(passages, judgments, _crowding(judgments))
+        judgments = l2_normalize(np.add.reduceat(passages, bounds[:-1]))
+        return cls(passages, judgments, _hubness(judgments))
 
     @classmethod
     def load(cls, folder: Path) -> "Vectors":
         return cls(*load_arrays(folder, "passages", "judgments", "crowding"))
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder, **vars(self))
+        save_arrays(folder, passages=self.passages, judgments=self.judgments, crowding=self.hubness)
 
 
-def _crowding(judgments: np.ndarray) -> np.ndarray:
+def _hubness(judgments: np.ndarray) -> np.ndarray:
     count = len(judgments)
     probes = np.linspace(0, count - 1, min(count, MOST_PROBES)).astype(int)
     scores = judgments @ judgments[probes].T
     scores -= scores.mean(axis=0)
     scores /= scores.std(axis=0).clip(1e-6)
     scores[probes, np.arange(len(probes))] = 0
-    nearest = int(np.ceil(CROWD_SHARE * len(probes)))
-    crowding = np.partition(scores, -nearest, axis=1)[:, -nearest:].mean(axis=1)
-    return (crowding - crowding.mean()) * count / (count + JUDGMENTS_FOR_A_CROWD)
+    nearest = int(np.ceil(NEIGHBOUR_SHARE * len(probes)))
+    hubness = np.partition(scores, -nearest, axis=1)[:, -nearest:].mean(axis=1)
+    return (hubness - hubness.mean()) * count / (count + HUBNESS_SHRINKAGE)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from scaleqa_dagster.retrieval import compiling
-from scaleqa_dagster.retrieval.compiled import COMPILED
-from scaleqa_dagster.retrieval.encoders import Encoder
-from scaleqa_dagster.retrieval.loading import load_published
+from scaleqa_dagster.retrieval.encoders import onnx_export
+from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER
+from scaleqa_dagster.retrieval.encoders.pretrained import load_published
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.settings import Compute, Models
 from scaleqa_dagster_tests.training.test_triplets import REAL
 
@@ -19,11 +19,11 @@ def folder(tiny_model, tmp_path):
     return tmp_path
 
 
-def test_a_compiled_model_gives_pytorchs_vectors_whatever_else_is_in_the_batch(folder):
+def test_an_onnx_model_gives_pytorchs_vectors_whatever_else_is_in_the_batch(folder):
     exact = Encoder(folder, Compute(precision="fp32"))
-    exact.compile()
-    assert not (folder / COMPILED).exists()
-    Encoder(folder, Compute()).compile()
+    exact.export_onnx()
+    assert not (folder / ONNX_FOLDER).exists()
+    Encoder(folder, Compute()).export_onnx()
     quick = Encoder(folder)
     vectors = quick.encode(TEXTS, "query")
     assert (vectors * exact.encode(TEXTS, "query")).sum(axis=1).min() > 0.999
@@ -31,7 +31,7 @@ def test_a_compiled_model_gives_pytorchs_vectors_whatever_else_is_in_the_batch(f
     np.testing.assert_array_equal(vectors[3], quick.encode(TEXTS[3:4], "query")[0])
 
 
-def test_a_model_that_compiles_to_other_vectors_is_left_to_pytorch(folder, monkeypatch):
-    monkeypatch.setattr(compiling, "LEAST_COSINE", 1.1)
+def test_a_model_whose_export_gives_other_vectors_is_left_to_pytorch(folder, monkeypatch):
+    monkeypatch.setattr(onnx_export, "LEAST_COSINE", 1.1)
     vectors = Encoder(folder, Compute(device="cpu")).encode(TEXTS, "document")
-    assert vectors.shape == (len(TEXTS), 32) and not (folder / COMPILED).exists()
+    assert vectors.shape == (len(TEXTS), 32) and not (folder / ONNX_FOLDER).exists()

@@ -20,7 +20,7 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def reachable(name: str | Path) -> str:
+def name_or_cached_folder(name: str | Path) -> str:
     """The name, or with no network its cached folder. By name, each optional file is retried for minutes."""
     cached = not Path(name).exists() and try_to_load_from_cache(str(name), "config.json")
     if isinstance(cached, str):
@@ -33,7 +33,9 @@ def reachable(name: str | Path) -> str:
 
 def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
     try:
-        return SentenceTransformer(reachable(name), device=device, model_kwargs={"dtype": torch.float32})
+        return SentenceTransformer(
+            name_or_cached_folder(name), device=device, model_kwargs={"dtype": torch.float32}
+        )
     except (OSError, ValueError) as error:
         raise UserError(
             f"Cannot load the model '{name}' (models.base names it): {first_line(error)}"

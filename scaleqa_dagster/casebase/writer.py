@@ -11,7 +11,7 @@ from scaleqa_dagster.casebase.grounding import ground
 from scaleqa_dagster.casebase.hybrid import Pair
 from scaleqa_dagster.casebase.models import Case, HybridQuestion, WrittenRecord
 from scaleqa_dagster.casebase.prompts import Unanswered, estimate_tokens
-from scaleqa_dagster.casebase.wording import copied_share, locate
+from scaleqa_dagster.casebase.wording import locate, ngram_containment
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.settings import Llm
 from scaleqa_dagster.text.models import JudgmentText
@@ -82,7 +82,7 @@ def write_question(model: "LanguageModel", pair: Pair) -> HybridQuestion:
         reply = model.ask(prompts.HYBRID, data, prompts.QuestionReply)
         _require_text(reply)
         question = pair.question(" ".join(reply.question.split()), " ".join(reply.answer.split()), model.name)
-        if any(copied_share(question.query, snippet) > MOST_COPIED for snippet in snippets):
+        if any(ngram_containment(question.query, snippet) > MOST_COPIED for snippet in snippets):
             raise Unanswered("the question copies a snippet")
         for snippet in snippets:
             alone = model.ask(

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scaleqa_dagster.answering.weighing import Candidate
+from scaleqa_dagster.answering.sentence_scores import Candidate
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import stems
-from scaleqa_dagster.retrieval.marking import UNMARKED
-from scaleqa_dagster.retrieval.ungluing import unglue
+from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
+from scaleqa_dagster.retrieval.segmentation import segmented_words
 from scaleqa_dagster.training.bm25 import idf
 
-JUDGMENTS = 3
-COVERAGE = 6  # What it is worth, in logits, for a judgment to have all of the question's words.
+TOP_JUDGMENTS = 3
+COVERAGE_WEIGHT = 6  # What it is worth, in logits, for a judgment to have all of the question's words.
 LEAST_SUPPORT = 0.25
 UNREAD_LOGIT = -3  # Stands in where there is no cross-encoder, so that coverage alone decides.
 
@@ -21,14 +21,14 @@ def is_answered(index: Index, question: str, candidates: Sequence[Candidate]) ->
     """A sentence's shape can take in the cross-encoder, and a long judgment has most words. So both count."""
     if not candidates:
         return False
-    logit = max(each.relevance for each in candidates) if index.reranker else UNREAD_LOGIT
-    leading = list(dict.fromkeys(each.case.judgment for each in candidates))[:JUDGMENTS]
-    return logit + COVERAGE * _coverage(index, question, leading) >= LEAST_SUPPORT
+    logit = max(each.logit for each in candidates) if index.reranker else UNREAD_LOGIT
+    leading = list(dict.fromkeys(each.case.judgment for each in candidates))[:TOP_JUDGMENTS]
+    return logit + COVERAGE_WEIGHT * _term_coverage(index, question, leading) >= LEAST_SUPPORT
 
 
-def _coverage(index: Index, question: str, judgments: list[int]) -> float:
+def _term_coverage(index: Index, question: str, judgments: list[int]) -> float:
     """The share of the question's words, by their rarity, that the best of these judgments has."""
-    if not (terms := sorted(set(stems(unglue(question, index.splits))) - UNMARKED)):
+    if not (terms := sorted(set(stems(segmented_words(question, index.segmentations))) - FUNCTION_WORDS)):
         return 0
     held = np.array([index.judgment_terms.scores([term]) > 0 for term in terms])
     weights = idf(held.sum(axis=1), len(index.judgments))

@@ -5,7 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from scaleqa_dagster.evaluation.metrics import interval, ndcg_at, per_query, recall_at, reciprocal_rank
+from scaleqa_dagster.evaluation.metrics import (
+    bootstrap_interval,
+    ndcg_at,
+    per_query,
+    recall_at,
+    reciprocal_rank,
+)
 
 K = 10
 BM25 = "BM25"
@@ -14,7 +20,7 @@ BM25 = "BM25"
 Ranks = Mapping[str, Sequence[np.ndarray] | np.ndarray]
 
 
-class Measured(BaseModel, frozen=True):
+class SystemMetrics(BaseModel, frozen=True):
     system: str
     queries: int
     ndcg_at_10: float
@@ -29,17 +35,17 @@ class Measured(BaseModel, frozen=True):
     lead_high: float | None = None
 
 
-def compare(ranks: Ranks, rivals: Mapping[str, str], seed: int) -> list[Measured]:
+def compare(ranks: Ranks, rivals: Mapping[str, str], seed: int) -> list[SystemMetrics]:
     values = {
         system: [per_query(measure, queries, K) for measure in (ndcg_at, reciprocal_rank, recall_at)]
         for system, queries in ranks.items()
     }
     rows = []
     for system, (ndcg, mrr, recall) in values.items():
-        gain, rival = interval(ndcg - values[BM25][0], seed), rivals.get(system)
-        lead = interval(ndcg - values[rival][0], seed) if rival else None
+        gain, rival = bootstrap_interval(ndcg - values[BM25][0], seed), rivals.get(system)
+        lead = bootstrap_interval(ndcg - values[rival][0], seed) if rival else None
         rows.append(
-            Measured(
+            SystemMetrics(
                 system=system,
                 queries=len(ndcg),
                 ndcg_at_10=ndcg.mean(),

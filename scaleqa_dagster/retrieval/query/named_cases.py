@@ -21,12 +21,12 @@ LEAST_SHARE_OF_PARTIES = 0.1
 ITSELF, BY_NAME, CITES_IT = 3, 2, 1
 
 
-class Named(NamedTuple):
+class NamedCases(NamedTuple):
     tiers: np.ndarray  # A judgment of a higher tier comes first, whatever its score.
     places: dict[int, int]  # Where a judgment cites what was named.
 
 
-def named_in(index: Index, query: str) -> Named:
+def find_named_cases(index: Index, query: str) -> NamedCases:
     query = " ".join(query.split())
     tiers, places = np.zeros(len(index.judgments), int), {}
     references = {number.canonical for number in find_case_numbers(query)}
@@ -40,7 +40,7 @@ def named_in(index: Index, query: str) -> Named:
         elif is_look_up and (cited := references & judgment.cited.keys()):
             tiers[place] = max(tiers[place], CITES_IT)
             places[place] = min(judgment.cited[reference] for reference in cited)
-    return Named(tiers, places)
+    return NamedCases(tiers, places)
 
 
 def _by_name(index: Index, query: str) -> list[int]:

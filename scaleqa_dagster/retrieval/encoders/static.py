@@ -24,7 +24,7 @@ class StaticEncoder:
         counts = sparse.csr_array(
             (np.ones(starts[-1], np.float32), np.concatenate(tokens), starts), shape=shape
         )
-        return unit_rows(counts @ self._vectors)
+        return l2_normalize(counts @ self._vectors)
 
 
 def plain_tokenizer(folder: Path) -> Tokenizer:
@@ -49,5 +49,5 @@ def token_ids(tokenizer: Tokenizer, texts: Sequence[str]) -> list[np.ndarray]:
     ]
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
+def l2_normalize(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)

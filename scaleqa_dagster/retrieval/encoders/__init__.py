@@ -1,0 +1,1 @@
+"""Text to vectors: static models, and transformers in PyTorch or as ONNX."""
