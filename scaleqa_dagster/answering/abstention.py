@@ -30,6 +30,6 @@ def _term_coverage(index: Index, question: str, judgments: list[int]) -> float:
     """The share of the question's words, by their rarity, that the best of these judgments has."""
     if not (terms := sorted(set(stems(segmented_words(question, index.segmentations))) - FUNCTION_WORDS)):
         return 0
-    held = np.array([index.judgment_terms.scores([term]) > 0 for term in terms])
+    held = np.array([index.words.judgment_terms.scores([term]) > 0 for term in terms])
     weights = idf(held.sum(axis=1), len(index.judgments))
     return (weights @ held[:, judgments]).max() / weights.sum()

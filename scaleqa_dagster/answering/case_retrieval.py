@@ -61,12 +61,12 @@ def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[Retrie
 def _case_similarity(index: Index, question: str, ranking: Ranking, numbers: np.ndarray) -> np.ndarray:
     """The paper's intra similarity of questions, and its inter similarity of question and entities."""
     similarity = np.zeros(len(numbers))
-    if not (index.model and index.intra):
+    if not (index.inter_encoder and index.intra_encoder):
         return similarity
-    (as_a_question,) = index.intra.encode([segment_text(question, index.segmentations)], "query")
+    (as_a_question,) = index.intra_encoder.encode([segment_text(question, index.segmentations)], "query")
     for column, encoder, asked, weight in [
-        ("question", index.intra, as_a_question, QUESTION_WEIGHT),
-        ("entities", index.model[0], ranking.evidence["model"].query, ENTITIES_WEIGHT),
+        ("question", index.intra_encoder, as_a_question, QUESTION_WEIGHT),
+        ("entities", index.inter_encoder, ranking.evidence["model"].query, ENTITIES_WEIGHT),
     ]:
         texts = [index.passages[column][number].as_py() for number in numbers]
         if present := [place for place, text in enumerate(texts) if text]:

@@ -84,7 +84,7 @@ def retained_for(home: Home, index: Index, question: str, hidden: Collection[str
         return []
     questions = [each.question for _, each in kept]
     scores = quick_similarity(index, question, questions)
-    if encoder := index.intra:
+    if encoder := index.intra_encoder:
         cosines = _vectors(encoder, questions) @ encoder.encode([question], "query")[0]
         scores = np.maximum(scores, cosines)
     scores = scores.round(4) + [is_same_question(question, text) for text in questions]

@@ -46,8 +46,8 @@ def score_sentences(
     if index.reranker:
         logits[read] = reranker_logits(index, question, [texts[place] for place in read])
         closer += RERANKER_WEIGHT * logits[read]
-    if index.model:
-        vectors = index.model[0].encode(
+    if index.inter_encoder:
+        vectors = index.inter_encoder.encode(
             [segment_text(texts[place], index.segmentations) for place in read], "document"
         )
         closer += COSINE_WEIGHT * vectors @ ranking.evidence["model"].query

@@ -11,9 +11,9 @@ from scaleqa_dagster.evaluation.comparison import BM25, Ranks
 from scaleqa_dagster.evaluation.metrics import ranks_of
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
-from scaleqa_dagster.retrieval.evidence.scores import KINDS, WEIGHTS, Scores, cosine_scores, gather
+from scaleqa_dagster.retrieval.evidence.dense import transformer_vectors
+from scaleqa_dagster.retrieval.evidence.scores import Scores, cosine_scores
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.index_writer import transformer_vectors
 from scaleqa_dagster.retrieval.lexical import Bm25, terms
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.query.files import LabelledQuery
@@ -41,7 +41,7 @@ def rank_queries(
     }
     ranks = defaultdict(list)
     for number, query in enumerate(reporting(queries, len(queries), "queries")):
-        evidence = gather(index, query.query, Mode.hybrid)
+        evidence = index.score(query.query, Mode.hybrid)
         scores = {BM25: plain.scores(terms(query.query))} | _parts_and_modes(index, query.query, evidence)
         for name, (vectors, encoded) in embedded.items():
             own = cosine_scores(index.bounds, vectors, encoded[number])
@@ -74,8 +74,8 @@ def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Scores]) -
     whole = list(scores.values())[-1]
     scores |= {f"{kind} alone": each.judgments for kind, each in evidence.items() if kind != "words"}
     for mode in (Mode.lexical, Mode.dense):
-        if not evidence.keys().isdisjoint(KINDS[mode]):
-            scores[f"--mode {mode}"] = _search(index, query, evidence, KINDS[mode])
+        if taken := [name for name, kind in index.evidence.items() if mode in kind.modes]:
+            scores[f"--mode {mode}"] = _search(index, query, evidence, taken)
     return scores | {f"--mode {Mode.hybrid}": whole}
 
 
@@ -83,8 +83,8 @@ def _search(
     index: Index,
     query: str,
     evidence: Mapping[str, Scores],
-    kinds: Collection[str] = WEIGHTS,
+    kinds: Collection[str] | None = None,
     reranked: bool = False,
 ) -> np.ndarray:
-    chosen = {kind: each for kind, each in evidence.items() if kind in kinds}
+    chosen = {kind: each for kind, each in evidence.items() if kinds is None or kind in kinds}
     return rank_by_scores(index, query, chosen, np.ones(len(index.judgments), bool), reranked).judgments

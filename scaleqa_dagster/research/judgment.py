@@ -18,6 +18,7 @@ from scaleqa_dagster.law.models import Edge, Treatment
 from scaleqa_dagster.pipeline.cases import read_records
 from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.pipeline.rows import Original, StoredText
+from scaleqa_dagster.retrieval.evidence.dense import StaticVectors, TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.standing import Standing
@@ -127,7 +128,11 @@ def _link(index: Index, edge: Edge, other: str) -> Link:
 
 
 def _similar(index: Index, place: int, hidden: Collection[str]) -> list[Heading]:
-    spaces = [model[1].judgments for model in (index.static, index.model) if model]
+    spaces = [
+        kind.vectors.judgments
+        for kind in index.evidence.values()
+        if isinstance(kind, StaticVectors | TransformerVectors)
+    ]
     if not spaces:
         return []
     order = np.argsort(-np.sum([vectors @ vectors[place] for vectors in spaces], axis=0), kind="stable")

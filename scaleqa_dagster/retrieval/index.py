@@ -1,25 +1,26 @@
-"""The search index, as a query reads it. `indexing` writes it."""
+"""The search index, as a query reads it. `index_writer.py` writes it."""
 
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 
-from scaleqa_dagster.errors import NoIndex
+from scaleqa_dagster.errors import NoIndex, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER, OnnxModel
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
-from scaleqa_dagster.retrieval.evidence.character_ngrams import CharacterNgrams
-from scaleqa_dagster.retrieval.evidence.related_words import RelatedWords
-from scaleqa_dagster.retrieval.evidence.vectors import Vectors
-from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment
-from scaleqa_dagster.retrieval.lexical import Bm25
+from scaleqa_dagster.retrieval.evidence.kinds import KINDS
+from scaleqa_dagster.retrieval.evidence.protocol import Evidence, IndexContext
+from scaleqa_dagster.retrieval.evidence.scores import Scores
+from scaleqa_dagster.retrieval.evidence.words import Words
+from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment, passage_bounds
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
+from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.segmentation import Segmentations
 
 
@@ -29,13 +30,11 @@ class Index:
     models: Path
     judgments: list[IndexedJudgment]
     passages: pa.Table
+    bounds: np.ndarray  # Where each judgment's passages start, and where the last one's end.
     segmentations: Segmentations
-    passage_terms: Bm25
-    judgment_terms: Bm25
-    letter_runs: CharacterNgrams
-    related: RelatedWords | None
-    static: tuple[StaticEncoder, Vectors] | None
-    model: tuple[Encoder, Vectors] | None
+    static_encoder: StaticEncoder | None
+    inter_encoder: Encoder | None  # The transformer that matches a question with a passage.
+    evidence: dict[str, Evidence]  # By name, and without the kinds whose model is absent.
 
     @classmethod
     def open(cls, home: Home) -> "Index":
@@ -55,24 +54,39 @@ class Index:
     def _read(cls, home: Home, manifest: Manifest) -> "Index":
         folder = home.index / manifest.folder
         static, model = manifest.models.static, manifest.models.model
+        judgments = JUDGMENTS.validate_json((folder / "judgments.json").read_bytes())
+        context = IndexContext(
+            folder=folder,
+            bounds=passage_bounds(judgments),
+            segmentations=json.loads((folder / "splits.json").read_bytes()),
+            static_encoder=StaticEncoder(home.models / static) if static else None,
+            inter_encoder=Encoder(home.models / model) if model else None,
+        )
         return cls(
             manifest=manifest,
             models=home.models,
-            judgments=JUDGMENTS.validate_json((folder / "judgments.json").read_bytes()),
+            judgments=judgments,
             passages=pa.ipc.open_file(pa.memory_map(str(folder / "passages.arrow"))).read_all(),
-            segmentations=json.loads((folder / "splits.json").read_bytes()),
-            passage_terms=Bm25.load(folder / "passage_terms"),
-            judgment_terms=Bm25.load(folder / "judgment_terms"),
-            letter_runs=CharacterNgrams.load(folder / "letter_runs", manifest.judgments),
-            related=RelatedWords.load(folder / "related") if static else None,
-            static=(StaticEncoder(home.models / static), Vectors.load(folder / "static")) if static else None,
-            model=(Encoder(home.models / model), Vectors.load(folder / "model")) if model else None,
+            bounds=context.bounds,
+            segmentations=context.segmentations,
+            static_encoder=context.static_encoder,
+            inter_encoder=context.inter_encoder,
+            evidence={kind.name: loaded for kind in KINDS if (loaded := kind.load(context))},
         )
 
-    @cached_property
-    def bounds(self) -> np.ndarray:
-        """Where each judgment's passages start, and where the last one's end."""
-        return np.cumsum([0, *(judgment.passages for judgment in self.judgments)])
+    def score(self, query: str, mode: Mode) -> dict[str, Scores]:
+        """Score the query by each kind of evidence that the mode takes."""
+        scores = {name: kind.score(query) for name, kind in self.evidence.items() if mode in kind.modes}
+        if not scores:
+            raise UserError(
+                "The index has no model yet, so there is no dense search. `scaleqa run` makes one."
+            )
+        return scores
+
+    @property
+    def words(self) -> Words:
+        """The BM25 indexes, which also tell which judgments and passages have a term."""
+        return cast(Words, self.evidence[Words.name])
 
     @cached_property
     def reranker(self) -> OnnxModel | None:
@@ -80,11 +94,11 @@ class Index:
         return OnnxModel(self.models / name / ONNX_FOLDER) if name else None
 
     @cached_property
-    def intra(self) -> Encoder | None:
+    def intra_encoder(self) -> Encoder | None:
         """The encoder that matches a question with a question."""
         name = self.manifest.models.intra
-        if self.model and name == self.manifest.models.model:
-            return self.model[0]
+        if name == self.manifest.models.model:
+            return self.inter_encoder
         return Encoder(self.models / name) if name else None
 
     @cached_property

@@ -1,7 +1,9 @@
 """What the index knows of a judgment, and what of that is shown wherever the judgment is named."""
 
+from collections.abc import Sequence
 from datetime import date
 
+import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
 from scaleqa_dagster.law.models import CaseType, Outcome, Statute
@@ -59,3 +61,8 @@ class IndexedJudgment(Standing, frozen=True):
 
 
 JUDGMENTS = TypeAdapter(list[IndexedJudgment])
+
+
+def passage_bounds(judgments: Sequence[IndexedJudgment]) -> np.ndarray:
+    """Give where each judgment's passages start, and where the last one's end."""
+    return np.cumsum([0, *(judgment.passages for judgment in judgments)])

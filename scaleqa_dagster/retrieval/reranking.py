@@ -57,8 +57,8 @@ def excerpts(index: Index, passages: Sequence[int] | np.ndarray) -> list[Excerpt
 def quick_similarity(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
     """A quick guess, from 0 to 1, at which texts bear on the query."""
     asked, *others = (segmented_words(text, index.segmentations) for text in (query, *texts))
-    if index.static:
-        vectors = index.static[0].encode([asked, *others])
+    if index.static_encoder:
+        vectors = index.static_encoder.encode([asked, *others])
         return vectors[1:] @ vectors[0]
     terms = set(stems(asked))
     return np.array([len(terms.intersection(stems(text))) / max(len(terms), 1) for text in others])

@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.retrieval.evidence.scores import Scores, fuse, gather
+from scaleqa_dagster.retrieval.evidence.kinds import fuse
+from scaleqa_dagster.retrieval.evidence.scores import Scores
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.lexical import WORD, words
@@ -71,7 +72,7 @@ def rank(
     if filters and filters.chosen:
         allowed[:] = list(map(filters.admit, index.judgments))
     allowed[[index.places[key] for key in hidden if key in index.places]] = False
-    return rank_by_scores(index, query, gather(index, query, mode), allowed, reranked and mode is Mode.hybrid)
+    return rank_by_scores(index, query, index.score(query, mode), allowed, reranked and mode is Mode.hybrid)
 
 
 def rank_by_scores(

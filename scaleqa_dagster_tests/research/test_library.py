@@ -4,7 +4,6 @@ import sys
 import pytest
 
 from scaleqa_dagster.api import Filters, Library, UserError
-from scaleqa_dagster.retrieval.evidence.scores import gather
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.standing import DISSENT
 from scaleqa_dagster_tests.fictional import HOLDING, PDF
@@ -76,7 +75,7 @@ def test_pages_of_results_follow_on_from_each_other(library):
 
 
 def test_a_word_that_no_judgment_has_finds_its_synonyms(library):
-    evidence = gather(library.index, "breeze", Mode.hybrid)
+    evidence = library.index.score("breeze", Mode.hybrid)
     assert not evidence["words"].found.any()
     assert library.index.judgments[evidence["related"].judgments.argmax()].file == PDF
 

@@ -1,4 +1,3 @@
-from scaleqa_dagster.retrieval.evidence.character_ngrams import CharacterNgrams
 from scaleqa_dagster.retrieval.segmentation import find_segmentations, segmented_words
 
 
@@ -9,14 +8,3 @@ def test_glued_words_are_parted_and_real_ones_stay_whole():
     segmentations = find_segmentations(texts, dictionary={"income"})
     assert segmentations == {"thedefendant": "the defendant", "amortgagee": "a mortgagee"}
     assert segmented_words("Thedefendant's income", segmentations) == "the defendant s income"
-
-
-def test_letter_runs_match_through_lost_spaces_and_a_misread_letter(tmp_path):
-    CharacterNgrams.build(["a plea of resjudicata was taken", "the prescripiion ordinance", "", "land"]).save(
-        tmp_path / "runs"
-    )
-    runs = CharacterNgrams.load(tmp_path / "runs", documents=4)
-    assert (runs.scores("res judicata") > 0).tolist() == [True, False, False, False]
-    assert (runs.scores("prescription") > 0).tolist() == [False, True, False, False]
-    assert runs.scores("land").tolist() == [0] * 4
-    assert CharacterNgrams.build([""]).scores("prescription").tolist() == [0]

@@ -1,55 +1,70 @@
-"""BM25 over runs of six letters without spaces, which matches through OCR's errors and rewards phrases."""
+"""BM25 over character 6-grams without spaces, which matches through OCR's errors and rewards phrases."""
 
 from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from scaleqa_dagster.retrieval.evidence.arrays import load_sparse, save_sparse
+from scaleqa_dagster.retrieval.evidence.protocol import Corpus, Evidence, IndexContext
+from scaleqa_dagster.retrieval.evidence.scores import Scores, judgment_level_scores
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS
+from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.segmentation import segmented_words
 from scaleqa_dagster.training.bm25 import idf
 
+FOLDER = "letter_runs"
 NGRAM_LENGTH = 6
-# Runs are hashed: a corpus has millions, and a vocabulary of them would take seconds to load.
+# Feature hashing: a corpus has millions of n-grams, and a vocabulary of them would take seconds to load.
 BUCKET_BITS = 22
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 K1, B = 1.5, 0.75
 
 
-@dataclass(frozen=True)
-class CharacterNgrams:
-    weights: sparse.csr_array  # A row for each bucket, and a column for each document.
+class CharacterNgrams(Evidence):
+    """Scores a whole judgment by the character n-grams that it shares with the query."""
+
+    name = "letters"
+    modes = (Mode.lexical, Mode.hybrid)
+    weight = 0.5
+    passage_weight = 0
+
+    def __init__(self, context: IndexContext) -> None:
+        self._context = context
+        # A row for each bucket, and a column for each judgment.
+        self._weights = load_sparse(context.folder / FOLDER, len(context.bounds) - 1)
 
     @classmethod
-    def build(cls, documents: Sequence[str]) -> "CharacterNgrams":
+    def build(cls, context: IndexContext, corpus: Corpus) -> None:
+        """Write each judgment's saturated term frequencies, by the buckets of its n-grams."""
         # The largest arrays of the whole index, so they grow in one buffer each and are changed in place.
         buckets, counts, starts = array("i"), array("f"), [0]
-        for own_buckets, own_counts in map(_hashed_ngrams, documents):
+        for own_buckets, own_counts in map(_hashed_ngrams, corpus.judgment_words):
             buckets.frombytes(own_buckets.tobytes())
             counts.frombytes(own_counts.tobytes())
             starts.append(len(buckets))
         weights = np.frombuffer(counts, np.float32)
         columns = np.split(weights, starts[1:-1])
-        mean_length = max(np.mean([column.sum() for column in columns]), 1)
-        for column in columns:
-            column /= column + np.float32(K1 * (1 - B + B * column.sum() / mean_length))
+        lengths = [column.sum() for column in columns]
+        mean_length = max(np.mean(lengths), 1)
+        for column, length in zip(columns, lengths, strict=True):
+            column /= column + np.float32(K1 * (1 - B + B * length / mean_length))
         entries = weights, np.frombuffer(buckets, np.int32), np.array(starts, np.int32)
-        return cls(sparse.csc_array(entries, shape=(2**BUCKET_BITS, len(documents))).tocsr())
+        matrix = sparse.csc_array(entries, shape=(2**BUCKET_BITS, len(columns)))
+        save_sparse(context.folder / FOLDER, matrix.tocsr())
 
     @classmethod
-    def load(cls, folder: Path, documents: int) -> "CharacterNgrams":
-        return cls(load_sparse(folder, documents))
+    def load(cls, context: IndexContext) -> Self:
+        """Open the term frequencies."""
+        return cls(context)
 
-    def save(self, folder: Path) -> None:
-        save_sparse(folder, self.weights)
-
-    def scores(self, query: str) -> np.ndarray:
-        buckets, counts = _hashed_ngrams(query)
-        rows = self.weights[buckets]
-        return (counts * idf(np.diff(rows.indptr), rows.shape[1])) @ rows
+    def score(self, query: str) -> Scores:
+        """Score whole judgments by BM25. A shared n-gram alone is no reason to show one."""
+        buckets, counts = _hashed_ngrams(segmented_words(query, self._context.segmentations))
+        rows = self._weights[buckets]
+        whole = (counts * idf(np.diff(rows.indptr), rows.shape[1])) @ rows
+        return judgment_level_scores(self._context.bounds, whole, np.zeros(len(whole), bool))
 
 
 def _hashed_ngrams(segmented: str) -> tuple[np.ndarray, np.ndarray]:

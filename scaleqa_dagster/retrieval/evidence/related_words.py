@@ -3,16 +3,19 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, load_sparse, save_arrays, save_sparse
+from scaleqa_dagster.retrieval.evidence.protocol import Corpus, Evidence, IndexContext
+from scaleqa_dagster.retrieval.evidence.scores import Scores, judgment_level_scores
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem
+from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.segmentation import segmented_words
 from scaleqa_dagster.training.bm25 import idf
 
 K1, B = 1.5, 0.9
@@ -22,17 +25,29 @@ MOST_SYNONYMS = 20
 COMMON_TERMS = 20_000  # Only these can be synonyms. The rest are mostly names and misreadings.
 
 
-@dataclass(frozen=True)
-class RelatedWords:
-    terms: dict[str, int]  # Numbered from the most widespread down.
-    counts: sparse.csr_array  # A row for each term, and a column for each document.
-    vectors: np.ndarray
-    damping: np.ndarray
+class RelatedWords(Evidence):
+    """Scores a whole judgment by the query's words and their nearest neighbours in the static model."""
+
+    name = "related"
+    modes = (Mode.hybrid,)
+    weight = 2
+    passage_weight = 0
+
+    def __init__(self, context: IndexContext, encoder: StaticEncoder) -> None:
+        self._context, self._encoder = context, encoder
+        folder = context.folder / self.name
+        # Numbered from the highest document frequency down.
+        self._terms = dict(zip(json.loads((folder / "terms.json").read_bytes()), count()))
+        self._vectors, self._damping = load_arrays(folder, "vectors", "damping")
+        self._counts = load_sparse(folder, len(self._damping))  # Terms by judgments.
 
     @classmethod
-    def build(cls, documents: Sequence[str], static: StaticEncoder) -> "RelatedWords":
+    def build(cls, context: IndexContext, corpus: Corpus) -> None:
+        """Write the term frequencies and the commonest terms' vectors, if there is a static model."""
+        if not context.static_encoder:
+            return
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        ids = [np.array([numbers[word] for word in text.split()], np.int32) for text in documents]
+        ids = [np.array([numbers[word] for word in text.split()], np.int32) for text in corpus.judgment_words]
         flat = np.concatenate(ids)
         words = list(numbers)
         spellings: dict[str, str] = {}  # Each term's commonest word, whose vector stands for it.
@@ -48,45 +63,46 @@ class RelatedWords:
         order = np.argsort(-np.diff(counts.indptr), kind="stable")
         terms = np.array(list(spellings), object)[order]
         lengths = counts.sum(axis=0)
-        return cls(
-            {term: place for place, term in enumerate(terms)},
-            counts[order],
-            static.encode([spellings[term] for term in terms[:COMMON_TERMS]]),
-            K1 * (1 - B + B * lengths / max(lengths.mean(), 1)),
+        folder = context.folder / cls.name
+        save_sparse(folder, counts[order])
+        save_arrays(
+            folder,
+            vectors=context.static_encoder.encode([spellings[term] for term in terms[:COMMON_TERMS]]),
+            damping=K1 * (1 - B + B * lengths / max(lengths.mean(), 1)),
         )
+        (folder / "terms.json").write_text(json.dumps(list(terms)))
 
     @classmethod
-    def load(cls, folder: Path) -> "RelatedWords":
-        terms = json.loads((folder / "terms.json").read_bytes())
-        vectors, damping = load_arrays(folder, "vectors", "damping")
-        return cls(dict(zip(terms, count())), load_sparse(folder, len(damping)), vectors, damping)
+    def load(cls, context: IndexContext) -> Self | None:
+        """Open the terms with their frequencies and vectors, if there is a static model."""
+        return cls(context, context.static_encoder) if context.static_encoder else None
 
-    def save(self, folder: Path) -> None:
-        save_sparse(folder, self.counts)
-        save_arrays(folder, vectors=self.vectors, damping=self.damping)
-        (folder / "terms.json").write_text(json.dumps(list(self.terms)))
+    def score(self, query: str) -> Scores:
+        """Score whole judgments by BM25. One is found if it has a word of the query or a synonym."""
+        whole = self._bm25(segmented_words(query, self._context.segmentations))
+        return judgment_level_scores(self._context.bounds, whole, whole > 0)
 
-    def scores(self, query: str, static: StaticEncoder) -> np.ndarray:
+    def _bm25(self, query: str) -> np.ndarray:
         words = Counter(word for word in query.split() if word not in STOP_WORDS)
         if not words:
-            return np.zeros(len(self.damping))
-        found = (self.credits(list(words), static) @ self.counts).toarray()
-        weights = np.sqrt(list(words.values())) * idf(found.clip(max=1).sum(axis=1), len(self.damping))
-        return weights @ (found / (found + self.damping))
+            return np.zeros(len(self._damping))
+        found = (self._credits(list(words)) @ self._counts).toarray()
+        weights = np.sqrt(list(words.values())) * idf(found.clip(max=1).sum(axis=1), len(self._damping))
+        return weights @ (found / (found + self._damping))
 
-    def credits(self, words: Sequence[str], static: StaticEncoder) -> sparse.csr_array:
-        """What one occurrence of each term is worth to each word."""
+    def _credits(self, words: Sequence[str]) -> sparse.csr_array:
+        """Give what one occurrence of each term is worth to each word."""
         matrix: list[dict[int, float]] = []
-        for row, cosines in enumerate(static.encode(words) @ self.vectors.T):
+        for row, cosines in enumerate(self._encoder.encode(words) @ self._vectors.T):
             near = np.flatnonzero(cosines > LEAST_COSINE)
             near = near[np.argsort(-cosines[near])[:MOST_SYNONYMS]]
             credit = dict(
                 zip(near, MOST_CREDIT * (cosines[near] - LEAST_COSINE) / (1 - LEAST_COSINE), strict=True)
             )
-            if (own := self.terms.get(stem(words[row]))) is not None:
+            if (own := self._terms.get(stem(words[row]))) is not None:
                 credit[own] = 1
             matrix.append(credit)
         values = np.array([value for row in matrix for value in row.values()], np.float32)
         columns = np.array([column for row in matrix for column in row], np.int32)
         starts = np.cumsum([0, *map(len, matrix)], dtype=np.int32)
-        return sparse.csr_array((values, columns, starts), shape=(len(words), len(self.terms)))
+        return sparse.csr_array((values, columns, starts), shape=(len(words), len(self._terms)))

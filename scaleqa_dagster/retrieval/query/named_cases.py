@@ -53,7 +53,7 @@ def _by_name(index: Index, query: str) -> list[int]:
     if not wanted:
         return []
     holders = np.flatnonzero(
-        np.all([index.judgment_terms.scores([stem(word)]) > 0 for word in wanted], axis=0)
+        np.all([index.words.judgment_terms.scores([stem(word)]) > 0 for word in wanted], axis=0)
     )
     parties = [int(place) for place in holders if _has_party(index.judgments[place], wanted)]
     # "Mortgage" is in a bank's name, but the judgments that have the word show it to be a subject.

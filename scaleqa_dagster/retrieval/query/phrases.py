@@ -23,7 +23,7 @@ def passages_with(index: Index, phrase: str) -> np.ndarray:
     wording = segmented_words(phrase, index.segmentations)
     holding = np.ones(len(index.passages), bool)
     for term in set(stems(wording)):
-        holding &= index.passage_terms.scores([term]) > 0
+        holding &= index.words.passage_terms.scores([term]) > 0
     candidates = np.flatnonzero(holding)
     found = pc.match_substring(index.passages["wording"].take(candidates), f" {wording} ")
     holding[candidates] = found.to_numpy(zero_copy_only=False)

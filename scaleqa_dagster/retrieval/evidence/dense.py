@@ -1,0 +1,91 @@
+"""Dense retrieval: cosines of the query with judgments and passages, by a static model or a transformer."""
+
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
+from scaleqa_dagster.retrieval.evidence.protocol import Corpus, Evidence, IndexContext
+from scaleqa_dagster.retrieval.evidence.scores import Scores, cosine_scores
+from scaleqa_dagster.retrieval.evidence.vectors import Vectors
+from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.segmentation import Segmentations, segment_text, segmented_words
+
+
+class StaticVectors(Evidence):
+    """Scores a judgment by the cosines of the static model's vectors."""
+
+    name = "static"
+    modes = (Mode.dense, Mode.hybrid)
+    weight = 2
+    passage_weight = 2
+
+    def __init__(self, context: IndexContext, encoder: StaticEncoder) -> None:
+        self._context, self._encoder = context, encoder
+        self.vectors = Vectors.load(context.folder / self.name)
+
+    @classmethod
+    def build(cls, context: IndexContext, corpus: Corpus) -> None:
+        """Embed the passages and write their vectors, if there is a static model."""
+        if encoder := context.static_encoder:
+            vectors = _embed(corpus.passages, context.bounds, corpus.passage_words, encoder.encode)
+            vectors.save(context.folder / cls.name)
+
+    @classmethod
+    def load(cls, context: IndexContext) -> Self | None:
+        """Open the vectors, if there is a static model."""
+        return cls(context, context.static_encoder) if context.static_encoder else None
+
+    def score(self, query: str) -> Scores:
+        """Embed the query and score by cosine."""
+        (vector,) = self._encoder.encode([segmented_words(query, self._context.segmentations)])
+        return cosine_scores(self._context.bounds, self.vectors, vector)
+
+
+class TransformerVectors(Evidence):
+    """Scores a judgment by the cosines of the transformer's vectors."""
+
+    name = "model"
+    modes = (Mode.dense, Mode.hybrid)
+    weight = 3.5
+    passage_weight = 3
+
+    def __init__(self, context: IndexContext, encoder: Encoder) -> None:
+        self._context, self._encoder = context, encoder
+        self.vectors = Vectors.load(context.folder / self.name)
+
+    @classmethod
+    def build(cls, context: IndexContext, corpus: Corpus) -> None:
+        """Embed the passages and write their vectors, if a transformer is in service."""
+        if encoder := context.inter_encoder:
+            vectors = transformer_vectors(corpus.passages, context.bounds, context.segmentations, encoder)
+            vectors.save(context.folder / cls.name)
+
+    @classmethod
+    def load(cls, context: IndexContext) -> Self | None:
+        """Open the vectors, if a transformer is in service."""
+        return cls(context, context.inter_encoder) if context.inter_encoder else None
+
+    def score(self, query: str) -> Scores:
+        """Embed the query and score by cosine."""
+        (vector,) = self._encoder.encode([segment_text(query, self._context.segmentations)], "query")
+        return cosine_scores(self._context.bounds, self.vectors, vector)
+
+
+def transformer_vectors(
+    passages: pa.Table, bounds: np.ndarray, segmentations: Segmentations, encoder: Encoder
+) -> Vectors:
+    """Embed a corpus with any transformer, as the index does with the one in service."""
+    texts = [segment_text(text, segmentations) for text in passages["text"].to_pylist()]
+    return _embed(passages, bounds, texts, lambda chosen: encoder.encode(chosen, "document"))
+
+
+def _embed(
+    passages: pa.Table, bounds: np.ndarray, texts: list[str], encode: Callable[[list[str]], np.ndarray]
+) -> Vectors:
+    # Captions are names and addresses, which words match better than meaning: their vectors stay zero.
+    places = [i for i, part in enumerate(passages["part"].to_pylist()) if part != "caption"] or [0]
+    return Vectors.from_passages(encode([texts[i] for i in places]), places, bounds)
