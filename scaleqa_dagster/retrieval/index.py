@@ -13,7 +13,7 @@ from scaleqa_dagster.errors import NoIndex, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER, OnnxModel
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
-from scaleqa_dagster.retrieval.encoders.transformer import Encoder
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder, query_encoder
 from scaleqa_dagster.retrieval.evidence.kinds import KINDS
 from scaleqa_dagster.retrieval.evidence.protocol import Evidence, IndexContext
 from scaleqa_dagster.retrieval.evidence.scores import Scores
@@ -60,7 +60,7 @@ class Index:
             bounds=passage_bounds(judgments),
             segmentations=json.loads((folder / "splits.json").read_bytes()),
             static_encoder=StaticEncoder(home.models / static) if static else None,
-            inter_encoder=Encoder(home.models / model) if model else None,
+            inter_encoder=query_encoder(home.models / model, manifest.precision) if model else None,
         )
         return cls(
             manifest=manifest,
@@ -99,7 +99,7 @@ class Index:
         name = self.manifest.models.intra
         if name == self.manifest.models.model:
             return self.inter_encoder
-        return Encoder(self.models / name) if name else None
+        return query_encoder(self.models / name, self.manifest.precision) if name else None
 
     @cached_property
     def places(self) -> dict[str, int]:

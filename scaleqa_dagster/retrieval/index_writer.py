@@ -43,6 +43,7 @@ def build_index(
         judgments=len(judgments),
         passages=len(passages),
         models=models,
+        precision=settings.compute.precision,
         previous=before.previous_after(models) if before else InService(),
     )
     static_encoder = StaticEncoder(home.models / models.static) if models.static else None

@@ -23,6 +23,7 @@ class Manifest(BaseModel, frozen=True):
     judgments: int
     passages: int
     models: InService = InService()
+    precision: str = "auto"  # compute.precision at the build. Queries are encoded at the same.
     previous: InService = InService()  # Of each kind, the one that served before today's.
 
     def previous_after(self, models: InService) -> InService:

@@ -35,7 +35,7 @@ class Encoder:
     """The model loads with the first text that needs it."""
 
     def __init__(self, folder: Path, compute: Compute | None = None) -> None:
-        """With no `compute` it is for queries: it starts fast, and leaves a GPU to whatever is training."""
+        """With no `compute` it runs on the CPU, in its ONNX form if it has one, and so starts fast."""
         self.folder = folder
         self._compute = compute
         self.prompts = json.loads((folder / "config_sentence_transformers.json").read_bytes())["prompts"]
@@ -118,6 +118,17 @@ class CachedEncoder(Encoder):
         with cluster_executor(self._scheduler, self.folder) as executor:
             futures = [executor.submit(_encode, self.folder, self._compute, texts, role) for texts in batches]
             yield (future.result() for future in futures)
+
+
+def query_encoder(folder: Path, precision: str) -> Encoder:
+    """Make the encoder of queries for an index that was built at this `compute.precision`.
+
+    It stays on the CPU, and leaves a GPU to whatever is training. A named precision runs in PyTorch, even
+    if an earlier build left an 8-bit form in the folder.
+    """
+    if precision == "auto":
+        return Encoder(folder)
+    return Encoder(folder, Compute.model_validate({"device": "cpu", "precision": precision}))
 
 
 def _encode(folder: Path, compute: Compute | None, texts: list[str], role: Role) -> np.ndarray:

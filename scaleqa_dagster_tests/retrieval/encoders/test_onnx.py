@@ -1,11 +1,20 @@
+import shutil
+
 import numpy as np
+import pyarrow as pa
 import pytest
 
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.encoders import onnx_export
 from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER
 from scaleqa_dagster.retrieval.encoders.pretrained import load_published
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
-from scaleqa_dagster.settings import Compute, Models
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.index_writer import build_index
+from scaleqa_dagster.retrieval.judgments import IndexedJudgment
+from scaleqa_dagster.retrieval.manifest import InService, Manifest
+from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.settings import Compute, Models, Settings
 from scaleqa_dagster_tests.training.test_triplets import REAL
 
 TEXTS = [*REAL[:9], "", "land " * 999]
@@ -35,3 +44,30 @@ def test_a_model_whose_export_gives_other_vectors_is_left_to_pytorch(folder, mon
     monkeypatch.setattr(onnx_export, "LEAST_COSINE", 1.1)
     vectors = Encoder(folder, Compute(device="cpu")).encode(TEXTS, "document")
     assert vectors.shape == (len(TEXTS), 32) and not (folder / ONNX_FOLDER).exists()
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16", "fp16"])
+def test_queries_follow_the_precision_that_the_index_was_built_with(folder, tmp_path_factory, precision):
+    home, query = Home(tmp_path_factory.mktemp("home")), "Who must prove an ouster?"
+    for name in ("inter", "intra"):
+        shutil.copytree(folder, home.models / name)
+
+    def query_vectors(compute):
+        judgments = [IndexedJudgment(key="a", file="a", title="", passages=1)]
+        passages = pa.Table.from_pylist([{"text": "An ouster must be proved.", "part": "body"}])
+        build_index(
+            home, judgments, passages, {}, InService(model="inter", intra="intra"), Settings(compute=compute)
+        )
+        index = Index.open(home)
+        return [index.score(query, Mode.dense)["model"].query, *index.intra_encoder.encode([query], "query")]
+
+    named = Compute(device="cpu", precision=precision)
+    expected = Encoder(folder, named).encode([query], "query")[[0, 0]]
+    quantised = query_vectors(Compute(device="cpu"))
+    assert (home.models / "inter" / ONNX_FOLDER).exists() and not np.array_equal(quantised, expected)
+    np.testing.assert_array_equal(query_vectors(named), expected)
+    np.testing.assert_array_equal(query_vectors(Compute(device="cpu")), quantised)
+
+
+def test_a_manifest_with_no_precision_means_auto():
+    assert Manifest.model_validate_json('{"folder": "f", "judgments": 1, "passages": 1}').precision == "auto"
