@@ -16,6 +16,7 @@ from scaleqa_dagster.settings import PRESETS, Settings
 ENVIRONMENT_PREFIX = "SCALEQA_"
 TOKEN_VARIABLE = "SCALEQA_TOKEN"
 HOME_VARIABLE = "SCALEQA_HOME"
+START_VARIABLE = "SCALEQA_STARTED_IN"
 
 
 class Options(BaseModel, frozen=True):
@@ -77,7 +78,7 @@ def _from_environment() -> dict[str, Any]:
     return {
         name.removeprefix(ENVIRONMENT_PREFIX).lower().replace("__", "."): value
         for name, value in os.environ.items()
-        if name.startswith(ENVIRONMENT_PREFIX) and name not in (HOME_VARIABLE, TOKEN_VARIABLE)
+        if name.startswith(ENVIRONMENT_PREFIX) and name not in (HOME_VARIABLE, START_VARIABLE, TOKEN_VARIABLE)
     }
 
 

@@ -62,6 +62,12 @@ def test_a_misspelt_variable_is_an_error(file, monkeypatch):
         load_settings(file, Options())
 
 
+@pytest.mark.parametrize("name", ["SCALEQA_HOME", "SCALEQA_STARTED_IN", "SCALEQA_TOKEN"])
+def test_a_variable_that_is_not_a_setting_is_passed_over(file, monkeypatch, name):
+    monkeypatch.setenv(name, "anything")
+    assert load_settings(file, Options()) == Settings()
+
+
 def test_every_setting_is_documented():
     manual = "".join(
         page.read_text(encoding="utf-8") for page in (Path(__file__).parents[1] / "docs").glob("*.md")
