@@ -27,6 +27,7 @@ class Options(BaseModel, frozen=True):
 
 
 def load_settings(file: Path, options: Options) -> Settings:
+    """Merge the layers of settings and check them. An error names the setting and where it was given."""
     layers = {
         str(file): _from_file(file),
         "the environment": _from_environment(),
@@ -58,6 +59,7 @@ def load_settings(file: Path, options: Options) -> Settings:
 
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each value of nested tables with its dotted key, in lower case."""
     for key, value in table.items():
         if isinstance(value, Mapping):
             yield from flatten(value, f"{prefix}{key}.")
@@ -90,7 +92,7 @@ def _from_assignment(assignment: str) -> tuple[str, Any]:
 
 
 def _typed(value: Any, like: Any) -> Any:
-    """pydantic reads numbers from text by itself, but not lists."""
+    """Split a text into items where the setting is a list. pydantic reads numbers by itself."""
     if isinstance(like, list) and isinstance(value, str):
         items = (item.strip(" \"'") for item in value.strip("[]").split(","))
         return [item for item in items if item]

@@ -30,18 +30,19 @@ class TooLittleData(Exception):
 
 
 def first_line(error: Exception) -> str:
+    """Give the first line of an error's message."""
     return str(error).strip().partition("\n")[0]
 
 
 def storage_fault(error: BaseException | None) -> str | None:
-    """What the disk refused, if that is behind the error. Dagster wraps it several layers deep."""
+    """Describe the database failure behind an error, if there is one. Dagster wraps it deeply."""
     while error and not isinstance(error, sqlite3.OperationalError):
         error = error.__cause__ or error.__context__
     return f"A database of the home failed: {error}. Is its disk full or read-only?" if error else None
 
 
 def describe_invalid(problems: Sequence[Mapping[str, Any]]) -> str:
-    """pydantic's first complaint as a sentence, without the input, which may be huge."""
+    """Give pydantic's first complaint as a sentence, without the input, which may be huge."""
     names = [str(part)[:40] for part in problems[0]["loc"] if part not in ("query", "body", "path")]
     reason = problems[0]["msg"].removeprefix("Value error, ")
     return f"{' '.join(names)}: {reason}." if names else f"{reason[0].upper()}{reason[1:]}."

@@ -13,6 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def reporting(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
+    """Yield the items, and every ten seconds log how many are done."""
     last_line = time.monotonic()
     for done, item in enumerate(items, start=1):
         yield item

@@ -27,7 +27,10 @@ Claims = Generator[Claim, None, Answer]
 def answer(
     index: Index, question: str, ranking: Ranking, writer: Writer | None, kept: Retained | None
 ) -> Claims:
-    """Yields each claim as it is ready, and returns the whole. A person's answer is given as it is."""
+    """Answer the question: yield each claim as it is ready, and return the whole.
+
+    An answer that a person kept is returned as it is.
+    """
     found = top_results(index, question, ranking, NEAREST)
     if kept:
         return _as_answer(kept).model_copy(update={"nearest": found.results})
@@ -77,7 +80,7 @@ def _write(
 
 
 def _with_claims(result: Answer, claims: list[Claim]) -> Answer:
-    """A caution stands in the text too, since the text is what gets copied."""
+    """Join the claims into the answer's text, with their cautions, since the text is what gets copied."""
     parts = [
         " ".join([claim.text, f"[{number}]", *(f"({caution})" for caution in claim.source.cautions)])
         for number, claim in enumerate(claims, start=1)

@@ -12,7 +12,8 @@ from scaleqa_dagster.retrieval.segmentation import segment_text
 TOP_JUDGMENTS = 30
 TOP_CASES = 60
 CASES_COMPARED = 20
-# A score is a log of odds. A question points at one passage, so that counts for more here than in search.
+# The weights were chosen on the development questions of docs/results.md.
+# A score is a log-odds. A question points at one passage, so that counts for more here than in search.
 PASSAGE_DENSE_WEIGHT, PASSAGE_LEXICAL_WEIGHT = 0.65, 0.25
 JUDGMENT_LEXICAL_WEIGHT, JUDGMENT_FUSED_WEIGHT = 0.65, 0.15
 POSITION_WEIGHT = 2  # A court holds late in its judgment.
@@ -22,12 +23,15 @@ DEMANDED_BONUS = 4  # For a passage with a quoted phrase, or in a case that the 
 
 
 class RetrievedCase(NamedTuple):
+    """A passage, by its judgment's number and its own, with its log-odds of holding the answer."""
+
     judgment: int
     passage: int
     score: float
 
 
 def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[RetrievedCase]:
+    """Give the passages of the top judgments that are most likely to answer the question."""
     evidence, sizes = ranking.evidence, np.diff(index.bounds)
     top = np.array(ranking.top(TOP_JUDGMENTS), int)
     if not len(top):
@@ -59,7 +63,7 @@ def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[Retrie
 
 
 def _case_similarity(index: Index, question: str, ranking: Ranking, numbers: np.ndarray) -> np.ndarray:
-    """The paper's intra similarity of questions, and its inter similarity of question and entities."""
+    """Add the paper's intra similarity of questions and inter similarity of question and entities."""
     similarity = np.zeros(len(numbers))
     if not (index.inter_encoder and index.intra_encoder):
         return similarity

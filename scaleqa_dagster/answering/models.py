@@ -10,6 +10,8 @@ from scaleqa_dagster.retrieval.search import Result
 
 
 class Source(Heading, frozen=True):
+    """A quote from a judgment, with where it stands."""
+
     page: int | None
     quote: str  # The judgment's clean text from `start` to `end`, but for a break between paragraphs.
     start: int
@@ -17,6 +19,8 @@ class Source(Heading, frozen=True):
 
 
 class Claim(BaseModel, frozen=True):
+    """One statement of an answer, with the quote that it rests on."""
+
     text: str
     source: Source
 
@@ -34,6 +38,8 @@ class Retained(BaseModel, frozen=True):
 
 
 class Answer(BaseModel, frozen=True):
+    """The answer to a question with its sources, and the nearest judgments."""
+
     answer: str | None = Field(description="Null if the collection does not answer the question.")
     sources: list[Source] = Field(default=[], description="The nth is what [n] in the answer refers to.")
     claims: list[Claim] = []

@@ -35,7 +35,7 @@ Given = list[tuple[int, int]]  # The passages put before the model, each after i
 def write_claims(
     model: "LanguageModel", index: Index, question: str, candidates: Sequence[Candidate]
 ) -> Iterator[Claim | None]:
-    """Each claim as soon as it is whole, or None in place of one that fails its check."""
+    """Yield each of the model's claims as soon as it is whole, or None for one that fails its check."""
     room = (
         model.settings.context_tokens
         - model.settings.reply_tokens
@@ -103,7 +103,7 @@ def _checked(index: Index, claim: ClaimReply, given: Given) -> Claim | None:
 
 
 def _is_grounded(claim: str, source: str) -> bool:
-    """No figure or case that the source lacks, and a fair share of its words."""
+    """Say whether the source has every figure and case name of the claim, and enough of its words."""
     own, known = set(terms(re.sub(r"\[\d{1,2}\]", "", claim))) - FUNCTION_WORDS, set(terms(source))
     named = {term for citation in find_citations(claim) for term in terms(citation.name or "")}
     exact = named | {term for term in own if term[0].isdigit()}

@@ -18,6 +18,7 @@ WIDEST_GAP = 2  # Characters between two sentences that follow each other.
 
 
 def select_quotes(index: Index, candidates: Sequence[Candidate]) -> list[Source]:
+    """Choose a few runs of sentences greedily by their odds, with a bonus for a new judgment."""
     odds = {each: exp(each.score - candidates[0].score) for each in candidates}
     unshown: defaultdict[int, float] = defaultdict(float)
     for each in candidates:
@@ -47,7 +48,7 @@ def select_quotes(index: Index, candidates: Sequence[Candidate]) -> list[Source]
 
 
 def source_at(index: Index, judgment: int, start: int, end: int) -> Source:
-    """The quote is cut from the judgment's own text, so it cannot differ from it."""
+    """Cut a quote from the judgment's own text, so that it cannot differ from it."""
     first, last = (index.passage_at(judgment, offset) for offset in (start, end - 1))
     rows = [index.passage(number) for number in range(first, last + 1)]
     text = ""
@@ -64,7 +65,7 @@ def source_at(index: Index, judgment: int, start: int, end: int) -> Source:
 
 
 def _with_its_neighbours(seed: Candidate, odds: dict[Candidate, float]) -> list[Candidate]:
-    """A holding often takes two sentences: its reason, and then "therefore"."""
+    """Grow a sentence into a run, since a holding often has its reason and then "therefore"."""
     own = [
         each for each in odds if each.case.judgment == seed.case.judgment and odds[each] >= LEAST_TO_ADJOIN
     ]

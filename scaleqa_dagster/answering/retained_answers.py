@@ -33,11 +33,15 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 
 class Quotation(BaseModel, frozen=True):
+    """Words of a judgment that a kept answer rests on."""
+
     judgment: Text = Field(description="Its key, file name or case number.")
     quote: Text = Field(description="Words of that judgment. They are checked against it.")
 
 
 class Draft(BaseModel, frozen=True):
+    """An answer that a person wants to keep."""
+
     question: Text
     answer: Text
     author: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
@@ -45,13 +49,16 @@ class Draft(BaseModel, frozen=True):
 
 
 class Kept(Draft, frozen=True):
-    """As it is stored. A source is a key and words, since offsets would not survive a correction."""
+    """A kept answer as it is stored. A source is a key and words: offsets would not survive a correction."""
 
     kept_at: datetime
 
 
 def keep(home: Home, index: Index, draft: Draft) -> Retained:
-    """The draft's sources name their judgments by key. Keeping the same answer again changes nothing."""
+    """Check a draft's quotes and store it. Keeping the same answer again changes nothing.
+
+    The draft's sources must name their judgments by key.
+    """
     check_query(draft.question)
     for quotation in draft.sources:
         if not find_quotation(index, quotation):
@@ -66,7 +73,7 @@ def keep(home: Home, index: Index, draft: Draft) -> Retained:
 
 
 def withdraw(home: Home, id: str) -> None:
-    """Somebody wrote it, so it is put aside and not deleted."""
+    """Move a kept answer to `withdrawn/`. Somebody wrote it, so it is not deleted."""
     path = next((path for path in _folder(home).glob("*.json") if path.stem == id), None)
     if not path:
         raise UnknownName(f"No retained answer has the id '{id[:40]}'.")
@@ -75,11 +82,12 @@ def withdraw(home: Home, id: str) -> None:
 
 
 def all_retained(home: Home, index: Index, hidden: Collection[str]) -> list[Retained]:
+    """Give every kept answer that quotes no hidden judgment, newest first."""
     return [_as_shown(index, id, kept) for id, kept in _newest_first(home, hidden)]
 
 
 def retained_for(home: Home, index: Index, question: str, hidden: Collection[str]) -> list[Retained]:
-    """Those kept for questions like this one, the likest first."""
+    """Give the answers that were kept for questions like this one, the most similar first."""
     if not (kept := _newest_first(home, hidden)):
         return []
     questions = [each.question for _, each in kept]
@@ -93,11 +101,12 @@ def retained_for(home: Home, index: Index, question: str, hidden: Collection[str
 
 
 def is_same_question(one: str, other: str) -> bool:
-    """Word for word, since one "not" or one section number makes another question."""
+    """Say whether two questions have the same words. One "not" makes another question."""
     return words(one) == words(other)
 
 
 def find_quotation(index: Index, quotation: Quotation) -> Source | None:
+    """Find the quoted words in their judgment, or give None if it does not have them."""
     if (place := index.places.get(quotation.judgment)) is None:
         return None
     first, end = index.bounds[place : place + 2]
@@ -109,14 +118,14 @@ def find_quotation(index: Index, quotation: Quotation) -> Source | None:
 
 
 def _newest_first(home: Home, hidden: Collection[str]) -> Sequence[tuple[str, Kept]]:
-    """One that quotes a removed judgment may repeat what was removed, so it goes and comes back with it."""
+    """Read the kept answers, without those that quote a removed judgment and may repeat it."""
     kept = [(path.stem, _read(path, path.stat().st_mtime_ns)) for path in _folder(home).glob("*.json")]
     shown = [(id, each) for id, each in kept if not any(source.judgment in hidden for source in each.sources)]
     return sorted(shown, key=lambda pair: pair[1].kept_at, reverse=True)
 
 
 def _as_shown(index: Index, id: str, kept: Kept) -> Retained:
-    """Sources are looked up afresh, so that they carry today's flags and today's text."""
+    """Look up a kept answer's sources afresh, so that they carry today's flags and today's text."""
     sources = [source for quotation in kept.sources if (source := find_quotation(index, quotation))]
     return Retained.model_validate(
         dict(kept) | {"id": id, "sources": sources, "lost": len(kept.sources) - len(sources)}

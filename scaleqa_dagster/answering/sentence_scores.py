@@ -13,15 +13,16 @@ from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
 
 SENTENCES_READ = 50
+# The weights were chosen on the development questions of docs/results.md.
 SIMILARITY_WEIGHT = 7
-PASSAGE_SIMILARITY_PENALTY = (
-    0.5  # Taken off, so that a sentence counts by how far it stands out from its passage.
-)
+PASSAGE_SIMILARITY_PENALTY = 0.5  # So that a sentence counts by how far it stands out from its passage.
 RERANKER_WEIGHT, COSINE_WEIGHT = 0.12, 4
 DISSENT_PENALTY, DOUBTED_PENALTY = 2, 1.5
 
 
 class Candidate(NamedTuple):
+    """A sentence that may stand in an answer, with its case and its scores."""
+
     case: RetrievedCase
     sentence: Excerpt
     score: float  # A log of odds.
@@ -31,7 +32,7 @@ class Candidate(NamedTuple):
 def score_sentences(
     index: Index, question: str, ranking: Ranking, cases: Sequence[RetrievedCase]
 ) -> list[Candidate]:
-    """The sentences that may stand in an answer, best first."""
+    """Score the court's own sentences in the retrieved cases, and give them best first."""
     usable = [(case, sentence) for case in cases for sentence in _the_courts_sentences(index, case)]
     if not usable:
         return []

@@ -58,6 +58,7 @@ _GOES_ON = re.compile(r"(?:He|She|They|It (?:is|was) (?:also|further))\b|(?:Furt
 
 
 def is_argument(sentence: str, follows_an_argument: bool) -> bool:
+    """Say whether the sentence gives a party's argument or pleading, and not the court's view."""
     if _THE_COURT.search(sentence):
         return False
     carries_on = follows_an_argument and _GOES_ON.match(sentence)
@@ -70,9 +71,13 @@ def is_argument(sentence: str, follows_an_argument: bool) -> bool:
 
 
 def is_question(sentence: str) -> bool:
+    """Say whether the sentence asks a question or states an issue."""
     return bool(_ASKS.search(sentence))
 
 
 def holding_log_odds(sentence: str) -> float:
-    """A log of odds that the sentence states law. Rules are in the present tense, and facts in the past."""
+    """Give the log-odds that the sentence states law, by its cue words.
+
+    Rules are in the present tense, and facts in the past.
+    """
     return sum(weight for cue, weight in _CUES if cue.search(sentence))

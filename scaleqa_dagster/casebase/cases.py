@@ -43,6 +43,7 @@ MOST_ENTITIES = 12
 def build_cases(
     key: str, chunks: Sequence[Chunk], sentences: Sequence[Sentence], record: CaseRecord
 ) -> list[Case]:
+    """Make a case of each chunk that has running text, with no language model."""
     prose = defaultdict(list)
     for sentence in sentences:
         if sentence.prose:
@@ -71,7 +72,7 @@ def build_cases(
 
 
 def find_entities(text: str) -> list[str]:
-    """The statutes, cases and other names in a snippet, in that order."""
+    """Give the statutes, cases and other names in a snippet, in that order."""
     legal = [" ".join([statute.title, *statute.sections]) for statute in find_statutes(text)]
     legal += filter(None, (citation.name or citation.citation for citation in find_citations(text)))
     names = (name.removeprefix("The ") for name in PROPER_NAME.findall(text))
@@ -80,7 +81,7 @@ def find_entities(text: str) -> list[str]:
 
 
 def _strength(sentence: str, cues: Cues) -> float:
-    """Cues decide, and among equals a full sentence beats a short one."""
+    """Score a sentence by its cue words. Among equals, a full sentence beats a short one."""
     fullness = min(len(sentence.split()) / FULL_SENTENCE_WORDS, 1)
     lower = sentence.lower()
     return sum(weight for pattern, weight in cues if pattern.search(lower)) + fullness

@@ -1,4 +1,4 @@
-"""Finding judgments whose text is nearly the same, in time linear in their number."""
+"""Finding near-duplicate judgments by MinHash (bottom-k sketches), in time linear in their number."""
 
 import re
 import zlib
@@ -18,33 +18,38 @@ SAME_JACCARD = 0.85
 
 
 class Signature(BaseModel, frozen=True):
+    """What a judgment is recognised by: its text's MinHash sketch, its case number and its date."""
+
     sketch: list[int]
     case_number: str | None
     decided: date | None
 
 
 def minhash_sketch(text: str) -> list[int]:
-    """The smallest hashes of the text's word sequences: a sample that like texts draw alike."""
+    """Give the text's bottom-k sketch: the smallest hashes of its five-word shingles."""
     words = re.findall(r"\w+", text.casefold())
     shingles = zip(*(words[skip:] for skip in range(min(SHINGLE_WORDS, len(words)))), strict=False)
     return nsmallest(SKETCH_SIZE, {zlib.crc32(" ".join(each).encode()) for each in shingles}) or [0]
 
 
 def estimate_jaccard(a: Signature, b: Signature) -> float:
-    """An estimate of the Jaccard similarity of the two texts."""
+    """Estimate the Jaccard similarity of two texts' shingles from their sketches."""
     first, second = set(a.sketch), set(b.sketch)
     sample = sorted(first | second)[:SKETCH_SIZE]
     return len(first.intersection(second, sample)) / len(sample)
 
 
 def is_same_judgment(a: Signature, b: Signature) -> bool:
-    """Connected cases often get one text under their own numbers, and each must stay findable."""
+    """Say whether the texts are near-duplicates, and neither case numbers nor dates clash.
+
+    Connected cases often get one text under their own numbers, and each must stay findable.
+    """
     conflict = any(x and y and x != y for x, y in [(a.case_number, b.case_number), (a.decided, b.decided)])
     return not conflict and estimate_jaccard(a, b) >= SAME_JACCARD
 
 
 def earlier_relatives(judgments: Mapping[str, Signature]) -> Iterator[tuple[str, list[str]]]:
-    """Each key, with the keys before it whose text is much like its own, earliest first."""
+    """Yield each key with the keys before it whose text is much like its own, earliest first."""
     keys = list(judgments)
     seen: defaultdict[int, list[int]] = defaultdict(list)
     for position, (key, signature) in enumerate(judgments.items()):

@@ -24,7 +24,10 @@ COURTS = ("Supreme Court", "Court of Appeal", "High Court")
 def ground(
     record: CaseRecord, text: JudgmentText, replies: Sequence[RecordReply], generator: str
 ) -> WrittenRecord:
-    """What the rules read stands. The model writes the prose, fills gaps and lengthens the lists."""
+    """Merge the model's replies into the record, and drop what the judgment does not say.
+
+    What the rules read stands. The model writes the prose, fills gaps and lengthens the lists.
+    """
     draft = _Draft(record, text)
     for reply in replies:
         draft.fill_heading(reply)
@@ -80,7 +83,7 @@ class _Draft:
         self.fields[field] = [*self.fields[field], value] if listed else value
 
     def fill_heading(self, reply: RecordReply) -> None:
-        """From the caption only: the body is full of other courts, numbers and dates."""
+        """Fill gaps from the caption only: the body is full of other courts, numbers and dates."""
         readings: dict[str, tuple[str | None, list[Any]]] = {
             "court": (reply.court, [court for court in COURTS if locate(court, reply.court or "")]),
             "case_number": (

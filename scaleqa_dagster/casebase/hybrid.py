@@ -14,6 +14,8 @@ NEIGHBOURS = 20  # Partners kept for each case, so that memory grows with the ca
 
 
 class Pair(NamedTuple):
+    """Two cases from different judgments, for one hybrid question."""
+
     first: Case
     second: Case
     cosine: float
@@ -22,6 +24,7 @@ class Pair(NamedTuple):
     def question(
         self, query: str, answer: str | None, generator: str, withheld: Mapping[str, str] = {}
     ) -> HybridQuestion:
+        """Make this pair's hybrid question, with any withheld sentence taken out of its snippet."""
         sources = []
         for case in (self.first, self.second):
             sentence = withheld.get(case.id)
@@ -42,7 +45,7 @@ class Pair(NamedTuple):
 
 
 def pair_cases(cases: Sequence[Case], question_vectors: np.ndarray, split: str) -> Iterator[Pair]:
-    """Cases of two judgments that share a law, closest questions first. No case is used twice."""
+    """Pair cases of two judgments that share a law, closest questions first. None is used twice."""
     laws = {case.judgment: set(case.laws) for case in cases}
     owners = np.array([case.judgment for case in cases])
     candidates: list[tuple[float, int, int]] = []
@@ -60,7 +63,7 @@ def pair_cases(cases: Sequence[Case], question_vectors: np.ndarray, split: str) 
 
 
 def choose_withheld(case: Case, sentences: Sequence[str], seed: int) -> str | None:
-    """A random full sentence that is not the case's question, and is not most of its snippet."""
+    """Draw a full sentence that is not the case's question, and is not most of its snippet."""
     fit = [
         sentence
         for sentence in sentences
@@ -73,11 +76,12 @@ def choose_withheld(case: Case, sentences: Sequence[str], seed: int) -> str | No
 
 
 def extractive_question(pair: Pair, withheld: Mapping[str, str]) -> HybridQuestion:
+    """Make a hybrid question whose query is the withheld sentence of each case."""
     return pair.question(f"{withheld[pair.first.id]} {withheld[pair.second.id]}", None, EXTRACTIVE, withheld)
 
 
 def without_sentences(case: Case, sentences: Collection[str]) -> Case:
-    """The case with these sentences taken out, and with them any entity that only they named."""
+    """Take these sentences out of the case, and with them any entity that only they named."""
     question, snippet = case.question, case.snippet
     for sentence in sentences:
         question, snippet = question.replace(sentence, ""), snippet.replace(sentence, "")

@@ -29,6 +29,8 @@ NO_QUOTA = "insufficient_quota"
 
 
 class Reply(BaseModel, frozen=True):
+    """One chat completion, as it is cached."""
+
     content: str | None
     refusal: str | None
     finish_reason: str | None
@@ -36,7 +38,7 @@ class Reply(BaseModel, frozen=True):
 
 
 class LanguageModel:
-    """Safe to share between threads."""
+    """A client of the configured model, with a cache and a budget. Threads may share it."""
 
     def __init__(self, settings: Llm, replies: Replies) -> None:
         self.name, self.settings, self.replies = settings.model, settings, replies
@@ -60,6 +62,7 @@ class LanguageModel:
         self._stopped: BaseException | None = None
 
     def ask(self, task: str, data: Mapping[str, object], shape: type[Shape]) -> Shape:
+        """Give the model's reply in the shape asked for, from the cache if it can, or raise Unanswered."""
         messages, schema = _request(task, data, shape)
         request = fingerprint(self.name, messages, schema)
         with self._lock:
@@ -81,7 +84,7 @@ class LanguageModel:
             raise Unanswered("the reply was not the JSON asked for") from None
 
     def stream(self, task: str, data: Mapping[str, object], shape: type[BaseModel]) -> Iterator[str]:
-        """The reply so far, each time it grows. It is not kept: it would hold a lawyer's question."""
+        """Yield the reply so far, each time it grows. It is not kept: it would hold a lawyer's question."""
         messages, schema = _request(task, data, shape)
         most, reply = self._most_tokens(messages, schema), ""
         with self.replies.reserving(most):
@@ -96,6 +99,7 @@ class LanguageModel:
                 self.replies.keep("", "", most - self.settings.reply_tokens + estimate_tokens(reply))
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """Give each text's unit vector by the server's embedding model, from the cache if it can."""
         model = self.settings.embedding_model
         requests = {text: fingerprint("embedding", model, text) for text in texts}
         missing = [text for text, request in requests.items() if not self.replies.find(request)]

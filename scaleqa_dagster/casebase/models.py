@@ -14,12 +14,16 @@ Verdict = Literal["accept", "reject"]
 
 
 class WrittenRecord(CaseRecord, frozen=True):
+    """A case record, with who wrote it: the rules alone, or a language model too."""
+
     generator: str = EXTRACTIVE
     problem: str | None = None  # Why the language model did not write it, or all of it.
     dropped: list[str] = []  # What the model named and the judgment does not.
 
 
 class Case(BaseModel, frozen=True):
+    """One snippet of a judgment with its question, entities and answer, as in case-based reasoning."""
+
     id: str
     judgment: str
     chunk: int
@@ -42,6 +46,8 @@ class Source(Case, frozen=True):
 
 
 class HybridQuestion(BaseModel, frozen=True):
+    """A test question that takes two cases, from two judgments, to answer."""
+
     id: str
     split: str
     query: str
@@ -56,10 +62,13 @@ class HybridQuestion(BaseModel, frozen=True):
     reviewer: str | None = None
 
     def is_from(self, judgments: Container[str]) -> bool:
+        """Say whether both of its cases are from these judgments."""
         return all(source.judgment in judgments for source in self.sources)
 
 
 class Decision(BaseModel, frozen=True):
+    """A reviewer's recorded verdict on a hybrid question, with any edits."""
+
     number: int
     question: HybridQuestion  # Whole, as the reviewer saw it, so that no later run can change that.
     verdict: Verdict
@@ -70,6 +79,7 @@ class Decision(BaseModel, frozen=True):
 
     @property
     def accepted(self) -> HybridQuestion:
+        """The question with the reviewer's edits, marked as reviewed."""
         edited = (self.query, self.answer) != (self.question.query, self.question.answer)
         changes = self.model_dump(include={"query", "answer", "reviewer"})
         return self.question.model_copy(update=changes | {"reviewed": True, "edited": edited})

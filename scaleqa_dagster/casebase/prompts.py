@@ -50,6 +50,7 @@ class Unanswered(Exception):
         self.lasting = lasting
 
 
+# The replies below have no docstrings: one would enter the schema, and so miss every cached reply.
 class Strict(BaseModel, frozen=True, extra="ignore", json_schema_extra={"additionalProperties": False}):
     """Servers enforce a schema only if it is closed and every field is required."""
 
@@ -108,4 +109,5 @@ class AnswerReply(Strict, frozen=True):
 
 
 def estimate_tokens(text: str) -> int:
+    """Estimate a text's tokens from its bytes, erring high."""
     return len(text.encode()) // BYTES_PER_TOKEN + 1

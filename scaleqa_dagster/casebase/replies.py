@@ -10,11 +10,11 @@ from scaleqa_dagster.errors import UserError
 
 
 class BudgetSpent(UserError):
-    pass
+    """The next call could cost more tokens than llm.budget_tokens leaves."""
 
 
 class Replies:
-    """Safe to share between threads. `period` names the stretch of work that one budget covers."""
+    """The cache of replies, and the token budget of one `period` of work. Threads may share it."""
 
     def __init__(self, file: Path, period: str, budget: int) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -30,12 +30,14 @@ class Replies:
         self._turn = threading.Condition()
 
     def find(self, request: str) -> str | None:
+        """Give the latest reply to the request with this fingerprint, if there is one."""
         with self._turn:
             latest = "SELECT reply FROM replies WHERE request = ? ORDER BY rowid DESC"
             row = self._database.execute(latest, [request]).fetchone()
         return row[0] if row else None
 
     def keep(self, request: str, reply: str, tokens: int) -> None:
+        """Store a reply, and count its tokens as spent."""
         with self._turn:
             self._database.execute(
                 "INSERT INTO replies VALUES (?, ?, ?, ?)", [request, reply, self._period, tokens]
@@ -63,4 +65,5 @@ class Replies:
                 self._turn.notify_all()
 
     def close(self) -> None:
+        """Close the database."""
         self._database.close()

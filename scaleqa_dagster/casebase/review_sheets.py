@@ -25,6 +25,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 
 def write_sheet(path: Path, questions: Sequence[HybridQuestion], files: Mapping[str, str]) -> None:
+    """Write the questions as a CSV file for a reviewer to fill in. No file is overwritten."""
     if path.exists():
         raise UserError(f"{path} exists, and may hold somebody's reviews. Name a new file.")
     # The byte-order mark tells Excel that this is UTF-8.
@@ -39,7 +40,7 @@ def write_sheet(path: Path, questions: Sequence[HybridQuestion], files: Mapping[
 
 
 def import_sheet(path: Path, reviews: Reviews, reviewer: str, overrule: bool) -> int:
-    """The whole sheet or none of it. Gives the number of new decisions."""
+    """Record all of a sheet's decisions or none, and give the number of new ones."""
     # Without the texts, an edit under a changed heading would be lost and the original accepted.
     sheet = read_sheet(path, COLUMNS, required=["id", "decision", "question", "answer"])
     if not sheet.rows:
@@ -93,12 +94,12 @@ def _review(row: Row, reviews: Reviews, reviewer: str) -> Review | None:
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet would run a judgment's "=..." as a formula."""
+    """Guard a cell with an apostrophe, where a spreadsheet would run its "=..." as a formula."""
     return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
 
 
 def _from_cell(cell: str, was: str) -> str:
-    """Losing the guarding apostrophe, or the letters that Windows-1252 lacks, is no edit."""
+    """Read a cell. Losing the guarding apostrophe, or letters that Windows-1252 lacks, is no edit."""
     forms = {
         form
         for text in (was, _as_text(was))

@@ -37,12 +37,16 @@ class Review(BaseModel, frozen=True):
 
 
 class Conflict(UserError):
+    """Another decision on the question stands, which the reviewer did not know of."""
+
     def __init__(self, standing: Decision) -> None:
         super().__init__(f"{standing.reviewer} has already decided to {standing.verdict} this question.")
         self.standing = standing
 
 
 class Reviews:
+    """The home's store of reviewed questions and the decisions on them."""
+
     def __init__(self, home: Home) -> None:
         self._file = home.people / "reviews.sqlite"
 
@@ -57,11 +61,12 @@ class Reviews:
             )
 
     def shown(self, id: str) -> HybridQuestion:
+        """Give a question as it was put before a reviewer."""
         with self._transaction() as database:
             return _shown(database, id)
 
     def standing(self) -> dict[str, Decision]:
-        """The latest decision on each question, oldest first."""
+        """Give the latest decision on each question, oldest first."""
         if not self._file.exists():
             return {}
         with self._transaction() as database:
@@ -69,17 +74,18 @@ class Reviews:
         return {row["id"]: _decision(row) for row in rows}
 
     def record(self, reviews: Iterable[Review]) -> int:
-        """All or none. Gives how many were new: saying the same again changes nothing."""
+        """Record all of the reviews or none, and give how many were new. A repeat changes nothing."""
         with self._transaction() as database:
             return sum(_record(database, review) for review in reviews)
 
     def latest_by(self, reviewer: str) -> Decision | None:
+        """Give the reviewer's latest decision that has not been undone."""
         with self._transaction() as database:
             row = database.execute(f"{STANDING} AND reviewer = ? ORDER BY number DESC", [reviewer]).fetchone()
         return _decision(row) if row else None
 
     def undo(self, number: int, reviewer: str) -> str:
-        """Gives the question's id. An earlier decision on it stands again."""
+        """Undo the reviewer's own decision and give its question's id. An earlier one stands again."""
         with self._transaction() as database:
             mark = "UPDATE decisions SET undone = 1 WHERE number = ? AND reviewer = ? RETURNING id"
             for row in database.execute(mark, [number, reviewer]).fetchall():
@@ -96,6 +102,7 @@ class Reviews:
 
 
 def tidy(text: str | None) -> str:
+    """Collapse white space, and take None as empty."""
     return " ".join((text or "").split())
 
 

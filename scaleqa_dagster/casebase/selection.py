@@ -11,7 +11,10 @@ SAME_PASSAGE = 0.3
 
 
 def undecided(candidates: Sequence[HybridQuestion], decisions: Collection[Decision]) -> list[HybridQuestion]:
-    """By wording, since other chunks can give a decided question again under another id."""
+    """Give the fit candidates that nobody has decided on.
+
+    They are matched by wording, since other chunks can give a decided question again under another id.
+    """
     decided = {decision.question.query for decision in decisions}
     return [question for question in candidates if not question.problem and question.query not in decided]
 
@@ -19,10 +22,10 @@ def undecided(candidates: Sequence[HybridQuestion], decisions: Collection[Decisi
 def select_test_set(
     accepted: Sequence[HybridQuestion], others: Sequence[HybridQuestion], pool: Sequence[Case], wanted: int
 ) -> tuple[list[HybridQuestion], list[Case]]:
-    """Every accepted question, then others up to the wanted size.
+    """Choose every accepted question, then others up to the wanted size, and the cases to rank.
 
-    An accepted question keeps the snippets that its reviewer saw. Where the judgment has been chunked
-    again since, they take the place of the new cases that cover the same text.
+    An accepted question keeps the snippets that its reviewer saw. Where the judgment has been chunked again
+    since, they take the place of the new cases that cover the same text.
     """
     reviewed: defaultdict[str, dict[str, Case]] = defaultdict(dict)
     for question in accepted:

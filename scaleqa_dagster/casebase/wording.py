@@ -13,19 +13,20 @@ VERSUS = ("v", "vs", "versus")
 
 
 def locate(phrase: str, text: str) -> Span | None:
+    """Find the first place where the text has the phrase's words in order."""
     parts = [f"(?:{'|'.join(VERSUS)})" if word in VERSUS else re.escape(word) for word in _words(phrase)]
     match = parts and re.search(r"\b" + r"\W{0,6}".join(parts) + r"\b", text, re.IGNORECASE)
     return Span(start=match.start(), end=match.end()) if match else None
 
 
 def ngram_containment(text: str, source: str) -> float:
-    """The share of the text's four-word runs that the source has too."""
+    """Give the share of the text's word 4-grams that the source has too."""
     own = _four_grams(text)
     return len(own & _four_grams(source)) / len(own) if own else 0
 
 
 def said_once(sentences: Collection[str], corpus: Iterable[str]) -> set[str]:
-    """The sentences whose wording the corpus holds only once, so that no copy is trained on or ranked."""
+    """Give the sentences whose wording the corpus holds only once, so that no copy can leak."""
     wordings = {sentence: wording for sentence in sentences if (wording := _wording(sentence))}
     if not wordings:
         return set()

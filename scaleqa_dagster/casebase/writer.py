@@ -35,7 +35,7 @@ class Writer:
         self.lasting = True  # False if asking again may mend a failure.
 
     def record(self, record: CaseRecord, text: JudgmentText) -> WrittenRecord:
-        """A long judgment is read part by part, each with the summary of those before."""
+        """Have the model write the record, part by part, each with the summary of those before."""
         replies: list[prompts.RecordReply] = []
         parts = semchunk.chunk(text.text, _part_tokens(self._model.settings), estimate_tokens, memoize=False)
         for number, part in enumerate(parts, start=1):
@@ -49,6 +49,7 @@ class Writer:
         return ground(record, text, replies, self._model.name)
 
     def cases(self, cases: Sequence[Case], record: CaseRecord) -> list[Case]:
+        """Have the model write each case's question, answer and entities."""
         context = {
             "case": record.title,
             "summary": (record.summary or "")[: SUMMARY_CHARACTERS // 2],
@@ -75,6 +76,7 @@ class Writer:
 
 
 def write_question(model: "LanguageModel", pair: Pair) -> HybridQuestion:
+    """Have the model write a question that needs both snippets. An unfit one gets its `problem`."""
     snippets = [pair.first.snippet, pair.second.snippet]
     question = pair.question("", None, model.name)
     try:
@@ -96,7 +98,7 @@ def write_question(model: "LanguageModel", pair: Pair) -> HybridQuestion:
 
 
 def estimate_judgment(characters: int, chunks: int, settings: Llm) -> int:
-    """The text is sent twice: in parts for the record, and chunk by chunk for the cases."""
+    """Estimate a judgment's cost in tokens. It is sent twice: for the record and for the cases."""
     tokens = characters // 4
     parts = characters // prompts.BYTES_PER_TOKEN // _part_tokens(settings) + 1
     record = tokens + parts * (FRAME_TOKENS // 2 + USUAL_REPLY_TOKENS["record"])
@@ -104,7 +106,7 @@ def estimate_judgment(characters: int, chunks: int, settings: Llm) -> int:
 
 
 def estimate_question(pair: Pair) -> int:
-    """Both snippets are sent to write the question, and again to check it."""
+    """Estimate a question's cost in tokens. Both snippets are sent to write it, and to check it."""
     return len(pair.first.snippet + pair.second.snippet) // 2 + CASE_FRAME_TOKENS + USUAL_REPLY_TOKENS["case"]
 
 

@@ -21,6 +21,8 @@ Ranks = Mapping[str, Sequence[np.ndarray] | np.ndarray]
 
 
 class SystemMetrics(BaseModel, frozen=True):
+    """One system's mean metrics, and its paired gains over BM25 and over its rival."""
+
     system: str
     queries: int
     ndcg_at_10: float
@@ -36,6 +38,7 @@ class SystemMetrics(BaseModel, frozen=True):
 
 
 def compare(ranks: Ranks, rivals: Mapping[str, str], seed: int) -> list[SystemMetrics]:
+    """Measure each system, and compare it with BM25 and with any rival that is named for it."""
     values = {
         system: [per_query(measure, queries, K) for measure in (ndcg_at, reciprocal_rank, recall_at)]
         for system, queries in ranks.items()

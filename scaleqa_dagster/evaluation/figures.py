@@ -15,6 +15,7 @@ BLUE, GREY = "#2a6f97", "#adb5bd"
 
 
 def draw_heat_map(path: Path, scores: Sequence[Score], measure: str, note: str) -> None:
+    """Draw one measure, "recall" or "f1", for each system at each K."""
     rows = list({score.label: score.model for score in scores}.items())
     cut_offs = sorted({score.k for score in scores})
     cells = {(score.label, score.k): getattr(score, measure) for score in scores}
@@ -40,6 +41,7 @@ def draw_heat_map(path: Path, scores: Sequence[Score], measure: str, note: str) 
 
 
 def draw_similarities(path: Path, cosines: Mapping[str, tuple[np.ndarray, np.ndarray]], note: str) -> None:
+    """Draw each model's histograms of a question's cosine with its own snippet and another."""
     figure = Figure(figsize=(10, 1.3 + 1.8 * len(cosines)), layout="constrained")
     panels = figure.subplots(len(cosines), sharex=True, squeeze=False)[:, 0]
     bins = np.linspace(min(0, *(np.min(pair) for pair in cosines.values())), 1.001, 51).tolist()
@@ -54,6 +56,7 @@ def draw_similarities(path: Path, cosines: Mapping[str, tuple[np.ndarray, np.nda
 
 
 def draw_corpus(path: Path, sentences_per_judgment: np.ndarray, words_per_sentence: np.ndarray) -> None:
+    """Draw histograms of the lengths of judgments and of sentences."""
     figure = Figure(figsize=(10, 3.6), layout="constrained")
     panels = [
         (sentences_per_judgment, "Sentences in a judgment", "Judgments"),
@@ -68,6 +71,7 @@ def draw_corpus(path: Path, sentences_per_judgment: np.ndarray, words_per_senten
 
 
 def draw_losses(path: Path, losses: Sequence[float], note: str) -> None:
+    """Draw the loss of each training step, with its moving average."""
     figure = Figure(figsize=(8, 3.2), layout="constrained")
     axes = figure.subplots()
     steps, window = np.arange(1, len(losses) + 1), len(losses) // 20 + 1

@@ -19,12 +19,16 @@ CUT_OFFS = [1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37]
 
 
 class System(NamedTuple):
+    """A named pair of encoders: intra for questions, and inter for snippets and entities."""
+
     name: str
     intra: Encoder
     inter: Encoder
 
 
 class Score(BaseModel, frozen=True):
+    """One system's recall and F1 at one K, with 95% intervals."""
+
     model: str
     weights: str | None
     k: int
@@ -37,12 +41,13 @@ class Score(BaseModel, frozen=True):
 
     @property
     def label(self) -> str:
+        """The model with its weights, as a heat map's row is named."""
         return f"{self.model} {self.weights or ''}".strip()
 
 
 @dataclass(frozen=True)
 class HybridTestSet:
-    """Questions, and the cases to rank for them."""
+    """Hybrid questions, and the cases to rank for them."""
 
     questions: Sequence[HybridQuestion]
     cases: Sequence[Case]
@@ -50,22 +55,28 @@ class HybridTestSet:
 
     @property
     def queries(self) -> list[str]:
+        """The text of each question."""
         return [question.query for question in self.questions]
 
     def ranks(self, scores: np.ndarray) -> np.ndarray:
+        """Give the ranks of each question's source cases, from a row of scores for each question."""
         place = {case.id: position for position, case in enumerate(self.cases)}
         return ranks_of(
             scores, [[place[s.id] for s in question.sources] for question in self.questions], self.seed
         )
 
     def cosines(self, encoder: Encoder, texts: Sequence[str]) -> np.ndarray:
+        """Give the cosine of every question with every text."""
         return encoder.encode(self.queries, "query") @ encoder.encode(texts, "document").T
 
 
 def score_systems(
     test_set: HybridTestSet, systems: Sequence[System]
 ) -> tuple[list[Score], list[SystemMetrics]]:
-    """The last system is the tuned one, and the one before it its base."""
+    """Score BM25, and each system under each set of weights.
+
+    The last system must be the tuned one, and the one before it its base.
+    """
     index = Bm25.build([terms(case.snippet) for case in test_set.cases])
     by_words = np.array([index.scores(terms(query)) for query in test_set.queries])
     ranks: dict[tuple[str, str | None], np.ndarray] = {(BM25, None): test_set.ranks(by_words)}
@@ -88,7 +99,7 @@ def score_systems(
 
 
 def question_snippet_cosines(cases: Sequence[Case], encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
-    """Each question with its own snippet, and with the one half the pool away, for comparison."""
+    """Give each question's cosine with its own snippet, and with one half the pool away."""
     questions = encoder.encode([case.question for case in cases], "query")
     snippets = encoder.encode([case.snippet for case in cases], "document")
     others = np.roll(snippets, len(cases) // 2, axis=0)
@@ -98,6 +109,7 @@ def question_snippet_cosines(cases: Sequence[Case], encoder: Encoder) -> tuple[n
 def scores_at_each_k(
     ranks: Sequence[np.ndarray] | np.ndarray, items: int, model: str, weights: str | None, seed: int
 ) -> Iterator[Score]:
+    """Yield recall and F1 at each cut-off, which is capped at the number of items."""
     for k in sorted({min(k, items) for k in CUT_OFFS}):
         recall, f1 = (
             bootstrap_interval(per_query(measure, ranks, k), seed) for measure in (recall_at, f1_at)

@@ -22,6 +22,8 @@ from scaleqa_dagster.retrieval.segmentation import segment_text
 
 
 class Rankings(NamedTuple):
+    """Each system's ranks of the relevant judgments, and the system that each is compared with."""
+
     ranks: Ranks
     rivals: dict[str, str]
 
@@ -29,7 +31,10 @@ class Rankings(NamedTuple):
 def rank_queries(
     index: Index, queries: Sequence[LabelledQuery], transformers: Mapping[str, Encoder], seed: int
 ) -> Rankings:
-    """The first of `transformers` is the base, which the others are held against."""
+    """Rank the queries by BM25, by each part and mode of search, and by each transformer.
+
+    The first of `transformers` is the base, which the others are compared with.
+    """
     plain = _plain_bm25(index)
     asked = [segment_text(query.query, index.segmentations) for query in queries]
     embedded = {
@@ -58,7 +63,7 @@ def rank_queries(
 
 
 def _plain_bm25(index: Index) -> Bm25:
-    """Stemmed words of whole judgments and nothing more, as anyone would start."""
+    """Index the stemmed words of whole judgments and nothing more, as the baseline."""
     texts = index.passages["text"].to_pylist()
     return Bm25.build(terms(" ".join(texts[start:end])) for start, end in pairwise(index.bounds))
 

@@ -31,6 +31,7 @@ class Comparison(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, measure: str, pairs: int, values: Sequence[float], change: Interval) -> "Comparison":
+        """Make a comparison from the base's value and, if there are two, the tuned model's."""
         if len(values) == 1:
             return cls(measure=measure, pairs=pairs, base=values[0])
         base, tuned = values
@@ -45,7 +46,10 @@ class Comparison(BaseModel, frozen=True):
 
 
 def pair_auroc(measure: str, pairs: Sequence[Example], encoders: Sequence[Encoder], seed: int) -> Comparison:
-    """Pairs of one topic share texts, so the interval resamples topics and not pairs."""
+    """Measure each encoder's AUROC for true pairs against shuffled ones.
+
+    Pairs of one topic share texts, so the interval resamples topics and not pairs.
+    """
     names, topics = np.unique([pair.topic for pair in pairs], return_inverse=True)
     if len(pairs) < FEWEST_PAIRS or len(names) < FEWEST_TOPICS:
         return Comparison(measure=measure, pairs=len(pairs))
@@ -67,7 +71,7 @@ def pair_auroc(measure: str, pairs: Sequence[Example], encoders: Sequence[Encode
 
 
 def anisotropy(measure: str, texts: Sequence[str], encoders: Sequence[Encoder], seed: int) -> Comparison:
-    """The mean cosine of random pairs. `texts` has one text a judgment, and none is used twice."""
+    """Measure each encoder's mean cosine of random pairs. `texts` has one text for each judgment."""
     count = len(texts) // 2
     if count < FEWEST_PAIRS:
         return Comparison(measure=measure, pairs=count)

@@ -10,6 +10,7 @@ from scaleqa_dagster.home.files import write_text
 
 
 def write_report(target: Path, template: str, **facts: object) -> None:
+    """Render a template with the facts, and with its figures inlined."""
     pages = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,

@@ -16,6 +16,8 @@ from scaleqa_dagster.retrieval.segmentation import Segmentations, segment_text, 
 
 @dataclass(frozen=True)
 class ValidationSet:
+    """Labelled queries, and the judgments to rank for them."""
+
     kind: str  # What the queries are, in words.
     queries: Sequence[LabelledQuery]
     passages: Mapping[str, Sequence[str]]  # Of the judgments to rank, by key.
@@ -23,6 +25,7 @@ class ValidationSet:
     seed: int
 
     def ndcg(self, encoder: Encoder | StaticEncoder) -> np.ndarray:
+        """Give each query's nDCG@10 when this encoder alone ranks the judgments."""
         asked = [query.query for query in self.queries]
         texts = [text for own in self.passages.values() for text in own]
         if isinstance(encoder, StaticEncoder):

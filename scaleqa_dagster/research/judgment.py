@@ -41,6 +41,8 @@ class Link(BaseModel, frozen=True):
 
 
 class Judgment(Heading, frozen=True):
+    """One judgment with its record, its text, its citations both ways and similar judgments."""
+
     record: WrittenRecord
     text: str
     page_starts: list[int]
@@ -57,13 +59,15 @@ class Judgment(Heading, frozen=True):
     body: Span
 
     def page_at(self, offset: int) -> int | None:
+        """Give the page on which this offset of the text lies, or None if there are no pages."""
         return JudgmentText.model_validate(self, from_attributes=True).page_at(offset)
 
     def cautions_at(self, start: int, end: int) -> list[str]:
+        """Give the cautions that hold for a span of the text."""
         return self.standing.cautions(start, end)
 
     def text_of_page(self, page: int) -> str:
-        """Without its footnotes, which follow the body."""
+        """Give one page's text, without its footnotes, which follow the body."""
         if not 0 < page <= len(self.page_starts):
             count = len(self.page_starts) or "no"
             raise UserError(f"{self.file} has {count} pages. `scaleqa text` prints all of its text.")
@@ -71,6 +75,7 @@ class Judgment(Heading, frozen=True):
 
 
 def describe_judgment(project: Project, index: Index, place: int, hidden: Collection[str]) -> Judgment:
+    """Gather all that is known of the judgment with this number in the index."""
     home, indexed = project.home, index.judgments[place]
     texts = read_rows(home.table("judgment_text", indexed.key), StoredText)
     records = [record for _, record in read_records(project, [indexed.key])]
@@ -102,6 +107,7 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
 
 
 def original_file(home: Home, key: str) -> Path | None:
+    """Give the latest file that was fetched for a judgment, if the home still has it."""
     versions = read_rows(home.table("raw_judgments", key), Original)
     return (
         home.original(versions[-1].name) if versions and home.original(versions[-1].name).exists() else None

@@ -38,6 +38,7 @@ class Library:
 
     @property
     def index(self) -> Index:
+        """The index in service. It is opened again after each new build."""
         with self._opening:
             if not self._index or self._index.manifest != read_manifest(self.home):
                 self._index = Index.open(self.home)
@@ -45,6 +46,7 @@ class Library:
 
     @property
     def project(self) -> Project:
+        """The home with its present settings."""
         return Project(self.home, self.home.settings())
 
     def search(
@@ -56,7 +58,7 @@ class Library:
         rerank: bool = True,
         skip: int = 0,
     ) -> Found:
-        """The best `k` judgments after the first `skip`, each with its best passage."""
+        """Give the best `k` judgments after the first `skip`, each with its best passage."""
         if k < 1 or skip < 0:
             raise UserError("k must be at least 1, and skip at least 0.")
         index = self.index
@@ -64,7 +66,10 @@ class Library:
         return top_results(index, query, ranking, k, skip)
 
     def ask(self, question: str, filters: Filters | None = None, retained: bool = True) -> Answer:
-        """With `retained` off, no person's answer is used or shown, as an evaluation needs."""
+        """Answer a question with cited quotes, or decline.
+
+        With `retained` off, no person's answer is used or shown, as an evaluation needs.
+        """
         *_, whole = self.stream(question, filters, retained)
         assert isinstance(whole, Answer)
         return whole
@@ -72,7 +77,7 @@ class Library:
     def stream(
         self, question: str, filters: Filters | None = None, retained: bool = True
     ) -> Iterator[Claim | Answer]:
-        """Each claim as it is ready, and last the whole answer. A bad question is refused before any."""
+        """Yield each claim as it is ready, and last the whole answer. A bad question is refused at once."""
         index, hidden, project = self.index, removed_keys(self.home), self.project
         # The cross-encoder reads sentences here. Having it re-rank the judgments first gained nothing.
         ranking = rank(index, question, Mode.hybrid, filters, hidden, reranked=False)
@@ -88,14 +93,14 @@ class Library:
         return parts()
 
     def judgment(self, name: str) -> "Judgment":
-        """By key, file name or case number."""
+        """Look up a judgment by its key, file name or case number."""
         from scaleqa_dagster.research.judgment import describe_judgment
 
         index = self.index
         return describe_judgment(self.project, index, self._place_of(index, name), removed_keys(self.home))
 
     def original(self, name: str) -> tuple[Path, str]:
-        """The file as it was fetched, and the name that it came under."""
+        """Give a judgment's file as it was fetched, and the name that it came under."""
         from scaleqa_dagster.research.judgment import original_file
 
         index = self.index
@@ -105,17 +110,21 @@ class Library:
         return file, judgment.file
 
     def statutes(self) -> dict[str, int]:
+        """Give each statute with the number of judgments that name it."""
         return count_statutes(self.judgments())
 
     def statute(self, title: str, section: str | None = None) -> StatuteView:
+        """Give the judgments that name a statute, or one section of it."""
         return describe_statute(self.judgments(), title, section or None)
 
     def coverage(self) -> "Status":
+        """Report what the collection holds and lacks."""
         from scaleqa_dagster.pipeline.status import read_status
 
         return read_status(self.project)
 
     def retain(self, draft: Draft) -> Retained:
+        """Keep a person's answer, once its quotes are found in their judgments."""
         index = self.index
         sources = [
             each.model_copy(update={"judgment": index.judgments[self._place_of(index, each.judgment)].key})
@@ -124,12 +133,15 @@ class Library:
         return retained_answers.keep(self.home, index, draft.model_copy(update={"sources": sources}))
 
     def retained(self) -> list[Retained]:
+        """Give the answers that people have kept, newest first."""
         return retained_answers.all_retained(self.home, self.index, removed_keys(self.home))
 
     def withdraw(self, id: str) -> None:
+        """Put a kept answer aside."""
         retained_answers.withdraw(self.home, id)
 
     def judgments(self) -> list[IndexedJudgment]:
+        """Give every indexed judgment that has not been removed."""
         hidden = removed_keys(self.home)
         return [judgment for judgment in self.index.judgments if judgment.key not in hidden]
 

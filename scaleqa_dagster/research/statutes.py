@@ -13,11 +13,15 @@ from scaleqa_dagster.retrieval.query.filters import sections_within, statute_tit
 
 
 class Under(Heading, frozen=True):
+    """A judgment that names a statute, with the sections that it names."""
+
     statute: str
     sections: list[str]
 
 
 class StatuteView(BaseModel, frozen=True):
+    """A statute, or one section of it, with the judgments that name it."""
+
     title: str
     section: str | None
     sections: dict[str, int]  # Each section of the whole statute, with how many judgments name it.
@@ -25,12 +29,14 @@ class StatuteView(BaseModel, frozen=True):
 
 
 def count_statutes(judgments: Sequence[IndexedJudgment]) -> dict[str, int]:
+    """Count the judgments that name each statute, the most named first."""
     return dict(
         Counter(statute.title for judgment in judgments for statute in judgment.statutes).most_common()
     )
 
 
 def describe_statute(judgments: Sequence[IndexedJudgment], title: str, section: str | None) -> StatuteView:
+    """Gather the judgments that name a statute or one section of it, newest first."""
     titles = statute_titles(title)
     naming = [
         (judgment, statute)

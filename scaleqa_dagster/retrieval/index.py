@@ -26,6 +26,8 @@ from scaleqa_dagster.retrieval.segmentation import Segmentations
 
 @dataclass(frozen=True)
 class Index:
+    """One build of the search index, with the models that built it."""
+
     manifest: Manifest
     models: Path
     judgments: list[IndexedJudgment]
@@ -38,6 +40,7 @@ class Index:
 
     @classmethod
     def open(cls, home: Home) -> "Index":
+        """Open the build that is in service, or raise NoIndex."""
         manifest = read_manifest(home)
         if manifest is None:
             raise NoIndex(f"{home.root} has no search index yet. Make one with `scaleqa run`.")
@@ -90,6 +93,7 @@ class Index:
 
     @cached_property
     def reranker(self) -> OnnxModel | None:
+        """The cross-encoder, if one is in service."""
         name = self.manifest.models.reranker
         return OnnxModel(self.models / name / ONNX_FOLDER) if name else None
 
@@ -103,16 +107,20 @@ class Index:
 
     @cached_property
     def places(self) -> dict[str, int]:
+        """Each judgment's number, by its key."""
         return {judgment.key: place for place, judgment in enumerate(self.judgments)}
 
     def passage(self, number: int) -> dict[str, Any]:
+        """Give one passage's row."""
         return self.passages.slice(number, 1).drop_columns("wording").to_pylist()[0]
 
     def passage_at(self, judgment: int, offset: int) -> int:
+        """Give the number of the judgment's passage that holds this offset of its clean text."""
         first, end = self.bounds[judgment : judgment + 2]
         starts = self.passages["start"][first:end].to_numpy()
         return first + max(int(np.searchsorted(starts, offset, "right")) - 1, 0)
 
     def best_passages(self, judgment: int, scores: np.ndarray, count: int) -> np.ndarray:
+        """Give the numbers of the judgment's highest-scoring passages, best first."""
         first, end = self.bounds[judgment : judgment + 2]
         return first + np.argsort(-scores[first:end], kind="stable")[:count]

@@ -27,7 +27,10 @@ def build_index(
     models: InService,
     settings: Settings,
 ) -> Manifest:
-    """`passages` has text, page, start, end, part, sentences, and its case's question and entities."""
+    """Write a new build of the index, put it in service, and delete the earlier ones.
+
+    `passages` has text, page, start, end, part, sentences, and its case's question and entities.
+    """
     bounds = passage_bounds(judgments)
     segmented = [segmented_words(text, segmentations) for text in passages["text"].to_pylist()]
     wholes = [

@@ -12,10 +12,13 @@ from scaleqa_dagster.text.models import Span
 
 
 def spelt_out(day: date | None) -> str:
+    """Write a date as "4 November 2010", and no date as nothing."""
     return f"{day.day} {day:%B %Y}" if day else ""
 
 
 class Heading(BaseModel, frozen=True):
+    """What is shown of a judgment wherever it is named."""
+
     file: str
     title: str
     key: str
@@ -29,6 +32,8 @@ class Heading(BaseModel, frozen=True):
 
 
 class IndexedJudgment(Standing, frozen=True):
+    """What search needs of a judgment, to filter it, find it by name and show it."""
+
     key: str
     file: str
     title: str
@@ -50,12 +55,14 @@ class IndexedJudgment(Standing, frozen=True):
 
     @property
     def citation(self) -> str:
+        """The title with its report or case number, the court and the date."""
         day = spelt_out(self.decided)
         reference = next(iter(self.reports), self.case_number)
         name = ", ".join(dict.fromkeys(filter(None, [self.title, reference])))
         return f"{name} ({where})" if (where := ", ".join(filter(None, [self.court, day]))) else name
 
     def heading(self, start: int | None = None, end: int | None = None) -> Heading:
+        """Give the heading, with the cautions that hold for this span or else for the whole."""
         shown = {name: getattr(self, name) for name in Heading.model_fields}
         return Heading.model_validate(shown | {"cautions": self.cautions(start, end)})
 

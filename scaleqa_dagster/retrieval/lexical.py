@@ -24,30 +24,37 @@ _stemmer = Stemmer.Stemmer("english", 0)
 
 
 def words(text: str) -> list[str]:
+    """Split a text into case-folded words."""
     if (plain := TYPOGRAPHY.sub(" ", text)).isascii():  # Nearly always, and several times as fast.
         return plain.encode().translate(ASCII_WORDS).decode().split()
     return WORD.findall(JOINERS.sub("", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def stems(spaced_words: str) -> list[str]:
+    """Stem words that are already split by spaces, and drop the stop words."""
     return [stem(word) for word in spaced_words.split() if word not in STOP_WORDS]
 
 
 def terms(text: str) -> list[str]:
+    """Give a text's stemmed words, without the stop words."""
     return stems(" ".join(words(text)))
 
 
 @lru_cache(maxsize=500_000)
 def stem(word: str) -> str:
+    """Give a word's Snowball stem, or a number without its leading zeros."""
     return (word.lstrip("0") or "0") if word.isdigit() else _stemmer.stemWord(word)
 
 
 class Bm25:
+    """A BM25 index of documents that are given as lists of terms."""
+
     def __init__(self, engine: bm25s.BM25) -> None:
         self._engine = engine
 
     @classmethod
     def build(cls, documents: Iterable[Sequence[str]]) -> "Bm25":
+        """Index the documents."""
         vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
         # The empty term gives a document with no words a length, and the index a vocabulary.
         ids = [[vocabulary[term] for term in document or [""]] for document in documents]
@@ -57,10 +64,13 @@ class Bm25:
 
     @classmethod
     def load(cls, folder: Path) -> "Bm25":
+        """Map a stored index into memory."""
         return cls(bm25s.BM25.load(folder, mmap=True, show_progress=False))
 
     def save(self, folder: Path) -> None:
+        """Write the index into the folder."""
         self._engine.save(folder, show_progress=False)
 
     def scores(self, query: Sequence[str]) -> np.ndarray:
+        """Give every document's score for the query's terms."""
         return self._engine.get_scores_from_ids(self._engine.get_tokens_ids(list(query)))

@@ -9,7 +9,7 @@ LAYOUT = 2  # Raise it when an index's files change, so that an older one is bui
 
 
 class InService(BaseModel, frozen=True):
-    """Folders under the home's models."""
+    """The models that an index uses, each as the name of a folder under the home's models."""
 
     static: str | None = None
     model: str | None = None
@@ -18,6 +18,8 @@ class InService(BaseModel, frozen=True):
 
 
 class Manifest(BaseModel, frozen=True):
+    """One build of the index: its folder, its size and its models."""
+
     layout: int = 0
     folder: str
     judgments: int
@@ -27,6 +29,7 @@ class Manifest(BaseModel, frozen=True):
     previous: InService = InService()  # Of each kind, the one that served before today's.
 
     def previous_after(self, models: InService) -> InService:
+        """Give what `previous` becomes once these models go into service."""
         return InService(
             **{
                 kind: name if name and name != getattr(models, kind) else getattr(self.previous, kind)
@@ -36,5 +39,6 @@ class Manifest(BaseModel, frozen=True):
 
 
 def read_manifest(home: Home) -> Manifest | None:
+    """Read the manifest of the index in service, or give None if there is no index."""
     file = home.index / MANIFEST
     return Manifest.model_validate_json(file.read_bytes()) if file.exists() else None

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Mode(StrEnum):
+    """Whether a search goes by words, by meaning, or by both."""
+
     lexical = "lexical"
     dense = "dense"
     hybrid = "hybrid"

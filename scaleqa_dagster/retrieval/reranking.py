@@ -26,7 +26,10 @@ class Excerpt(NamedTuple):
 
 
 def rerank(index: Index, query: str, top: Sequence[int], passage_scores: np.ndarray) -> np.ndarray:
-    """What to add to each one's score. It is never negative, so none falls behind a judgment unread."""
+    """Give what the cross-encoder adds to each top judgment's score.
+
+    It is never negative, so that none falls behind a judgment that was not read.
+    """
     if not index.reranker or not len(top):
         return np.zeros(len(top))
     digests = [_digest(index, query, index.best_passages(i, passage_scores, DIGEST_PASSAGES)) for i in top]
@@ -35,12 +38,14 @@ def rerank(index: Index, query: str, top: Sequence[int], passage_scores: np.ndar
 
 
 def reranker_logits(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
+    """Give the cross-encoder's logit for the query with each text."""
     assert index.reranker
     query = segment_text(query, index.segmentations)
     return index.reranker.run([(query, segment_text(text, index.segmentations)) for text in texts])[:, 0]
 
 
 def excerpts(index: Index, passages: Sequence[int] | np.ndarray) -> list[Excerpt]:
+    """Give the whole sentences of running text in these passages."""
     return [
         Excerpt(
             row["text"][span["start"] - row["start"] : span["end"] - row["start"]],
@@ -55,7 +60,7 @@ def excerpts(index: Index, passages: Sequence[int] | np.ndarray) -> list[Excerpt
 
 
 def quick_similarity(index: Index, query: str, texts: Sequence[str]) -> np.ndarray:
-    """A quick guess, from 0 to 1, at which texts bear on the query."""
+    """Give each text's static cosine with the query, or with no static model its share of the terms."""
     asked, *others = (segmented_words(text, index.segmentations) for text in (query, *texts))
     if index.static_encoder:
         vectors = index.static_encoder.encode([asked, *others])
@@ -65,7 +70,10 @@ def quick_similarity(index: Index, query: str, texts: Sequence[str]) -> np.ndarr
 
 
 def _digest(index: Index, query: str, passages: np.ndarray) -> str:
-    """A judgment's answer is spread over its pages. One passage alone re-ranked no better than fusion."""
+    """Join the sentences of these passages that are most similar to the query.
+
+    A judgment's answer is spread over its pages. One passage alone re-ranked no better than fusion.
+    """
     texts = [excerpt.text for excerpt in excerpts(index, passages)]
     if not texts:
         return index.passages["text"][passages[0]].as_py()

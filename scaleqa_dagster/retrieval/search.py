@@ -25,6 +25,8 @@ MOST_WORDS_BESIDE_A_PHRASE = 25
 
 
 class Result(Heading, frozen=True):
+    """One judgment that a search found, with its best passage."""
+
     page: int | None
     text: str
     score: float
@@ -34,11 +36,15 @@ class Result(Heading, frozen=True):
 
 
 class Found(BaseModel, frozen=True):
+    """A search's results, and notes on how the query was read."""
+
     results: list[Result]
     notes: list[str]
 
 
 class Ranking(NamedTuple):
+    """The final score of every judgment and passage for one query, and the evidence behind them."""
+
     judgments: np.ndarray  # Minus infinity for one that is not to be shown.
     passages: np.ndarray
     demanded: np.ndarray  # For each passage, how many of the query's phrases and named cases it answers to.
@@ -46,11 +52,13 @@ class Ranking(NamedTuple):
     notes: list[str]
 
     def top(self, count: int) -> list[int]:
+        """Give the numbers of the best judgments that may be shown, best first."""
         order = np.argsort(-self.judgments, kind="stable")[:count]
         return [int(place) for place in order if np.isfinite(self.judgments[place])]
 
 
 def check_query(query: str) -> None:
+    """Raise UserError if the query is too long, has no words, or is not text."""
     if len(query) > LONGEST_QUERY:
         raise UserError(f"The query has {len(query):,} characters, over the limit of {LONGEST_QUERY:,}.")
     if not WORD.search(query):
@@ -67,6 +75,7 @@ def rank(
     hidden: Collection[str] = (),
     reranked: bool = True,
 ) -> Ranking:
+    """Rank the judgments that pass the filters and are not hidden."""
     check_query(query)
     allowed = np.ones(len(index.judgments), bool)
     if filters and filters.chosen:
@@ -78,7 +87,7 @@ def rank(
 def rank_by_scores(
     index: Index, query: str, evidence: Mapping[str, Scores], allowed: np.ndarray, reranked: bool
 ) -> Ranking:
-    """From evidence to the order shown: phrases are demanded, and what is named comes first."""
+    """Fuse the evidence, require quoted phrases, re-rank, and put the named cases first."""
     fused, named, notes = fuse(evidence), find_named_cases(index, query), []
     found, demanded = (
         fused.found | (named.tiers > 0),
@@ -107,7 +116,7 @@ def rank_by_scores(
 
 
 def top_results(index: Index, query: str, ranking: Ranking, count: int, skip: int = 0) -> Found:
-    """The best judgments, each with its best passage."""
+    """Give the best judgments, each with its best passage."""
     results, phrases = [], _phrases(query)
     for place in ranking.top(skip + count)[skip:]:
         passage = index.passage(index.best_passages(place, ranking.passages, 1)[0])

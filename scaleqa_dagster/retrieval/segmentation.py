@@ -1,4 +1,4 @@
-"""Parting the words that an old OCR ran together at the ends of lines, as in "thedefendant"."""
+"""Word segmentation: parting the words that an old OCR ran together, as in "thedefendant"."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
@@ -14,7 +14,10 @@ Segmentations = Mapping[str, str]
 
 
 def find_segmentations(texts: Iterable[str], dictionary: Container[str]) -> dict[str, str]:
-    """Each glued word with its two parts. The dictionary keeps "income" and "island" whole."""
+    """Find the corpus's glued words by a unigram model, and give each with its two parts.
+
+    The dictionary keeps "income" and "island" whole.
+    """
     counts = Counter(word for text in texts for word in words(text))
     total = counts.total()
     segmentations = {}
@@ -29,12 +32,12 @@ def find_segmentations(texts: Iterable[str], dictionary: Container[str]) -> dict
 
 
 def segmented_words(text: str, segmentations: Segmentations) -> str:
-    """The text's words in lower case, with single spaces."""
+    """Give the text's words in lower case with single spaces, and glued words parted."""
     return " ".join([segmentations.get(word, word) for word in words(text)])
 
 
 def segment_text(text: str, segmentations: Segmentations) -> str:
-    """The text as it is written, but for the glued words. A transformer reads punctuation too."""
+    """Part the glued words and leave the rest as written, since a transformer reads punctuation too."""
     return WORD.sub(lambda word: segmentations.get(word[0].casefold(), word[0]), text)
 
 

@@ -12,6 +12,8 @@ DISSENT = "From a dissent, and not the court's decision."
 
 
 class Flag(BaseModel, frozen=True):
+    """A later judgment's adverse treatment of this one."""
+
     treatment: Treatment
     by: str  # The key of the later judgment.
     by_title: str
@@ -22,13 +24,16 @@ class Flag(BaseModel, frozen=True):
 
 
 class Standing(BaseModel, frozen=True):
+    """A judgment's dissents, and the flags that later judgments put on it."""
+
     dissents: list[Span] = []
     flags: list[Flag] = []
 
     def in_dissent(self, start: int, end: int) -> bool:
+        """Say whether the span overlaps a dissent."""
         return any(span.start < end and start < span.end for span in self.dissents)
 
     def cautions(self, start: int | None = None, end: int | None = None) -> list[str]:
-        """With no place given, those that hold for the whole judgment."""
+        """Give the cautions for a span, or with no span those that hold for the whole judgment."""
         dissenting = start is not None and end is not None and self.in_dissent(start, end)
         return [DISSENT] * dissenting + list(map(str, self.flags))

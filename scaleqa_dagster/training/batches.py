@@ -10,7 +10,7 @@ from scaleqa_dagster.training.triplets import words
 
 
 def plan_batches(examples: Sequence[Example], size: int, epochs: int, steps: int, seed: int) -> list[Batch]:
-    """Every batch of a training, in order. With `steps` at 0, all the epochs run."""
+    """Give every batch of a training, in order. With `steps` at 0, all the epochs run."""
     shuffler, wording = random.Random(seed), cache(lambda text: " ".join(words(text)))
     batches = (
         batch

@@ -14,12 +14,15 @@ BLOCK_SCORES = 4_000_000  # Scores held at once, so that memory does not grow wi
 
 
 def idf(frequencies: np.ndarray, documents: int) -> np.ndarray:
-    """Lucene's, which search uses. Okapi's, below, is negative for a common word."""
+    """Give Lucene's inverse document frequency, which unlike Okapi's is never negative."""
     return np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5))
 
 
 def all_pairs_scores(sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
-    """Blocks of rows, each with its first row's number. Row i scores every sentence for the query i."""
+    """Yield the score matrix in blocks of rows, each with its first row's number.
+
+    Row i scores every sentence with sentence i as the query.
+    """
     vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
     terms = [vocabulary[word] for sentence in sentences for word in sentence]
     lengths = np.array([len(sentence) for sentence in sentences])

@@ -4,6 +4,7 @@ from scaleqa_dagster.training.models import TrainingRecord
 
 
 def model_card(record: TrainingRecord) -> str:
+    """Write a model's card as Markdown, from the record of its training."""
     settings = "\n".join(f"| {name} | {value} |" for name, value in record.settings.items())
     prompt = f"`{record.prompt}`, before queries and passages alike" if record.prompt else "none"
     return f"""---

@@ -16,6 +16,8 @@ WEIGHT = "weight"
 
 
 class Checkpoint:
+    """The file that holds one training's weights, optimiser state and losses so far."""
+
     def __init__(self, file: Path, plan: str) -> None:
         """`plan` is a fingerprint of the batches: a state reached on other batches is of no use."""
         self._file, self._plan = file, plan
@@ -39,6 +41,7 @@ class Checkpoint:
         return json.loads(facts["losses"])
 
     def save_if_due(self, optimiser: torch.optim.Optimizer, losses: list[float]) -> None:
+        """Save the state, if enough time has passed since the last save."""
         if (started := time.monotonic()) < self._next_save:
             return
         tensors = {

@@ -23,13 +23,15 @@ NAME = re.compile(r"\b[A-Z](?:[\w'’-]+|(?=\.))")
 
 
 class CitingPassage(NamedTuple):
+    """The masked text around one citation, with the authority and the judgment that cites it."""
+
     authority: str
     judgment: str
     text: str
 
 
 def masked(text: str, names: Iterable[str | None] = ()) -> str:
-    """The text without its citations and proper names, which would let a model match strings."""
+    """Remove a text's citations and proper names, which would let a model match strings."""
     for citation in reversed(find_citations(text)):
         names = [*names, citation.name]
         text = f"{text[: citation.start]} {text[citation.end :]}"
@@ -45,6 +47,7 @@ def masked(text: str, names: Iterable[str | None] = ()) -> str:
 
 
 def citing_passage(edge: Edge, text: str) -> CitingPassage:
+    """Cut out and mask the text around a citation."""
     start = edge.start or 0
     around = text[max(start - CHARACTERS_BEFORE, 0) : start + CHARACTERS_AFTER]
     whole_words = around.partition(" ")[2].rpartition(" ")[0]
@@ -52,7 +55,10 @@ def citing_passage(edge: Edge, text: str) -> CitingPassage:
 
 
 def citation_pairs(passages: Iterable[CitingPassage], cited: Mapping[str, str], seed: int) -> list[Example]:
-    """`cited` has the text that stands for each authority that is itself among the judgments."""
+    """Pair each citing passage with the judgment that it cites, and with others that cite it.
+
+    `cited` has the text that stands for each authority that is itself among the judgments.
+    """
     by_authority = defaultdict(list)
     for passage in passages:
         if len(passage.text.split()) >= FEWEST_WORDS:

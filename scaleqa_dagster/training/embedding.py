@@ -18,6 +18,7 @@ GPU_STEPS = {"width_step": 64, "rows_step": 2}  # A GPU prepares anew for each s
 
 
 def embedder(model: SentenceTransformer, prompt: str, device: Device) -> Embed:
+    """Make the function that embeds a batch: by sequence packing if it can, or else grouped by length."""
     return _packed(model, prompt, device) if can_pack(model) else partial(_grouped, model, prompt, device)
 
 

@@ -64,7 +64,7 @@ def train(
 
 
 def _unfreeze(model: SentenceTransformer, top_layers: int) -> list[torch.nn.Parameter]:
-    """Only the transformer learns: the modules after it define the pooling."""
+    """Give the parameters to train. Only the transformer learns: later modules define the pooling."""
     learning: Any = model[0]
     if top_layers:
         stacks = (module for module in learning.modules() if isinstance(module, torch.nn.ModuleList))

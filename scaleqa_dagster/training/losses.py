@@ -12,18 +12,22 @@ Loss = Callable[[torch.Tensor], torch.Tensor]
 
 
 def in_batch_loss(anchors: torch.Tensor, positives: torch.Tensor, temperature: float) -> torch.Tensor:
-    """Each anchor must pick its positive from the batch, and each positive its anchor."""
+    """Give the symmetric InfoNCE loss: each anchor must pick its positive from the batch, and back."""
     scores = normalize(anchors) @ normalize(positives).T * temperature
     right = torch.arange(len(scores), device=scores.device)
     return (cross_entropy(scores, right) + cross_entropy(scores.T, right)) / 2
 
 
 def pair_loss(settings: Training) -> Loss:
+    """Make the in-batch loss for vectors that come as anchor, positive, anchor, positive."""
     return lambda vectors: in_batch_loss(vectors[::2], vectors[1::2], settings.in_batch_tau)
 
 
 def triplet_loss(settings: Training) -> Loss:
-    """Every weight is passed, because the library's defaults change between its releases."""
+    """Make AnglE's loss for vectors that come as anchor, positive, negative.
+
+    Every weight is passed, because the library's defaults change between its releases.
+    """
     from angle_emb import AngleLoss
 
     loss = AngleLoss(

@@ -8,6 +8,8 @@ Batch = list[tuple[str, ...]]  # Anchors, each with its positive and perhaps a n
 
 
 class Triplet(BaseModel, frozen=True):
+    """An anchor sentence with a positive and a negative, and their BM25 scores for it."""
+
     anchor: str
     positive: str
     negative: str
@@ -16,6 +18,8 @@ class Triplet(BaseModel, frozen=True):
 
 
 class Example(NamedTuple):
+    """One training pair or triplet."""
+
     texts: tuple[str, ...]
     topic: str = ""  # Examples on one topic would be each other's false negatives.
 
@@ -30,7 +34,7 @@ class Plan(NamedTuple):
 
 
 class TrainingRecord(BaseModel, frozen=True):
-    """Saved beside the weights as training.json."""
+    """How a model was trained. It is saved beside the weights as training.json."""
 
     asset: str
     method: str

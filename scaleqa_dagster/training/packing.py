@@ -1,4 +1,4 @@
-"""Several texts to a row, each attending only to itself, so that almost no work goes on padding."""
+"""Sequence packing: several texts to a row, each attending only to itself, so that little is padding."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,13 +11,13 @@ from scaleqa_dagster.devices import Device
 
 
 def can_pack(model: SentenceTransformer) -> bool:
-    """Other architectures number their positions in their own ways. Every preset's model is a BERT."""
+    """Say whether the model is a BERT, as every preset's is. Others number positions in their own ways."""
     transformer: Any = model[0]
     return transformer.auto_model.config.model_type == "bert" and getattr(model[1], "include_prompt", False)
 
 
 def pack(texts: Sequence[list[int]], width_step: int = 1, rows_step: int = 1) -> torch.Tensor:
-    """Three planes of rows: each place's token, its position in its text, and that text's number.
+    """Pack texts into three planes of rows: each place's token, its position, and its text's number.
 
     Padding belongs to one more text, after the last. The steps round the shape up, to make fewer shapes.
     """
@@ -40,6 +40,8 @@ def pack(texts: Sequence[list[int]], width_step: int = 1, rows_step: int = 1) ->
 
 
 class PackedModel(torch.nn.Module):
+    """A BERT with its pooling, run on packed rows. It shares the model's weights."""
+
     def __init__(self, model: SentenceTransformer, device: Device) -> None:
         super().__init__()
         self.device = device
@@ -49,7 +51,7 @@ class PackedModel(torch.nn.Module):
         self.pooling = torch.nn.Sequential(*pooling)
 
     def forward(self, planes: torch.Tensor, count: int) -> torch.Tensor:
-        """The vectors of the `count` texts that were packed, in their first order."""
+        """Give the vectors of the `count` texts that were packed, in their first order."""
         tokens, positions, owners = planes
         same_text = owners[:, None, :, None] == owners[:, None, None, :]
         with self.device.autocast():

@@ -17,15 +17,14 @@ SENTENCES_A_PAIR = 6  # An epoch draws about one pair for each passage of the co
 PASSAGE_SENTENCES = 8  # More than the loop reads: it cuts the passage at training.max_tokens.
 ANCHOR_WORDS = 32
 ANCHOR_CANDIDATES = 3
-LEAST_DOCUMENT_FREQUENCY = (
-    5  # A rarer word is mostly a name or a misreading, which says nothing of the subject.
-)
+# A rarer word is mostly a name or a misreading, which says nothing of the subject.
+LEAST_DOCUMENT_FREQUENCY = 5
 HARD_NEGATIVES = 10
 HARD_NEGATIVE_SHARE = 0.25  # More made the model no better: a near judgment is often a right answer too.
 
 
 class JudgmentMaterial(NamedTuple):
-    """What one judgment offers."""
+    """The texts of one judgment that pairs are drawn from."""
 
     sentences: list[str]
     written: list[tuple[str, str]]  # A language model's questions, each with its snippet.
@@ -34,7 +33,10 @@ class JudgmentMaterial(NamedTuple):
 def passage_batches(
     judgments: Sequence[JudgmentMaterial], like_with_like: bool, size: int, epochs: int, steps: int, seed: int
 ) -> list[Batch]:
-    """Some judgments come with one of those most like it, as a hard negative that costs no extra text."""
+    """Draw batches of pairs, one pair from each judgment in the batch.
+
+    Some judgments come with one of those most like them, as a hard negative that costs no extra text.
+    """
     size = min(size, len(judgments))
     planned = epochs * sum(len(each.sentences) for each in judgments) // (SENTENCES_A_PAIR * size) + 1
     texts = [" ".join(each.sentences) for each in judgments]
@@ -93,7 +95,7 @@ def _hard_negative_finder(texts: Sequence[str]) -> Callable[[list[int]], list[li
 
 
 def _specificity_measure(texts: Sequence[str]) -> Callable[[str], float]:
-    """Low for "The appeal is dismissed with costs", which could find no judgment in particular."""
+    """Make a measure of a sentence's mean IDF. "The appeal is dismissed with costs" scores low."""
     frequencies = Counter(word for text in texts for word in set(words(text)))
 
     def specificity(sentence: str) -> float:

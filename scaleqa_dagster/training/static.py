@@ -22,7 +22,7 @@ MOST_DISTILLED = 60_000  # Of a multilingual vocabulary, only the corpus's token
 
 @torch.no_grad()
 def distil(transformer: Any, used: np.ndarray) -> torch.Tensor:
-    """Each token's input embedding, plus what the transformer makes of that token alone."""
+    """Give each token's first vector: its input embedding plus the transformer's output for it alone."""
     inputs = transformer.auto_model.get_input_embeddings().weight
     frame = torch.tensor(transformer.tokenizer("")["input_ids"])
     chosen = torch.arange(len(inputs)) if len(inputs) <= MOST_DISTILLED else torch.from_numpy(used)
@@ -38,6 +38,7 @@ def distil(transformer: Any, used: np.ndarray) -> torch.Tensor:
 
 
 def token_weights(passages: Sequence[np.ndarray], vocabulary: int) -> torch.Tensor:
+    """Give each token's IDF over the passages, scaled to a mean of 1."""
     frequencies = np.bincount(
         np.concatenate([np.unique(tokens) for tokens in passages]), minlength=vocabulary
     )
@@ -48,7 +49,7 @@ def token_weights(passages: Sequence[np.ndarray], vocabulary: int) -> torch.Tens
 def train_static(
     start: torch.Tensor, weights: torch.Tensor, judgments: Sequence[np.ndarray], settings: Static, seed: int
 ) -> tuple[np.ndarray, list[float]]:
-    """The tuned vectors with their weights multiplied in, and the loss of each step."""
+    """Tune the token vectors. Give them with their weights multiplied in, and each step's loss."""
     random = np.random.default_rng(seed)
     size = min(settings.batch_size, len(judgments))
     steps = min(settings.steps, sum(map(len, judgments)) // (TOKENS_A_PAIR * size) + 1)

@@ -12,10 +12,12 @@ WORST = 5
 
 
 def words(text: str) -> tuple[str, ...]:
+    """Split a text into case-folded words."""
     return tuple(re.findall(r"\w+", text.casefold()))
 
 
 def mine_triplets(sentences: Sequence[str], seed: int) -> list[Triplet]:
+    """Make a triplet for each distinct sentence of one judgment that matches another."""
     # A repeated sentence would only pick its own copy, which teaches nothing.
     distinct = {words(sentence): sentence for sentence in sentences}
     distinct.pop((), None)

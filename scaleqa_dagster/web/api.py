@@ -17,6 +17,7 @@ from scaleqa_dagster.web.requests import Question, Search
 
 
 def api_routes(library: Library) -> APIRouter:
+    """Make the routes under /api."""
     router = APIRouter(prefix="/api")
 
     @router.get("/search")

@@ -23,6 +23,7 @@ STATUSES: dict[type, int] = {NoIndex: 503, UnknownName: 404}
 
 
 def create_app(library: Library, token: str | None = None, host: str = "127.0.0.1") -> FastAPI:
+    """Make the site for a library. With a token, every visitor must give it."""
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="SCaLe-QA", version=version("scaleqa"), docs_url=None, redoc_url=None)
     for routes in (api_routes, page_routes, retained_routes):

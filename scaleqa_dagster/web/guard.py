@@ -25,19 +25,23 @@ HEADERS = {
 
 
 def session_of(token: str) -> str:
-    """Cookies go to every port of a host, so the cookie is not the token itself."""
+    """Derive the session cookie from the token. Cookies go to every port, so it is not the token."""
     return hmac.new(token.encode(), b"session", hashlib.sha256).hexdigest()
 
 
 def is_same(given: str, secret: str) -> bool:
+    """Compare a given text with a secret in constant time."""
     return hmac.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 def is_from_another_site(request: Request) -> bool:
+    """Say whether the browser reports that another site made this request."""
     return request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
 
 
 class Guard:
+    """Middleware that checks a request's host, origin, size and token, and adds security headers."""
+
     def __init__(self, app: ASGIApp, token: str | None, host: str) -> None:
         self._app, self._token, self._names = app, token, {host, *LOOPBACK_NAMES}
 

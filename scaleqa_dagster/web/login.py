@@ -14,6 +14,7 @@ OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def login_routes(token: str) -> APIRouter:
+    """Make the routes that take the token and set the session cookie."""
     router = APIRouter(prefix="/login", include_in_schema=False)
 
     @router.get("")

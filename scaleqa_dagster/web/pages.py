@@ -40,6 +40,7 @@ class Piece(NamedTuple):
 
 
 def page_routes(library: Library) -> APIRouter:
+    """Make the routes of the pages for searching, asking and reading."""
     router, choices = APIRouter(include_in_schema=False), _Choices(library)
 
     def form(request: Request) -> dict[str, Any]:
@@ -153,7 +154,7 @@ class _Choices:
 
 
 def _read(kind: type[Asked], request: Request) -> Asked:
-    """An address that was passed around may have gained parameters of somebody else's."""
+    """Validate the known parameters only, since an address that was passed around may have gained others."""
     given = {name: value for name, value in request.query_params.items() if name in kind.model_fields}
     try:
         return kind.model_validate({"q": ""} | given)
@@ -173,7 +174,7 @@ def _pieces(judgment: Judgment, start: int, end: int, marks: list[tuple[int, int
 
 
 def _with_the_gaps(years: dict[int | None, dict[str | None, int]]) -> list[tuple[str, dict[str | None, int]]]:
-    """Newest first. A run of years with no judgment is one empty row."""
+    """Give a row for each year, newest first. A run of years with no judgment is one empty row."""
     rows: list[tuple[str, dict[str | None, int]]] = []
     dated = sorted(filter(None, years), reverse=True)
     for year, earlier in zip(dated, [*dated[1:], None], strict=False):

@@ -14,16 +14,18 @@ from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF
 
 
 def address(path: str, **parameters: object) -> str:
+    """Make a URL of the path and those parameters that have a value."""
     given = {name: value for name, value in parameters.items() if value not in (None, "")}
     return f"{path}?{urlencode(given)}" if given else path
 
 
 def judgment_address(key: str, start: int | None = None, end: int | None = None, q: str = "") -> str:
+    """Make the URL of a judgment's page, opened at a passage if one is given."""
     return address(f"/judgments/{key}", start=start, end=end, q=q[:500]) + "#passage" * (start is not None)
 
 
 def marked(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
-    """The text in pieces, each with whether it matches the query."""
+    """Cut the text into pieces, each with whether it matches the query."""
     cuts = [0, *(cut for mark in marks for cut in mark), len(text)]
     return ((text[start:end], place % 2 == 1) for place, (start, end) in enumerate(pairwise(cuts)))
 
@@ -43,18 +45,19 @@ templates.globals.update(
 
 
 def render(template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    """Render a template as a response."""
     return HTMLResponse(templates.get_template(template).render(context), status)
 
 
 def stream(template: str, /, **context: Any) -> StreamingResponse:
-    """A page that is sent as it is made, so that prose appears claim by claim with no script."""
+    """Send a page as it is rendered, so that prose appears claim by claim with no script."""
     return StreamingResponse(
         _in_stretches(templates.get_template(template).generate(context)), media_type="text/html"
     )
 
 
 def _in_stretches(pieces: Iterator[str]) -> Iterator[str]:
-    """A template says `<!--send-->` before each wait. Sending every scrap apart would be slow."""
+    """Join the pieces up to each `<!--send-->`, which a template puts before a wait."""
     waiting = []
     for piece in pieces:
         waiting.append(piece)

@@ -9,13 +9,17 @@ MOST_RESULTS = 100
 
 
 class Question(Filters, frozen=True):
+    """The parameters of a question."""
+
     q: str = Field(description="Plain language.")
     retained: bool = Field(True, description="Whether answers that people kept may be used and shown.")
 
 
 class Search(Filters, frozen=True):
+    """The parameters of a search."""
+
     q: str = Field(description="Plain language, a quoted phrase, a case number, a citation or a party.")
     k: int = Field(10, ge=1, le=MOST_RESULTS, description="How many judgments.")
     skip: int = Field(0, ge=0, le=100_000, description="How many of the best to pass over.")
     mode: Mode = Field(Mode.hybrid, description="By words, by meaning, or by both.")
-    rerank: bool = Field(True, description="Whether the cross-encoder reads the leaders again.")
+    rerank: bool = Field(True, description="Whether the cross-encoder re-ranks the top judgments.")

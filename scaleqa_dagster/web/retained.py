@@ -14,6 +14,8 @@ from scaleqa_dagster.web.visitors import remember_name
 
 
 class AnswerForm(BaseModel):
+    """The form for keeping an answer, as it was typed."""
+
     question: str = ""
     answer: str = ""
     author: str = ""
@@ -22,6 +24,7 @@ class AnswerForm(BaseModel):
 
 
 def retained_routes(library: Library) -> APIRouter:
+    """Make the routes that list, keep and withdraw answers."""
     router = APIRouter(prefix="/retained", include_in_schema=False)
 
     @router.get("")

@@ -31,6 +31,7 @@ class Assignments:
         self._lock = threading.Lock()
 
     def next_for(self, reviewer: str, waiting: Sequence[HybridQuestion], after: str) -> HybridQuestion | None:
+        """Assign the next waiting question after `after`, preferring one that nobody has open."""
         ids = [question.id for question in waiting]
         start = ids.index(after) + 1 if after in ids else 0
         in_turn = [*waiting[start:], *waiting[:start]]
@@ -44,6 +45,7 @@ class Assignments:
 
 
 def review_routes(home: Home) -> APIRouter:
+    """Make the routes on which people review hybrid questions."""
     router, reviews, assignments = (
         APIRouter(prefix="/review", include_in_schema=False),
         Reviews(home),

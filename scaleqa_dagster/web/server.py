@@ -20,6 +20,7 @@ LARGEST_REQUEST_HEAD = 1_000_000
 
 
 def serve(library: Library, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Serve the site until it is stopped. An address that others could reach needs a token."""
     token = os.environ.get(TOKEN_VARIABLE, "").strip() or None
     if token and not (len(token) >= SHORTEST_TOKEN and token.isascii()):
         raise UserError(f"{TOKEN_VARIABLE} must have at least {SHORTEST_TOKEN} ASCII characters.")

@@ -1,4 +1,4 @@
-"""Compiling a transformer to ONNX with 8-bit weights, which a CPU runs two to three times as fast."""
+"""Exporting a transformer to ONNX with 8-bit weights, which a CPU runs two to three times as fast."""
 
 import logging
 import warnings
@@ -46,7 +46,10 @@ class _Relevance(_Embedding):
 
 
 def export_encoder(folder: Path) -> None:
-    """Any model may be named as the base, so one that compiles badly is left to PyTorch."""
+    """Write an encoder's ONNX form inside its folder.
+
+    Any model may be named as the base, so one that exports badly is left to PyTorch.
+    """
     model: Any = load_model(folder)
     expected = model.encode(PROBES, prompt="", normalize_embeddings=True)
 
@@ -61,6 +64,7 @@ def export_encoder(folder: Path) -> None:
 
 
 def export_reranker(name: str, folder: Path) -> None:
+    """Fetch the named cross-encoder, and write its ONNX form inside the folder."""
     pairs = [(PROBES[0], probe) for probe in PROBES]
     try:
         source = name_or_cached_folder(name)
@@ -109,7 +113,7 @@ def _export(
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Both tools advise at length on what the comparison of vectors then settles."""
+    """Silence the exporter and the quantiser, which warn at length of what comparing outputs then settles."""
     logging.disable(logging.WARNING)
     # The quantiser logs through the root logger, which would else install a handler of its own for good.
     logging.root.addHandler(silence := logging.NullHandler())

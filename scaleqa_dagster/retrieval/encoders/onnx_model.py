@@ -1,4 +1,4 @@
-"""Running a transformer that `compiling` made. With no PyTorch, it loads in a fraction of a second."""
+"""Running a transformer in its ONNX form. With no PyTorch, it loads in a fraction of a second."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +18,8 @@ Text = str | tuple[str, str]  # A cross-encoder reads a query and a passage toge
 
 
 class OnnxModel:
+    """An exported encoder or cross-encoder with its tokenizer, run on the CPU."""
+
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         options = onnxruntime.SessionOptions()
@@ -28,7 +30,11 @@ class OnnxModel:
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def run(self, texts: Sequence[Text]) -> np.ndarray:
-        """One text a core. Nothing is padded, and no text's rounding depends on its neighbours in a batch."""
+        """Give the model's output for each text.
+
+        Each text runs alone on one core, so nothing is padded and no text's rounding depends on its
+        neighbours.
+        """
         encodings = self._tokenizer.encode_batch_fast(list(texts))
         if len(encodings) == 1:
             return self._run(encodings[0])

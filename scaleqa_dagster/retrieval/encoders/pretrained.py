@@ -21,7 +21,10 @@ transformers.logging.disable_progress_bar()
 
 
 def name_or_cached_folder(name: str | Path) -> str:
-    """The name, or with no network its cached folder. By name, each optional file is retried for minutes."""
+    """Give the model's name, or its cached folder if the hub is out of reach.
+
+    Loaded by name with no network, each optional file would be retried for minutes.
+    """
     cached = not Path(name).exists() and try_to_load_from_cache(str(name), "config.json")
     if isinstance(cached, str):
         try:
@@ -32,6 +35,7 @@ def name_or_cached_folder(name: str | Path) -> str:
 
 
 def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
+    """Load a model from a folder or the hub, with 32-bit weights."""
     try:
         return SentenceTransformer(
             name_or_cached_folder(name), device=device, model_kwargs={"dtype": torch.float32}
@@ -43,6 +47,7 @@ def load_model(name: str | Path, device: str = "cpu") -> SentenceTransformer:
 
 
 def load_published(settings: Models) -> SentenceTransformer:
+    """Load the base model, with the length and the pooling that the settings ask for."""
     model = load_model(settings.base)
     transformer: Any = model[0]
     model.max_seq_length = min(settings.max_tokens, transformer.auto_model.config.max_position_embeddings)

@@ -12,12 +12,15 @@ TEXTS_AT_ONCE = 2048
 
 
 class StaticEncoder:
+    """A static embedding model: a tokenizer, and one vector for each token."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._tokenizer = plain_tokenizer(folder)
         self._vectors = load_file(folder / "model.safetensors")["embedding.weight"]
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
+        """Give each text's unit vector, which is the direction of the sum of its tokens' vectors."""
         tokens = token_ids(self._tokenizer, texts)
         starts = np.cumsum([0, *map(len, tokens)])
         shape = len(texts), len(self._vectors)
@@ -28,6 +31,7 @@ class StaticEncoder:
 
 
 def plain_tokenizer(folder: Path) -> Tokenizer:
+    """Load a model's tokenizer, with no padding and no truncation."""
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -35,11 +39,12 @@ def plain_tokenizer(folder: Path) -> Tokenizer:
 
 
 def whole_words(tokenizer: Tokenizer) -> set[str]:
-    """Its vocabulary as a dictionary, without the marks that some tokenizers put at a word's start."""
+    """Give a tokenizer's vocabulary as words, without the marks that some put at a word's start."""
     return {token.lstrip("▁Ġ") for token in tokenizer.get_vocab()}
 
 
 def token_ids(tokenizer: Tokenizer, texts: Sequence[str]) -> list[np.ndarray]:
+    """Tokenise each text, with no special tokens."""
     return [
         np.array(encoding.ids, np.int32)
         for start in range(0, len(texts), TEXTS_AT_ONCE)
@@ -50,4 +55,5 @@ def token_ids(tokenizer: Tokenizer, texts: Sequence[str]) -> list[np.ndarray]:
 
 
 def l2_normalize(vectors: np.ndarray) -> np.ndarray:
+    """Scale each row to unit length. A row of zeros stays so."""
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)

@@ -32,7 +32,7 @@ _one_at_a_time = threading.Lock()
 
 
 class Encoder:
-    """The model loads with the first text that needs it."""
+    """A transformer that embeds texts. It loads with the first text that needs it."""
 
     def __init__(self, folder: Path, compute: Compute | None = None) -> None:
         """With no `compute` it runs on the CPU, in its ONNX form if it has one, and so starts fast."""
@@ -41,6 +41,7 @@ class Encoder:
         self.prompts = json.loads((folder / "config_sentence_transformers.json").read_bytes())["prompts"]
 
     def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
+        """Give each text's unit vector, with the model's prompt for that role."""
         prompt = self.prompts.get(role) or ""
         if self._onnx:
             return l2_normalize(self._onnx.run([prompt + text for text in texts]))
@@ -55,7 +56,7 @@ class Encoder:
         return l2_normalize(vectors.cpu().numpy())
 
     def export_onnx(self) -> None:
-        """A precision that the user has named is kept to."""
+        """Write the model's ONNX form if it has none yet, unless the user has named a precision."""
         if self._compute and self._compute.precision == "auto" and not (self.folder / ONNX_FOLDER).exists():
             from scaleqa_dagster.retrieval.encoders.onnx_export import export_encoder
 
@@ -80,7 +81,10 @@ class Encoder:
 
 
 class CachedEncoder(Encoder):
-    """A model's folder is never rewritten, so its name is enough to key the cache."""
+    """An encoder that keeps its vectors on disk, and can share the work among a cluster.
+
+    A model's folder is never rewritten, so its name is enough to key the cache.
+    """
 
     def __init__(self, folder: Path, settings: Settings, cache: Path) -> None:
         super().__init__(folder, settings.compute)
@@ -88,6 +92,7 @@ class CachedEncoder(Encoder):
         self._file = vector_cache(cache, folder) / f"{settings.compute.precision}.sqlite"
 
     def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
+        """Give each text's unit vector, and embed only those that the cache lacks."""
         prompt = self.prompts.get(role) or ""
         hashes = [hashlib.blake2b((prompt + text).encode(), digest_size=16).digest() for text in texts]
         self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -143,4 +148,5 @@ def _kept_encoder(folder: Path, compute: Compute | None) -> Encoder:
 
 
 def vector_cache(cache: Path, model: Path) -> Path:
+    """Give the folder in which a model's vectors are cached."""
     return cache / "vectors" / model.name

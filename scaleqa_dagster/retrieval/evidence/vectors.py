@@ -11,18 +11,21 @@ from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, save_arrays
 
 MOST_PROBES = 2000
 NEIGHBOUR_SHARE = 0.0075
-# Among a few hundred judgments, the nearest neighbours say more of chance than of a crowd.
+# A number of judgments. Among a few hundred, the nearest neighbours say more of chance than of a hub.
 HUBNESS_SHRINKAGE = 500
 
 
 @dataclass(frozen=True)
 class Vectors:
+    """The unit vectors of every passage and judgment, and each judgment's hubness."""
+
     passages: np.ndarray
     judgments: np.ndarray  # The direction of each judgment's passages on average.
     hubness: np.ndarray  # How high each judgment comes, as a z-score, for those that are most like it.
 
     @classmethod
     def from_passages(cls, encoded: np.ndarray, places: Sequence[int], bounds: np.ndarray) -> "Vectors":
+        """Gather the vectors of the passages numbered in `places`. The other passages get zeros."""
         passages = np.zeros((bounds[-1], encoded.shape[1]), np.float32)
         passages[places] = encoded
         judgments = l2_normalize(np.add.reduceat(passages, bounds[:-1]))
@@ -30,13 +33,17 @@ class Vectors:
 
     @classmethod
     def load(cls, folder: Path) -> "Vectors":
+        """Map the stored vectors into memory."""
         return cls(*load_arrays(folder, "passages", "judgments", "crowding"))
 
     def save(self, folder: Path) -> None:
+        """Write the vectors into the folder."""
+        # Existing indexes have the hubness under this file name.
         save_arrays(folder, passages=self.passages, judgments=self.judgments, crowding=self.hubness)
 
 
 def _hubness(judgments: np.ndarray) -> np.ndarray:
+    """Give each judgment's mean z-score for the judgments that are nearest to it, less the average."""
     count = len(judgments)
     probes = np.linspace(0, count - 1, min(count, MOST_PROBES)).astype(int)
     scores = judgments @ judgments[probes].T

@@ -12,11 +12,15 @@ from scaleqa_dagster.retrieval.search import check_query
 
 
 class Query(BaseModel, frozen=True):
+    """One entry of a file of queries."""
+
     id: str | int | None
     query: str
 
 
 class LabelledQuery(Query, frozen=True):
+    """A query with the judgments that are relevant to it."""
+
     relevant: list[str]  # Files or keys.
 
 
@@ -24,7 +28,7 @@ Kind = TypeVar("Kind", bound=Query)
 
 
 def read_queries(path: Path, kind: type[Kind]) -> list[Kind]:
-    """The whole file is checked first, so that a fault in it never leaves half an output."""
+    """Read and check a whole file of queries, so that a fault in it never leaves half an output."""
     queries = []
     for place, entry in _entries(path):
         try:
@@ -43,7 +47,7 @@ def read_queries(path: Path, kind: type[Kind]) -> list[Kind]:
 
 
 def _entries(path: Path) -> list[tuple[str, str | bytes]]:
-    """People save one JSON array as often as JSON Lines, or its lines without the brackets."""
+    """Split JSON Lines, a JSON array, or an array's lines without the brackets into named entries."""
     text = read_users_file(path)
     if not text.lstrip().startswith("["):
         lines = enumerate((line.strip().removesuffix(",") for line in text.split("\n")), start=1)

@@ -13,7 +13,7 @@ TITLES = {"justice", "hon", "j", "cj", "pc", "mr", "mrs", "ms", "dr", "the"}
 
 
 def _as_typed(value: Any) -> Any:
-    """A form sends an empty string for a field that was left alone."""
+    """Tidy the spaces, and take as None the empty string that a form sends for an unused field."""
     return " ".join(value.split()) or None if isinstance(value, str) else value
 
 
@@ -26,6 +26,8 @@ Year = Annotated[Annotated[int, Field(ge=1700, le=2200)] | None, BeforeValidator
 
 
 class Filters(BaseModel, frozen=True, extra="forbid"):
+    """Conditions that narrow a search. A judgment must meet all that are given."""
+
     court: Name = Field(None, description="Its name or a word of it, such as Supreme.")
     from_year: Year = Field(None, description="Decided in this year or later.")
     to_year: Year = Field(None, description="Decided in this year or earlier.")
@@ -37,6 +39,7 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
 
     @model_validator(mode="after")
     def agree_with_each_other(self) -> Self:
+        """Refuse years that are out of order, and a section with no statute."""
         if self.from_year and self.to_year and self.from_year > self.to_year:
             raise ValueError("the first year is after the last")
         if self.section and not self.statute:
@@ -45,9 +48,11 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
 
     @property
     def chosen(self) -> dict[str, Any]:
+        """The filters that were given, by name."""
         return {name: value for name in Filters.model_fields if (value := getattr(self, name)) is not None}
 
     def admit(self, judgment: IndexedJudgment) -> bool:
+        """Say whether the judgment passes every filter."""
         year = judgment.decided and judgment.decided.year
         return bool(
             self.case_type in (None, judgment.case_type)
@@ -70,20 +75,20 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
 
 @lru_cache(maxsize=256)
 def statute_titles(typed: str) -> frozenset[str]:
-    """As it was typed, and as a record would give it: without its number and year."""
+    """Give a title in lower case, as typed and as a record has it, without its number and year."""
     from scaleqa_dagster.law.statutes import find_statutes
 
     return frozenset({typed.casefold(), *(found.title.casefold() for found in find_statutes(typed.title()))})
 
 
 def sections_within(section: str, sections: list[str]) -> list[str]:
-    """Section 12 covers 12(1) and 12(1)(a), and not 120 or 12A."""
+    """Give the sections that fall under one. Section 12 covers 12(1)(a), and not 120 or 12A."""
     wanted = "".join(section.casefold().split()).lstrip("abcdefghijklmnopqrstuvwxyz.§0")
     return [each for each in sections if f"{each}(".casefold().startswith(f"{wanted}(")]
 
 
 @lru_cache(maxsize=20_000)
 def _names(typed: str, name: str) -> bool:
-    """Initials and titles are written in too many ways to count."""
+    """Say whether the name has every typed word. Initials and titles vary too much to count."""
     wanted = {word for word in words(typed) if len(word) > 1} - TITLES
     return bool(wanted) and wanted <= set(words(name))

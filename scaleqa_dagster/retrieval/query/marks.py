@@ -16,7 +16,7 @@ Marks = list[tuple[int, int]]
 
 
 def find_marks(text: str, query: str, phrases: list[str], segmentations: Segmentations) -> Marks:
-    """Spans of the text, in order. Neighbouring words make one span."""
+    """Find the spans of the text that match the query, in order. Neighbouring words make one span."""
     wanted = set(stems(segmented_words(query, segmentations))) - FUNCTION_WORDS
     spelt, spans = [], []
     for match in WORD.finditer(text):

@@ -22,11 +22,14 @@ ITSELF, BY_NAME, CITES_IT = 3, 2, 1
 
 
 class NamedCases(NamedTuple):
+    """How each judgment stands to the cases that a query names."""
+
     tiers: np.ndarray  # A judgment of a higher tier comes first, whatever its score.
     places: dict[int, int]  # Where a judgment cites what was named.
 
 
 def find_named_cases(index: Index, query: str) -> NamedCases:
+    """Find the judgments that the query names, and those that cite what it names."""
     query = " ".join(query.split())
     tiers, places = np.zeros(len(index.judgments), int), {}
     references = {number.canonical for number in find_case_numbers(query)}

@@ -14,12 +14,12 @@ MOST_PHRASES = 10
 
 
 def quoted_phrases(query: str) -> list[str]:
-    """A quotation mark with no partner is passed over."""
+    """Give the phrases between quotation marks. A mark with no partner is passed over."""
     return list(dict.fromkeys(" ".join(phrase.split()) for phrase in QUOTED.findall(query) if words(phrase)))
 
 
 def passages_with(index: Index, phrase: str) -> np.ndarray:
-    """The very words in their order, whatever their letter case, spacing and punctuation."""
+    """Say which passages have the phrase word for word, whatever the case and punctuation."""
     wording = segmented_words(phrase, index.segmentations)
     holding = np.ones(len(index.passages), bool)
     for term in set(stems(wording)):
