@@ -16,6 +16,7 @@ from scaleqa_dagster.settings import PRESETS, Settings
 ENVIRONMENT_PREFIX = "SCALEQA_"
 TOKEN_VARIABLE = "SCALEQA_TOKEN"
 HOME_VARIABLE = "SCALEQA_HOME"
+START_VARIABLE = "SCALEQA_STARTED_IN"
 
 
 class Options(BaseModel, frozen=True):
@@ -26,6 +27,7 @@ class Options(BaseModel, frozen=True):
 
 
 def load_settings(file: Path, options: Options) -> Settings:
+    """Merge the layers of settings and check them. An error names the setting and where it was given."""
     layers = {
         str(file): _from_file(file),
         "the environment": _from_environment(),
@@ -57,6 +59,7 @@ def load_settings(file: Path, options: Options) -> Settings:
 
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each value of nested tables with its dotted key, in lower case."""
     for key, value in table.items():
         if isinstance(value, Mapping):
             yield from flatten(value, f"{prefix}{key}.")
@@ -77,7 +80,7 @@ def _from_environment() -> dict[str, Any]:
     return {
         name.removeprefix(ENVIRONMENT_PREFIX).lower().replace("__", "."): value
         for name, value in os.environ.items()
-        if name.startswith(ENVIRONMENT_PREFIX) and name not in (HOME_VARIABLE, TOKEN_VARIABLE)
+        if name.startswith(ENVIRONMENT_PREFIX) and name not in (HOME_VARIABLE, START_VARIABLE, TOKEN_VARIABLE)
     }
 
 
@@ -89,7 +92,7 @@ def _from_assignment(assignment: str) -> tuple[str, Any]:
 
 
 def _typed(value: Any, like: Any) -> Any:
-    """pydantic reads numbers from text by itself, but not lists."""
+    """Split a text into items where the setting is a list. pydantic reads numbers by itself."""
     if isinstance(like, list) and isinstance(value, str):
         items = (item.strip(" \"'") for item in value.strip("[]").split(","))
         return [item for item in items if item]

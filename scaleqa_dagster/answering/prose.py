@@ -9,15 +9,15 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from scaleqa_dagster.answering.models import Claim
-from scaleqa_dagster.answering.quoting import source_at
+from scaleqa_dagster.answering.quotes import source_at
+from scaleqa_dagster.answering.sentence_scores import Candidate
 from scaleqa_dagster.answering.voices import is_argument
-from scaleqa_dagster.answering.weighing import Candidate
 from scaleqa_dagster.casebase.prompts import ANSWER, AnswerReply, ClaimReply, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.law.citations.extraction import find_citations
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import terms
-from scaleqa_dagster.retrieval.marking import UNMARKED
+from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 from scaleqa_dagster.retrieval.reranking import excerpts
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ Given = list[tuple[int, int]]  # The passages put before the model, each after i
 def write_claims(
     model: "LanguageModel", index: Index, question: str, candidates: Sequence[Candidate]
 ) -> Iterator[Claim | None]:
-    """Each claim as soon as it is whole, or None in place of one that fails its check."""
+    """Yield each of the model's claims as soon as it is whole, or None for one that fails its check."""
     room = (
         model.settings.context_tokens
         - model.settings.reply_tokens
@@ -103,8 +103,8 @@ def _checked(index: Index, claim: ClaimReply, given: Given) -> Claim | None:
 
 
 def _is_grounded(claim: str, source: str) -> bool:
-    """No figure or case that the source lacks, and a fair share of its words."""
-    own, known = set(terms(re.sub(r"\[\d{1,2}\]", "", claim))) - UNMARKED, set(terms(source))
+    """Say whether the source has every figure and case name of the claim, and enough of its words."""
+    own, known = set(terms(re.sub(r"\[\d{1,2}\]", "", claim))) - FUNCTION_WORDS, set(terms(source))
     named = {term for citation in find_citations(claim) for term in terms(citation.name or "")}
     exact = named | {term for term in own if term[0].isdigit()}
     return bool(own) and exact - {"v", "vs"} <= known and len(own & known) >= LEAST_SHARED_TERMS * len(own)

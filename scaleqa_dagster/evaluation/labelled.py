@@ -7,21 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scaleqa_dagster.evaluation.comparing import BM25, Ranks
+from scaleqa_dagster.evaluation.comparison import BM25, Ranks
 from scaleqa_dagster.evaluation.metrics import ranks_of
 from scaleqa_dagster.progress import reporting
-from scaleqa_dagster.retrieval.encoders import Encoder
-from scaleqa_dagster.retrieval.evidence import KINDS, WEIGHTS, Evidence, by_cosine, gather
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
+from scaleqa_dagster.retrieval.evidence.dense import transformer_vectors
+from scaleqa_dagster.retrieval.evidence.scores import Scores, cosine_scores
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.indexing import transformer_vectors
 from scaleqa_dagster.retrieval.lexical import Bm25, terms
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.queries import LabelledQuery
-from scaleqa_dagster.retrieval.search import finish
-from scaleqa_dagster.retrieval.ungluing import part_words
+from scaleqa_dagster.retrieval.query.files import LabelledQuery
+from scaleqa_dagster.retrieval.search import rank_by_scores
+from scaleqa_dagster.retrieval.segmentation import segment_text
 
 
 class Rankings(NamedTuple):
+    """Each system's ranks of the relevant judgments, and the system that each is compared with."""
+
     ranks: Ranks
     rivals: dict[str, str]
 
@@ -29,22 +31,25 @@ class Rankings(NamedTuple):
 def rank_queries(
     index: Index, queries: Sequence[LabelledQuery], transformers: Mapping[str, Encoder], seed: int
 ) -> Rankings:
-    """The first of `transformers` is the base, which the others are held against."""
+    """Rank the queries by BM25, by each part and mode of search, and by each transformer.
+
+    The first of `transformers` is the base, which the others are compared with.
+    """
     plain = _plain_bm25(index)
-    asked = [part_words(query.query, index.splits) for query in queries]
+    asked = [segment_text(query.query, index.segmentations) for query in queries]
     embedded = {
         name: (
-            transformer_vectors(index.passages, index.bounds, index.splits, encoder),
+            transformer_vectors(index.passages, index.bounds, index.segmentations, encoder),
             encoder.encode(asked, "query"),
         )
         for name, encoder in transformers.items()
     }
     ranks = defaultdict(list)
     for number, query in enumerate(reporting(queries, len(queries), "queries")):
-        evidence = gather(index, query.query, Mode.hybrid)
+        evidence = index.score(query.query, Mode.hybrid)
         scores = {BM25: plain.scores(terms(query.query))} | _parts_and_modes(index, query.query, evidence)
         for name, (vectors, encoded) in embedded.items():
-            own = by_cosine(index.bounds, vectors, encoded[number])
+            own = cosine_scores(index.bounds, vectors, encoded[number])
             scores[f"{name} alone"] = own.judgments
             scores[f"{name} fused"] = _search(index, query.query, evidence | {"model": own})
         relevant = [index.places[key] for key in query.relevant]
@@ -58,12 +63,12 @@ def rank_queries(
 
 
 def _plain_bm25(index: Index) -> Bm25:
-    """Stemmed words of whole judgments and nothing more, as anyone would start."""
+    """Index the stemmed words of whole judgments and nothing more, as the baseline."""
     texts = index.passages["text"].to_pylist()
     return Bm25.build(terms(" ".join(texts[start:end])) for start, end in pairwise(index.bounds))
 
 
-def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Evidence]) -> dict[str, np.ndarray]:
+def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Scores]) -> dict[str, np.ndarray]:
     kinds = list(evidence)
     scores = {
         f"+ {kind}" if place else kind: _search(index, query, evidence, kinds[: place + 1])
@@ -74,17 +79,17 @@ def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Evidence])
     whole = list(scores.values())[-1]
     scores |= {f"{kind} alone": each.judgments for kind, each in evidence.items() if kind != "words"}
     for mode in (Mode.lexical, Mode.dense):
-        if not evidence.keys().isdisjoint(KINDS[mode]):
-            scores[f"--mode {mode}"] = _search(index, query, evidence, KINDS[mode])
+        if taken := [name for name, kind in index.evidence.items() if mode in kind.modes]:
+            scores[f"--mode {mode}"] = _search(index, query, evidence, taken)
     return scores | {f"--mode {Mode.hybrid}": whole}
 
 
 def _search(
     index: Index,
     query: str,
-    evidence: Mapping[str, Evidence],
-    kinds: Collection[str] = WEIGHTS,
+    evidence: Mapping[str, Scores],
+    kinds: Collection[str] | None = None,
     reranked: bool = False,
 ) -> np.ndarray:
-    chosen = {kind: each for kind, each in evidence.items() if kind in kinds}
-    return finish(index, query, chosen, np.ones(len(index.judgments), bool), reranked).judgments
+    chosen = {kind: each for kind, each in evidence.items() if kinds is None or kind in kinds}
+    return rank_by_scores(index, query, chosen, np.ones(len(index.judgments), bool), reranked).judgments

@@ -1,44 +1,46 @@
-"""The search index, as a query reads it. `indexing` writes it."""
+"""The search index, as a query reads it. `index_writer.py` writes it."""
 
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 
-from scaleqa_dagster.errors import NoIndex
+from scaleqa_dagster.errors import NoIndex, UserError
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.retrieval.compiled import COMPILED, CompiledModel
-from scaleqa_dagster.retrieval.encoders import Encoder
-from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment
-from scaleqa_dagster.retrieval.letter_runs import LetterRuns
-from scaleqa_dagster.retrieval.lexical import Bm25
+from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER, OnnxModel
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder, query_encoder
+from scaleqa_dagster.retrieval.evidence.kinds import KINDS
+from scaleqa_dagster.retrieval.evidence.protocol import Evidence, IndexContext
+from scaleqa_dagster.retrieval.evidence.scores import Scores
+from scaleqa_dagster.retrieval.evidence.words import Words
+from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment, passage_bounds
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
-from scaleqa_dagster.retrieval.related import RelatedWords
-from scaleqa_dagster.retrieval.static import StaticEncoder
-from scaleqa_dagster.retrieval.ungluing import Splits
-from scaleqa_dagster.retrieval.vectors import Vectors
+from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.segmentation import Segmentations
 
 
 @dataclass(frozen=True)
 class Index:
+    """One build of the search index, with the models that built it."""
+
     manifest: Manifest
     models: Path
     judgments: list[IndexedJudgment]
     passages: pa.Table
-    splits: Splits
-    passage_terms: Bm25
-    judgment_terms: Bm25
-    letter_runs: LetterRuns
-    related: RelatedWords | None
-    static: tuple[StaticEncoder, Vectors] | None
-    model: tuple[Encoder, Vectors] | None
+    bounds: np.ndarray  # Where each judgment's passages start, and where the last one's end.
+    segmentations: Segmentations
+    static_encoder: StaticEncoder | None
+    inter_encoder: Encoder | None  # The transformer that matches a question with a passage.
+    evidence: dict[str, Evidence]  # By name, and without the kinds whose model is absent.
 
     @classmethod
     def open(cls, home: Home) -> "Index":
+        """Open the build that is in service, or raise NoIndex."""
         manifest = read_manifest(home)
         if manifest is None:
             raise NoIndex(f"{home.root} has no search index yet. Make one with `scaleqa run`.")
@@ -55,50 +57,70 @@ class Index:
     def _read(cls, home: Home, manifest: Manifest) -> "Index":
         folder = home.index / manifest.folder
         static, model = manifest.models.static, manifest.models.model
+        judgments = JUDGMENTS.validate_json((folder / "judgments.json").read_bytes())
+        context = IndexContext(
+            folder=folder,
+            bounds=passage_bounds(judgments),
+            segmentations=json.loads((folder / "splits.json").read_bytes()),
+            static_encoder=StaticEncoder(home.models / static) if static else None,
+            inter_encoder=query_encoder(home.models / model, manifest.precision) if model else None,
+        )
         return cls(
             manifest=manifest,
             models=home.models,
-            judgments=JUDGMENTS.validate_json((folder / "judgments.json").read_bytes()),
+            judgments=judgments,
             passages=pa.ipc.open_file(pa.memory_map(str(folder / "passages.arrow"))).read_all(),
-            splits=json.loads((folder / "splits.json").read_bytes()),
-            passage_terms=Bm25.load(folder / "passage_terms"),
-            judgment_terms=Bm25.load(folder / "judgment_terms"),
-            letter_runs=LetterRuns.load(folder / "letter_runs", manifest.judgments),
-            related=RelatedWords.load(folder / "related") if static else None,
-            static=(StaticEncoder(home.models / static), Vectors.load(folder / "static")) if static else None,
-            model=(Encoder(home.models / model), Vectors.load(folder / "model")) if model else None,
+            bounds=context.bounds,
+            segmentations=context.segmentations,
+            static_encoder=context.static_encoder,
+            inter_encoder=context.inter_encoder,
+            evidence={kind.name: loaded for kind in KINDS if (loaded := kind.load(context))},
         )
 
-    @cached_property
-    def bounds(self) -> np.ndarray:
-        """Where each judgment's passages start, and where the last one's end."""
-        return np.cumsum([0, *(judgment.passages for judgment in self.judgments)])
+    def score(self, query: str, mode: Mode) -> dict[str, Scores]:
+        """Score the query by each kind of evidence that the mode takes."""
+        scores = {name: kind.score(query) for name, kind in self.evidence.items() if mode in kind.modes}
+        if not scores:
+            raise UserError(
+                "The index has no model yet, so there is no dense search. `scaleqa run` makes one."
+            )
+        return scores
+
+    @property
+    def words(self) -> Words:
+        """The BM25 indexes, which also tell which judgments and passages have a term."""
+        return cast(Words, self.evidence[Words.name])
 
     @cached_property
-    def reranker(self) -> CompiledModel | None:
+    def reranker(self) -> OnnxModel | None:
+        """The cross-encoder, if one is in service."""
         name = self.manifest.models.reranker
-        return CompiledModel(self.models / name / COMPILED) if name else None
+        return OnnxModel(self.models / name / ONNX_FOLDER) if name else None
 
     @cached_property
-    def intra(self) -> Encoder | None:
+    def intra_encoder(self) -> Encoder | None:
         """The encoder that matches a question with a question."""
         name = self.manifest.models.intra
-        if self.model and name == self.manifest.models.model:
-            return self.model[0]
-        return Encoder(self.models / name) if name else None
+        if name == self.manifest.models.model:
+            return self.inter_encoder
+        return query_encoder(self.models / name, self.manifest.precision) if name else None
 
     @cached_property
     def places(self) -> dict[str, int]:
+        """Each judgment's number, by its key."""
         return {judgment.key: place for place, judgment in enumerate(self.judgments)}
 
     def passage(self, number: int) -> dict[str, Any]:
+        """Give one passage's row."""
         return self.passages.slice(number, 1).drop_columns("wording").to_pylist()[0]
 
     def passage_at(self, judgment: int, offset: int) -> int:
+        """Give the number of the judgment's passage that holds this offset of its clean text."""
         first, end = self.bounds[judgment : judgment + 2]
         starts = self.passages["start"][first:end].to_numpy()
         return first + max(int(np.searchsorted(starts, offset, "right")) - 1, 0)
 
     def best_passages(self, judgment: int, scores: np.ndarray, count: int) -> np.ndarray:
+        """Give the numbers of the judgment's highest-scoring passages, best first."""
         first, end = self.bounds[judgment : judgment + 2]
         return first + np.argsort(-scores[first:end], kind="stable")[:count]

@@ -1,7 +1,9 @@
 """What the index knows of a judgment, and what of that is shown wherever the judgment is named."""
 
+from collections.abc import Sequence
 from datetime import date
 
+import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
 from scaleqa_dagster.law.models import CaseType, Outcome, Statute
@@ -10,10 +12,13 @@ from scaleqa_dagster.text.models import Span
 
 
 def spelt_out(day: date | None) -> str:
+    """Write a date as "4 November 2010", and no date as nothing."""
     return f"{day.day} {day:%B %Y}" if day else ""
 
 
 class Heading(BaseModel, frozen=True):
+    """What is shown of a judgment wherever it is named."""
+
     file: str
     title: str
     key: str
@@ -27,6 +32,8 @@ class Heading(BaseModel, frozen=True):
 
 
 class IndexedJudgment(Standing, frozen=True):
+    """What search needs of a judgment, to filter it, find it by name and show it."""
+
     key: str
     file: str
     title: str
@@ -48,14 +55,21 @@ class IndexedJudgment(Standing, frozen=True):
 
     @property
     def citation(self) -> str:
+        """The title with its report or case number, the court and the date."""
         day = spelt_out(self.decided)
         reference = next(iter(self.reports), self.case_number)
         name = ", ".join(dict.fromkeys(filter(None, [self.title, reference])))
         return f"{name} ({where})" if (where := ", ".join(filter(None, [self.court, day]))) else name
 
     def heading(self, start: int | None = None, end: int | None = None) -> Heading:
+        """Give the heading, with the cautions that hold for this span or else for the whole."""
         shown = {name: getattr(self, name) for name in Heading.model_fields}
         return Heading.model_validate(shown | {"cautions": self.cautions(start, end)})
 
 
 JUDGMENTS = TypeAdapter(list[IndexedJudgment])
+
+
+def passage_bounds(judgments: Sequence[IndexedJudgment]) -> np.ndarray:
+    """Give where each judgment's passages start, and where the last one's end."""
+    return np.cumsum([0, *(judgment.passages for judgment in judgments)])

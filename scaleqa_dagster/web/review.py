@@ -23,7 +23,7 @@ HOLD_SECONDS = 15 * 60
 Text = Annotated[str, Form()]
 
 
-class Desks:
+class Assignments:
     """Which question each reviewer has open, so that two are not given the same one."""
 
     def __init__(self) -> None:
@@ -31,6 +31,7 @@ class Desks:
         self._lock = threading.Lock()
 
     def next_for(self, reviewer: str, waiting: Sequence[HybridQuestion], after: str) -> HybridQuestion | None:
+        """Assign the next waiting question after `after`, preferring one that nobody has open."""
         ids = [question.id for question in waiting]
         start = ids.index(after) + 1 if after in ids else 0
         in_turn = [*waiting[start:], *waiting[:start]]
@@ -44,14 +45,19 @@ class Desks:
 
 
 def review_routes(home: Home) -> APIRouter:
-    router, reviews, desks = APIRouter(prefix="/review", include_in_schema=False), Reviews(home), Desks()
+    """Make the routes on which people review hybrid questions."""
+    router, reviews, assignments = (
+        APIRouter(prefix="/review", include_in_schema=False),
+        Reviews(home),
+        Assignments(),
+    )
 
     def page(
         request: Request, id: str = "", after: str = "", draft: Review | None = None, error: str = ""
     ) -> Response:
         reviewer = name_of(request)
         state = review_state(home)
-        question = reviews.shown(id) if id else desks.next_for(reviewer, state.waiting, after)
+        question = reviews.shown(id) if id else assignments.next_for(reviewer, state.waiting, after)
         latest = reviews.latest_by(reviewer)
         if question and not question.is_from(state.files):
             question, error = None, "That question's judgment is no longer among the test judgments."

@@ -1,0 +1,125 @@
+"""Exporting a transformer to ONNX with 8-bit weights, which a CPU runs two to three times as fast."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from scaleqa_dagster.errors import UserError, first_line
+from scaleqa_dagster.home.files import atomic_path
+from scaleqa_dagster.retrieval.encoders.onnx_model import GRAPH_FILE, ONNX_FOLDER, OnnxModel
+from scaleqa_dagster.retrieval.encoders.pretrained import load_model, name_or_cached_folder
+from scaleqa_dagster.retrieval.encoders.static import l2_normalize
+from scaleqa_dagster.text.tokens import unpadded_tokenizer
+
+LEAST_COSINE = 0.98
+MOST_LOGIT_ERROR = 1
+RERANKED_TOKENS = 300
+PROBES = [
+    "Who must prove title?",
+    "The appeal is dismissed with costs, since notice was not given within the time that section 754 allows.",
+    "A co-owner's possession is that of all. " * 12 + "It cannot become adverse without an ouster. " * 12,
+]
+
+log = logging.getLogger(__name__)
+
+
+class _Embedding(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, ids: torch.Tensor, type_ids: torch.Tensor) -> torch.Tensor:
+        return self.model({"input_ids": ids, "attention_mask": torch.ones_like(ids)})["sentence_embedding"]
+
+
+class _Relevance(_Embedding):
+    def forward(self, ids: torch.Tensor, type_ids: torch.Tensor) -> torch.Tensor:
+        has_types = getattr(self.model.config, "type_vocab_size", 0) > 1
+        return self.model(ids, **({"token_type_ids": type_ids} if has_types else {})).logits
+
+
+def export_encoder(folder: Path) -> None:
+    """Write an encoder's ONNX form inside its folder.
+
+    Any model may be named as the base, so one that exports badly is left to PyTorch.
+    """
+    model: Any = load_model(folder)
+    expected = model.encode(PROBES, prompt="", normalize_embeddings=True)
+
+    def agrees(exported: OnnxModel) -> bool:
+        return (l2_normalize(exported.run(PROBES)) * expected).sum(axis=1).min() >= LEAST_COSINE
+
+    try:
+        model[0].auto_model.set_attn_implementation("eager")
+        _export(_Embedding(model), model.tokenizer, model.max_seq_length, agrees, folder / ONNX_FOLDER)
+    except (RuntimeError, ValueError) as error:
+        log.info("%s runs in PyTorch, which is slower: %s", folder.name, first_line(error))
+
+
+def export_reranker(name: str, folder: Path) -> None:
+    """Fetch the named cross-encoder, and write its ONNX form inside the folder."""
+    pairs = [(PROBES[0], probe) for probe in PROBES]
+    try:
+        source = name_or_cached_folder(name)
+        tokenizer = AutoTokenizer.from_pretrained(source)
+        model = AutoModelForSequenceClassification.from_pretrained(
+            source, attn_implementation="eager", dtype=torch.float32
+        )
+        if model.config.num_labels != 1:
+            raise ValueError("it is not a cross-encoder that gives one score")
+        with torch.no_grad():
+            expected = model(**tokenizer(pairs, padding=True, return_tensors="pt")).logits.numpy()
+
+        def agrees(exported: OnnxModel) -> bool:
+            return abs(exported.run(pairs) - expected).max() <= MOST_LOGIT_ERROR
+
+        _export(_Relevance(model), tokenizer, RERANKED_TOKENS, agrees, folder / ONNX_FOLDER)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise UserError(f"Cannot load '{name}' (serving.reranker names it): {first_line(error)}") from error
+
+
+def _export(
+    network: torch.nn.Module,
+    tokenizer: Any,
+    length: int,
+    agrees: Callable[[OnnxModel], bool],
+    target: Path,
+) -> None:
+    plain = unpadded_tokenizer(tokenizer, length)
+    ids, names = torch.tensor([plain.encode(PROBES[0]).ids]), ["ids", "type_ids"]
+    with atomic_path(target) as folder, _quiet():
+        folder.mkdir()
+        plain.save(str(folder / "tokenizer.json"))
+        exact, axes = folder / "exact.onnx", {name: {1: "tokens"} for name in names}
+        # The newer exporter takes several times as long, and needs two more packages.
+        torch.onnx.export(
+            network.eval(), (ids, 0 * ids), exact, input_names=names, dynamic_axes=axes, dynamo=False
+        )
+        # Without VNNI, a processor's 16-bit sums overflow unless the weights keep to seven bits.
+        quantize_dynamic(exact, folder / GRAPH_FILE, ["MatMul"], per_channel=True, reduce_range=True)
+        if not agrees(OnnxModel(folder)):
+            exact.replace(folder / GRAPH_FILE)
+            if not agrees(OnnxModel(folder)):
+                raise ValueError("its ONNX form gives other results")
+        exact.unlink(missing_ok=True)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Silence the exporter and the quantiser, which warn at length of what comparing outputs then settles."""
+    logging.disable(logging.WARNING)
+    # The quantiser logs through the root logger, which would else install a handler of its own for good.
+    logging.root.addHandler(silence := logging.NullHandler())
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.root.removeHandler(silence)
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,59 @@
+"""Raw scores to z-scores without length bias, so that different kinds of evidence can be added."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scaleqa_dagster.retrieval.evidence.vectors import Vectors
+
+LEAST_COSINE_SPREAD = 0.03  # Among a few judgments, slight differences must not be blown up into a verdict.
+# A number of judgments. In a smaller corpus, a line through the scores would mostly fit the right answer.
+LENGTH_BIAS_SHRINKAGE = 50
+
+
+class Scores(NamedTuple):
+    """One query's z-score for every judgment and for every passage."""
+
+    judgments: np.ndarray
+    passages: np.ndarray
+    found: np.ndarray  # Whether this evidence is reason enough to show a judgment.
+    query: np.ndarray | None = None  # Its vector, where the evidence is a model's.
+
+
+def cosine_scores(bounds: np.ndarray, vectors: Vectors, query: np.ndarray) -> Scores:
+    """Give the cosine scores of each judgment and passage, less a hubness penalty."""
+    whole, passages = vectors.judgments @ query, vectors.passages @ query
+    scores = two_level_scores(bounds, whole, passages, LEAST_COSINE_SPREAD, vectors.hubness)
+    return scores._replace(query=query)
+
+
+def two_level_scores(
+    bounds: np.ndarray,
+    whole: np.ndarray,
+    passages: np.ndarray,
+    least_spread: float = 0,
+    penalty: np.ndarray | float = 0,
+) -> Scores:
+    """Score each judgment by the mean of two z-scores: its whole text's and its best passage's."""
+    best = np.maximum.reduceat(passages, bounds[:-1])
+    scores = (z_scores(whole, least_spread) + z_scores(best, least_spread)) / 2 - penalty
+    return Scores(
+        _remove_length_bias(bounds, scores), z_scores(passages, least_spread), np.ones(len(whole), bool)
+    )
+
+
+def judgment_level_scores(bounds: np.ndarray, whole: np.ndarray, found: np.ndarray) -> Scores:
+    """Score each judgment by its whole text alone, and every passage as zero."""
+    return Scores(_remove_length_bias(bounds, z_scores(whole)), np.zeros(bounds[-1], np.float32), found)
+
+
+def z_scores(scores: np.ndarray, least_spread: float = 0) -> np.ndarray:
+    """Standardise the scores, with a floor under their standard deviation."""
+    return (scores - scores.mean()) / (max(scores.std(), least_spread) or 1)
+
+
+def _remove_length_bias(bounds: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Regress the log of the length out of the scores: a long judgment has more chances to match."""
+    lengths = z_scores(np.log(np.diff(bounds)))
+    slope = max(scores @ lengths, 0) / (len(lengths) + LENGTH_BIAS_SHRINKAGE)
+    return scores - slope * lengths
