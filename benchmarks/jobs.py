@@ -52,24 +52,24 @@ def plain_script(bench: Bench) -> Timed:
 
 def our_triplets(bench: Bench) -> Timed:
     """The functions that the assets call. Starting the workers, and their imports, are timed too."""
+
+    from scaleqa_dagster.assets.documents.batches import update_in_workers
+    from scaleqa_dagster.assets.listing.refresh import refresh_listing
+    from scaleqa_dagster.assets.listing.table import read_listing
+    from scaleqa_dagster.defs.documents import DOCUMENT_ASSETS
+    from scaleqa_dagster.engine.project import Project
     from scaleqa_dagster.engine.workers import Workers
-    from scaleqa_dagster.pipeline.documents import update_stage, usual_runner
-    from scaleqa_dagster.pipeline.listing import read_listing, refresh_listing
-    from scaleqa_dagster.pipeline.project import Project
-    from scaleqa_dagster.pipeline.stages import STAGES
 
     home = Home(bench.home)
     home.create()
-    project, stages = Project(home, home.settings()), [each for each in STAGES if each.name != "case_records"]
+    project = Project(home, home.settings())
+    assets = [each for each in DOCUMENT_ASSETS if each.name != "case_records"]
 
     def make() -> list[int]:
         refresh_listing(project, str(bench.folder))
         rows = read_listing(home)
         with Workers(project.settings, len(rows)) as workers:
-            return [
-                len(list(update_stage(project, stage, rows, usual_runner(project, stage, workers))))
-                for stage in stages
-            ]
+            return [len(list(update_in_workers(project, asset, rows, workers))) for asset in assets]
 
     return make
 
@@ -130,8 +130,8 @@ def stock_vectors(bench: Bench) -> Timed:
 
 
 def our_vectors(bench: Bench) -> Timed:
-    from scaleqa_dagster.pipeline.models import published_model
-    from scaleqa_dagster.pipeline.project import Project
+    from scaleqa_dagster.assets.models.folders import published_model
+    from scaleqa_dagster.engine.project import Project
     from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 
     home, chunks = Home(bench.home), _chunks(bench)

@@ -4,11 +4,16 @@ from collections.abc import Mapping
 
 import dagster as dg
 
-from scaleqa_dagster.defs.automation import dead_runs, follow_up, new_reviews, schedules, watched_folders
-from scaleqa_dagster.defs.corpus import corpus_assets
-from scaleqa_dagster.defs.documents import judgment_documents
+from scaleqa_dagster.defs.automation import (
+    dead_runs,
+    first_partition,
+    follow_up,
+    new_reviews,
+    schedules,
+    watched_folders,
+)
+from scaleqa_dagster.defs.graph import ASSETS
 from scaleqa_dagster.defs.jobs import jobs, retrain_job
-from scaleqa_dagster.defs.listing import judgment_listing
 from scaleqa_dagster.defs.resources import GpuResource, ProjectResource
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.settings import Settings
@@ -17,11 +22,12 @@ from scaleqa_dagster.settings import Settings
 def build_definitions(
     home: Home, settings: Settings, resources: Mapping[str, object] | None = None
 ) -> dg.Definitions:
+    """Gather the assets, jobs, schedules, sensors and resources for a home."""
     return dg.Definitions(
-        assets=[judgment_listing, judgment_documents, *corpus_assets],
+        assets=ASSETS,
         jobs=[*jobs.values(), retrain_job],
         schedules=schedules(settings.schedules),
-        sensors=[follow_up, watched_folders, new_reviews, dead_runs],
+        sensors=[follow_up, watched_folders, new_reviews, dead_runs, first_partition],
         resources={
             "project": ProjectResource(home=str(home.root)),
             "gpu": GpuResource(),
@@ -34,5 +40,6 @@ def build_definitions(
 
 @dg.definitions
 def defs() -> dg.Definitions:
+    """Load the definitions for the home that SCALEQA_HOME names."""
     home = Home.locate()
     return build_definitions(home, home.settings())

@@ -1,6 +1,8 @@
 """Choosing where models run, and at what precision."""
 
 import os
+import shutil
+import sys
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
@@ -10,6 +12,8 @@ from scaleqa_dagster.settings import Compute
 
 @dataclass(frozen=True)
 class Device:
+    """A kind of processor, with the precision to compute in."""
+
     kind: str
     precision: str
 
@@ -17,6 +21,7 @@ class Device:
         return f"{self.kind}, {self.precision}"
 
     def autocast(self) -> AbstractContextManager:
+        """Give a context in which PyTorch computes at this precision."""
         import torch
 
         dtype = torch.float16 if self.precision == "fp16" else torch.bfloat16
@@ -24,10 +29,20 @@ class Device:
 
 
 def usable_cores() -> int:
+    """Count the cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def uses_gpu(compute: Compute) -> bool:
+    """Tell whether models would run on a GPU. With no driver in sight, it spares importing PyTorch."""
+    if compute.device != "auto":
+        return compute.device != "cpu"
+    has_driver = sys.platform == "darwin" or any(map(shutil.which, ["nvidia-smi", "rocm-smi"]))
+    return has_driver and pick_device(compute).kind != "cpu"
+
+
 def pick_device(compute: Compute) -> Device:
+    """Choose the device and precision that the settings name, or else the fastest that are present."""
     import torch
 
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}

@@ -25,6 +25,10 @@ class Unavailable(DocumentError):
     """One judgment cannot be had just now, so the next run tries again."""
 
 
+class Withheld(DocumentError):
+    """One judgment is kept out, as a copy of one that a person removed."""
+
+
 class TooLittleData(Exception):
     """The corpus is too small for an asset, which is skipped with this reason."""
 

@@ -1,32 +1,38 @@
 """Launching the Dagster jobs, and Dagster's UI, from the command line."""
 
+import logging
 import os
 import sys
-import uuid
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
 import dagster as dg
 
-from scaleqa_dagster.configuration import HOME_VARIABLE, Options
+from scaleqa_dagster.assets.listing.table import LISTING, read_listing
+from scaleqa_dagster.configuration import HOME_VARIABLE, START_VARIABLE, Options
 from scaleqa_dagster.definitions import build_definitions
-from scaleqa_dagster.defs.automation import COMMAND_TAG, fail_dead_runs
-from scaleqa_dagster.defs.documents import QUIET
-from scaleqa_dagster.defs.jobs import retraining
-from scaleqa_dagster.defs.listing import match_partitions
+from scaleqa_dagster.defs.automation import fail_dead_runs
+from scaleqa_dagster.defs.graph import GRAPH
+from scaleqa_dagster.defs.jobs import retraining_config
+from scaleqa_dagster.defs.partitions import match_partitions
+from scaleqa_dagster.defs.planning import EVERYTHING, plan_next_run
 from scaleqa_dagster.defs.resources import REFUSAL
+from scaleqa_dagster.defs.run_tags import COMMAND_TAG, POSITION_TAG
+from scaleqa_dagster.engine.jobs import Goal, goal_until
+from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.engine.setting_changes import describe_setting_changes
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import write_bytes
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.pipeline.listing import LISTING
-from scaleqa_dagster.pipeline.plan import JOBS, due_assets
-from scaleqa_dagster.pipeline.project import Project
 
 SHIPPED = Path(__file__).parent / "defs"
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+log = logging.getLogger(__name__)
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
+    """Open the home's Dagster instance, and make it if it is the first time."""
     home.create()
     if not (config := home.dagster / "dagster.yaml").exists():
         write_bytes(config, (SHIPPED / config.name).read_bytes())
@@ -35,49 +41,58 @@ def open_instance(home: Home) -> dg.DagsterInstance:
         return dg.DagsterInstance.get()
 
 
-def run_jobs(
-    project: Project,
-    options: Options,
-    order: Sequence[str],
-    until: str | None = None,
-    source: str = "",
-    limit: int = 0,
+def run_pipeline(
+    project: Project, options: Options, source: str, limit: int, until: str | None, retrain: bool
 ) -> None:
-    """Launch each job that has something to do, for just those of its assets."""
-    definitions = build_definitions(project.home, project.settings)
-    resource = {"home": str(project.home.root), "preset": options.preset, "set": options.assignments}
-    with open_instance(project.home) as instance:
-        fail_dead_runs(instance, project.home)
-        if "refresh" not in order:
-            with project.home.locked():
-                match_partitions(instance, project)
-        for job in order:
-            if due := due_assets(project, job, until):
-                config = {"resources": {"project": {"config": resource}}, **QUIET}
-                if job == "refresh":
-                    config["ops"] = {LISTING: {"config": {"source": source, "limit": limit}}}
-                elif project.retrain:
-                    config |= retraining(due)
-                with project.home.living(run_id := str(uuid.uuid4())):
-                    result = definitions.resolve_job_def(job).execute_in_process(
-                        config,
-                        instance,
-                        asset_selection=[dg.AssetKey(name) for name in due],
-                        run_id=run_id,
-                        tags={COMMAND_TAG: "true"},
-                        raise_on_error=False,
-                    )
-                _raise_failure(result)
-            if until in JOBS[job]:
-                return
+    """Refresh the listing, and bring every asset up to date, or only `until` and what it is made from."""
+    goal = goal_until(GRAPH, project.settings, until) if until is not None else EVERYTHING
+    if project.home.table(LISTING).exists():
+        for line in describe_setting_changes(project, project.home.settings(), GRAPH, goal):
+            log.info("%s", line)
+    _run_jobs(project, options, goal, {"source": source, "limit": limit}, retrain)
+
+
+def update_search(project: Project) -> None:
+    """Carry a person's decision through to the tables and the index, with no refresh and no training."""
+    jobs = {"documents", "corpus", "cases", "questions", "serving"}
+    _run_jobs(
+        project, project.home.remembered_options(), Goal([n for n in GRAPH if GRAPH[n].job in jobs]), {}
+    )
 
 
 def serve_ui(home: Home, port: int) -> NoReturn:
-    open_instance(home).dispose()
+    """Become Dagster's webserver and daemon, on this home."""
+    with open_instance(home) as instance:
+        match_partitions(instance, read_listing(home), delete=False)
+    os.environ[START_VARIABLE] = str(Path.cwd())
     os.chdir(home.dagster)  # Dagster reads a .env, and imports modules, from wherever it starts.
     print(f"Starting Dagster at http://127.0.0.1:{port}/ on {home.root}. Ctrl-C stops it.", flush=True)
     options = ["--workspace", str(SHIPPED / "workspace.yaml"), "--port", str(port), "--log-level", "warning"]
     os.execv(sys.executable, [sys.executable, "-W", "ignore:Function", "-m", "dagster", "dev", *options])
+
+
+def _run_jobs(project: Project, options: Options, goal: Goal, refresh: dict, retrain: bool = False) -> None:
+    definitions = build_definitions(project.home, project.settings)
+    resource = {"home": str(project.home.root), "preset": options.preset, "set": options.assignments}
+    with open_instance(project.home) as instance:
+        fail_dead_runs(instance, project.home)
+        position = -1
+        while planned := plan_next_run(instance, project, goal, position, retrain):
+            position, config = planned.position, {"resources": {"project": {"config": resource}}, **QUIET}
+            if LISTING in planned.assets:
+                config |= {"ops": {LISTING: {"config": refresh}}}
+            elif retrain:
+                config |= retraining_config(planned.assets)
+            with project.home.hold_run_lock() as run_id:
+                result = definitions.resolve_job_def(planned.job).execute_in_process(
+                    config,
+                    instance,
+                    asset_selection=list(map(dg.AssetKey, planned.assets)),
+                    run_id=run_id,
+                    tags={COMMAND_TAG: "true", POSITION_TAG: str(position)},
+                    raise_on_error=False,
+                )
+            _raise_failure(result)
 
 
 def _raise_failure(result: dg.ExecuteInProcessResult) -> None:

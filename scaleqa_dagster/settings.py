@@ -1,5 +1,7 @@
 """One typed model of every setting. docs/settings.md describes them."""
 
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Annotated, Literal, Self
 from zoneinfo import available_timezones
 
@@ -128,11 +130,6 @@ class Llm(Section, frozen=True):
             raise ValueError("context_tokens must be at least 1,500 more than reply_tokens")
         return self
 
-    @property
-    def identity(self) -> object:
-        """What decides the replies."""
-        return self.model and (self.model, self.context_tokens, self.reply_tokens)
-
 
 class Compute(Section, frozen=True):
     device: Literal["auto", "cuda", "mps", "cpu"] = "auto"
@@ -170,7 +167,12 @@ class Settings(Section, frozen=True):
 
     @property
     def tokenizer(self) -> str:
+        """The name of the tokenizer that chunks are measured with."""
         return self.chunks.tokenizer or self.models.base
+
+    def pick(self, names: Sequence[str]) -> list[object]:
+        """Look up settings, or whole sections, by their dotted names."""
+        return [attrgetter(name)(self) for name in names]
 
 
 _AS_PUBLISHED = {

@@ -12,13 +12,19 @@ from unittest import mock
 
 import dagster as dg
 import pytest
+from dagster._core.asset_graph_view.asset_graph_view import AssetGraphView
+from dagster._core.definitions.data_version import CachingStaleStatusResolver, StaleStatus
 
+from scaleqa_dagster.assets.listing.table import read_listing
+from scaleqa_dagster.assets.models.folders import read_training_record
+from scaleqa_dagster.assets.models.trained import read_trained_model
 from scaleqa_dagster.cli import main
 from scaleqa_dagster.definitions import build_definitions
+from scaleqa_dagster.defs.automation import follow_up
+from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.launching import open_instance
-from scaleqa_dagster.pipeline.listing import read_listing
-from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.sources.folder import SAMPLE
 
 SAMPLES = sorted(SAMPLE.glob("*.txt"))
@@ -117,6 +123,58 @@ class Scaleqa:
                     entries = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ASSET_MATERIALIZATION)
                     events = [entry.asset_materialization for entry in entries]
                     made += [(event.asset_key.to_user_string(), event.partition) for event in events]
+
+    def model(self, asset):
+        return read_trained_model(self.home, asset)
+
+    def training(self, asset):
+        return read_training_record(self.home.models / self.model(asset).folder)
+
+    def metadata(self, asset):
+        with self.instance() as instance:
+            event = instance.get_latest_materialization_event(dg.AssetKey(asset)).asset_materialization
+        return {name: entry.value for name, entry in event.metadata.items()}
+
+    def stale(self):
+        """What Dagster's UI marks as stale or unsynced: assets, and (asset, file) for partitions."""
+        with self.instance() as instance:
+            view = AssetGraphView.for_test(build_definitions(self.home, self.home.settings()), instance)
+            graph = view.asset_graph
+            resolver, keys = CachingStaleStatusResolver(instance, graph, view), self.keys()
+            return {
+                (node.key.to_user_string(), file) if file else node.key.to_user_string()
+                for node in graph.asset_nodes
+                for file in (keys if node.is_partitioned else [None])
+                if resolver.get_status(node.key, keys.get(file)) == StaleStatus.STALE
+            }
+
+    def by_hand(self, *assets, config=None, **how):
+        """Materialises assets as the UI's button does."""
+        job = build_definitions(self.home, self.home.settings()).resolve_implicit_global_asset_job_def()
+        with self.instance() as instance:
+            selection = list(map(dg.AssetKey, assets))
+            return job.execute_in_process(
+                config, instance, asset_selection=selection, raise_on_error=False, **how
+            )
+
+    def launch(self, job, config=None, **how):
+        with self.instance() as instance:
+            return self.job(job).execute_in_process(config, instance, **how)
+
+    def follow_up(self, result):
+        """Gives what the sensor asks for after a run."""
+        with self.instance() as instance:
+            event = result.get_run_success_event()
+            context = dg.build_run_status_sensor_context("follow_up", event, instance, result.dagster_run)
+            with context.merge_resources({"project": ProjectResource(home=str(self.root))}) as ready:
+                return follow_up(ready)
+
+    def follow_through(self, result):
+        """Launches what the sensor asks for until it is content, as the daemon would."""
+        while isinstance(asked := self.follow_up(result), dg.RunRequest):
+            result = self.launch(
+                asked.job_name, asked.run_config, asset_selection=asked.asset_selection, tags=asked.tags
+            )
 
     def check(self, asset, name):
         with self.instance() as instance:

@@ -75,7 +75,8 @@ def undisturbed(tmp_path_factory, tiny_model):
         settings += [f"models.base = '{tiny_model}'", "compute.precision = 'fp32'", "serving.reranker = ''"]
         settings += ["training.epochs = 4", "splits.test = 0.4", "workers.processes = 1"]
         (first.root / "scaleqa.toml").write_text("\n".join(settings))
-        first("run", "--source", "mirror", "--until", "hybrid_qa_test_set")
+        for asset in ("search_index", "hybrid_qa_test_set"):
+            first("run", "--source", "mirror", "--until", asset)
         add_peoples_work(first, root)
         scaleqa, progress = beginning_like(first, root / "home"), []
         with started(scaleqa) as process:

@@ -7,9 +7,10 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
+from scaleqa_dagster.defs.graph import GRAPH
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.store import FORMAT_VERSION
 from scaleqa_dagster.home.tables import query
-from scaleqa_dagster.pipeline.plan import ASSETS, JOBS
 from scaleqa_dagster.training import checkpoints
 from scaleqa_dagster.training.checkpoints import Checkpoint
 from scaleqa_dagster_tests.commands import SAMPLES, Scaleqa, folder_of
@@ -30,7 +31,7 @@ def test_every_asset_is_made_with_metadata_and_figures_show_in_dagster(finished)
     with finished.instance() as instance:
         made = {
             name: instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization.metadata
-            for name in set(ASSETS) - {"citation_model"}  # The sample has too few citations.
+            for name in set(GRAPH) - {"citation_model"}  # The sample has too few citations.
         }
     assert all(len(metadata) > 2 for metadata in made.values())
     for asset, figure in [
@@ -55,6 +56,25 @@ def test_running_again_redoes_nothing(copied):
     with copied.materialisations() as made:
         copied("run")
     assert made == [("judgment_listing", None)]
+    assert copied.stale() == set()
+
+
+def test_without_its_ledger_a_home_keeps_its_sources_judgments_and_models(scaleqa, tmp_path):
+    folder = folder_of(tmp_path / "judgments", SAMPLES[:10])
+    scaleqa("run", "--source", folder, "--set", "splits.test=0.01")
+    (folder / SAMPLES[0].name).unlink()
+    before = scaleqa.status(), sorted(scaleqa.home.models.iterdir()), scaleqa("export", "cases").out
+    assert scaleqa.model("inter_model")
+
+    scaleqa.home.ledger.unlink()
+    assert (scaleqa.status()["searchable"], scaleqa("export", "cases").out) == (10, before[2])
+    scaleqa("run", "--set", "splits.test=0.01")
+
+    status = scaleqa.status()
+    assert [source["source"] for source in status["sources"]] == [str(folder)]
+    assert (status["judgments"], status["failed"], status["model"]) == (10, [], before[0]["model"])
+    assert (sorted(scaleqa.home.models.iterdir()), scaleqa("export", "cases").out) == before[1:]
+    assert scaleqa.stale() == set()
 
 
 def test_one_added_file_is_the_only_document_processed_and_nothing_trains(copied, tmp_path):
@@ -64,20 +84,23 @@ def test_one_added_file_is_the_only_document_processed_and_nothing_trains(copied
     with copied.materialisations() as made:
         copied("run", "--source", tmp_path / "more")
     assert {key for _, key in made} == {None, copied.keys()["new.txt"]}
-    assert {asset for asset, key in made if key} == set(JOBS["documents"])
-    assert not {"static_model", "intra_model", "inter_model", "serving_models"} & {asset for asset, _ in made}
+    assert {asset for asset, key in made if key} == {name for name in GRAPH if GRAPH[name].job == "documents"}
+    assert not {"static_model", "intra_model", "inter_model"} & {asset for asset, _ in made}
     assert sorted(copied.home.models.iterdir()) == models
     assert copied.found("lighthouse keeper pension")[0] == "new.txt"
+    assert copied.stale() == {"static_model", "intra_model", "inter_model"}
 
 
 def test_new_settings_train_and_going_back_finds_the_old_models(copied):
     def serving_models():
-        return [copied.project.ledger.whole(name).version for name in ("intra_model", "inter_model")]
+        return [copied.model(name).folder for name in ("intra_model", "inter_model")]
 
     first = serving_models()
     copied("run", "--set", "training.learning_rate=1e-3")
     assert set(serving_models()).isdisjoint(first)
-    copied("run")
+    said = copied("run").err.splitlines()
+    assert said[1] == "  training.learning_rate: 0.001, now 0.0001"
+    assert said[2].startswith("That trains, unless") and "inter_model" in said[2] and "static" not in said[2]
     assert serving_models() == first
     copied("run", "--retrain")
     assert set(serving_models()).isdisjoint(first)
@@ -90,16 +113,13 @@ def test_the_paper_preset_runs_with_another_base_model(copied, tiny_model, tmp_p
     copied(
         "run", "--preset", "paper", "--set", f"evaluation.baselines={baseline}", "--set", "splits.test=0.4"
     )
-    longest = max(
-        work.facts["longest in tokens"]
-        for work in copied.project.ledger.of("chunks").values()
-        if work.version
-    )
+    longest = max(row["tokens"] for row in query(copied.home, "SELECT tokens FROM chunks", "chunks"))
     rows = query(copied.home, "SELECT DISTINCT model FROM retrieval_metrics", "retrieval_metrics")
     assert 240 < longest <= 384
     assert {row["model"] for row in rows} == {"BM25", "plain-bert", "tiny-bert", "Tuned"}
-    inter = copied.project.ledger.facts("inter_model")
-    assert inter["prompt"] == "Represent this sentence for searching relevant passages: "
+    assert (
+        copied.training("inter_model").prompt == "Represent this sentence for searching relevant passages: "
+    )
     assert "AngleLoss" in copied.home.report.read_text(encoding="utf-8")
 
 
@@ -150,7 +170,7 @@ def test_bad_files_fail_alone_and_a_tiny_corpus_is_still_searchable(scaleqa, tmp
     assert scaleqa.partition_statuses("judgment_text") == dict.fromkeys(causes, "FAILED") | dict.fromkeys(
         ["good.PDF", SAMPLES[0].name], "MATERIALIZED"
     )
-    assert "intra_model, inter_model" in summary.partition("Skipped")[2] and "8 are needed" in summary
+    assert "intra_model" in summary.partition("Skipped")[2] and "8 are needed" in summary
     (best, *_) = scaleqa.lines("search", "lighthouse keeper", "--json")[0]["results"]
     assert (best["file"], best["page"]) == ("good.PDF", 1)
 
@@ -196,6 +216,21 @@ def test_mistakes_get_one_line(scaleqa, tmp_path, arguments, message):
     assert message in output.err and not output.out
 
 
+def test_until_makes_only_what_that_asset_needs(scaleqa):
+    with scaleqa.materialisations() as made:
+        scaleqa("run", "--source", "sample", "--limit", 2, "--until", "citation_graph")
+    assert set(dict(made)) == {
+        *("judgment_listing", "raw_judgments", "judgment_text", "chunks", "sentences", "case_records"),
+        *("distinct_judgments", "citation_graph"),
+    }
+    said = scaleqa("run", "--limit", 2, "--until", "sentences", "--set", "chunks.tokens=99").err
+    assert said.splitlines()[1:4] == [
+        "  chunks.tokens: 240, now 99",
+        "That redoes: chunks.",
+        "These may follow: sentences.",
+    ]
+
+
 def test_until_and_limit_stop_early_and_real_judgments_replace_the_sample(scaleqa, tmp_path):
     with scaleqa.materialisations() as made:
         scaleqa("run", "--source", "sample", "--limit", 2, "--until", "search_index")
@@ -218,7 +253,7 @@ def test_telemetry_is_off_and_a_path_that_would_turn_it_on_is_refused(scaleqa, t
 
 
 def test_a_home_of_a_later_format_is_refused_untouched(scaleqa):
-    (scaleqa.root / "scaleqa-format.json").write_text(json.dumps({"format": 2}))
+    (scaleqa.root / "scaleqa-format.json").write_text(json.dumps({"format": FORMAT_VERSION + 1}))
     before = sorted(scaleqa.root.rglob("*"))
     assert "Upgrade" in scaleqa("run", "--source", "sample", exit_code=1).err
     assert sorted(scaleqa.root.rglob("*")) == before

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from scaleqa_dagster.assets.rows import StoredText
 from scaleqa_dagster.commands.display import show_text
 from scaleqa_dagster.home.tables import read_rows
-from scaleqa_dagster.pipeline.rows import StoredText
 from scaleqa_dagster_tests.commands import SAMPLES
 
 PLACARDS = "sc_fr_916_2022.txt"

@@ -16,7 +16,7 @@ from scaleqa_dagster.commands.options import (
 from scaleqa_dagster.errors import UserError
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.pipeline.project import Project
+    from scaleqa_dagster.engine.project import Project
 
 
 def correct(
@@ -26,7 +26,7 @@ def correct(
     home: HomeOption = None,
 ) -> None:
     """Give a judgment a corrected text, which wins from then on."""
-    from scaleqa_dagster.pipeline import curation
+    from scaleqa_dagster.research import curation
 
     if undo == (corrected is not None):
         raise UserError("Give either a corrected .txt file or --undo.")
@@ -42,7 +42,7 @@ def correct(
 
 def remove(file: FileArgument, undo: UndoOption = False, home: HomeOption = None) -> None:
     """Take a judgment out of every table, index and export, and keep it out."""
-    from scaleqa_dagster.pipeline import curation
+    from scaleqa_dagster.research import curation
 
     project = open_project(home)
     with project.home.locked():
@@ -58,27 +58,25 @@ def restore(
     home: HomeOption = None,
 ) -> None:
     """Put an earlier model back in service, and keep it there."""
-    from scaleqa_dagster.launching import run_jobs
-    from scaleqa_dagster.pipeline import serving
+    from scaleqa_dagster.assets.serving.index import read_index_summary
+    from scaleqa_dagster.launching import update_search
+    from scaleqa_dagster.research import restoring
 
     if undo and model:
         raise UserError("Give either a model or --undo.")
     project = open_project(home)
     with project.home.locked():
         if undo:
-            serving.undo_restoring(project.home)
+            restoring.undo_restoring(project.home)
         else:
-            serving.restore(project.home, model)
-    run_jobs(project, project.home.remembered_options(), ["serving"])
-    display.show_text(f"In service: {project.ledger.facts('search_index')['model']}.")
+            restoring.restore(project.home, model)
+    update_search(project)
+    if index := read_index_summary(project.home):
+        display.show_text(f"In service: {index.models}.")
 
 
 def _carry_through(project: "Project", files: Sequence[str], done: str) -> None:
-    from scaleqa_dagster.launching import run_jobs
-    from scaleqa_dagster.pipeline.plan import job_order
+    from scaleqa_dagster.launching import update_search
 
-    order = [
-        job for job in job_order(project.settings) if job not in ("refresh", "static", "models", "report")
-    ]
-    run_jobs(project, project.home.remembered_options(), order)
+    update_search(project)
     display.show_text(f"{done}: {', '.join(files)}")

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 if TYPE_CHECKING:
     from scaleqa_dagster.evaluation.comparison import SystemMetrics
     from scaleqa_dagster.home.store import Home
-    from scaleqa_dagster.pipeline.status import Status
+    from scaleqa_dagster.research.status import Status
 
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f]")
 MOST_LINES_AFTER_A_RUN = 10

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.pipeline.project import Project
+    from scaleqa_dagster.engine.project import Project
     from scaleqa_dagster.research.library import Library
 
 HomeOption = Annotated[
@@ -32,8 +32,8 @@ def open_library(given: Path | None) -> "Library":
 
 
 def open_project(given: Path | None) -> "Project":
+    from scaleqa_dagster.engine.project import Project
     from scaleqa_dagster.home.store import Home
-    from scaleqa_dagster.pipeline.project import Project
 
     home = Home.locate(given).require()
     return Project(home, home.settings())

@@ -130,21 +130,21 @@ def evaluate(
     home: HomeOption = None,
 ) -> None:
     """Score search on your own labelled queries, beside BM25."""
-    from scaleqa_dagster.pipeline.report import evaluate_queries
+    from scaleqa_dagster.research.evaluation import evaluate_queries
 
     display.show_measures(evaluate_queries(open_project(home), file, models, report), as_json)
 
 
 def text(file: FileArgument, home: HomeOption = None) -> None:
     """Print a judgment's clean text, to read or to correct."""
-    from scaleqa_dagster.pipeline.curation import text_to_edit
+    from scaleqa_dagster.research.curation import text_to_edit
 
     display.show_text(text_to_edit(open_project(home), file))
 
 
 def cites(case: CaseArgument, as_json: JsonOption = False, home: HomeOption = None) -> None:
     """List the authorities that a judgment cites, and the decision that it is an appeal from."""
-    from scaleqa_dagster.pipeline import citator
+    from scaleqa_dagster.research import citator
 
     findings.show_entries(citator.cites(open_project(home), case), findings.cited_lines, as_json)
 
@@ -155,7 +155,7 @@ def cited_by(
     home: HomeOption = None,
 ) -> None:
     """List the judgments that cite an authority, each with its citing passage."""
-    from scaleqa_dagster.pipeline import citator
+    from scaleqa_dagster.research import citator
 
     findings.show_entries(citator.cited_by(open_project(home), case), findings.citing_lines, as_json)
     if not as_json:

@@ -17,9 +17,9 @@ def export_sheet(
     file: Annotated[Path, typer.Argument(help="A new .csv file.")], home: HomeOption = None
 ) -> None:
     """Write the questions that wait for review to a spreadsheet."""
+    from scaleqa_dagster.assets.casebase.test_set import review_state
     from scaleqa_dagster.casebase.review_sheets import write_sheet
     from scaleqa_dagster.casebase.reviews import Reviews
-    from scaleqa_dagster.pipeline.trials import review_state
 
     located = open_project(home).home
     state = review_state(located)
@@ -39,9 +39,9 @@ def import_sheet(
     home: HomeOption = None,
 ) -> None:
     """Take in the decisions of a spreadsheet: all of them, or none."""
+    from scaleqa_dagster.assets.casebase.test_set import review_state
     from scaleqa_dagster.casebase import review_sheets
     from scaleqa_dagster.casebase.reviews import Reviews
-    from scaleqa_dagster.pipeline.trials import review_state
 
     located = open_project(home).home
     new = review_sheets.import_sheet(file, Reviews(located), reviewer, overrule)

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,6 +16,9 @@ from scaleqa_dagster.commands.options import (
     open_project,
 )
 from scaleqa_dagster.errors import UserError
+
+if TYPE_CHECKING:
+    from scaleqa_dagster.engine.project import Project
 
 
 class Export(StrEnum):
@@ -35,7 +38,9 @@ def run(
         ),
     ] = "",
     preset: PresetOption = "",
-    until: Annotated[str | None, typer.Option(metavar="ASSET", help="Stop once this asset is done.")] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="ASSET", help="Make only this asset and what it needs.")
+    ] = None,
     retrain: Annotated[bool, typer.Option("--retrain", help="Train again although models exist.")] = False,
     limit: Annotated[
         int, typer.Option(min=0, help="Take only the first so many judgments.", show_default=False)
@@ -45,22 +50,36 @@ def run(
 ) -> None:
     """Bring the assets up to date."""
     from scaleqa_dagster.configuration import Options
+    from scaleqa_dagster.engine.project import Project
     from scaleqa_dagster.home.store import Home
-    from scaleqa_dagster.pipeline.plan import check_request, job_order
-    from scaleqa_dagster.pipeline.project import Project
-    from scaleqa_dagster.pipeline.status import read_status
+    from scaleqa_dagster.research.status import read_status
 
     located, options = Home.locate(home), Options(preset=preset, assignments=settings or [])
-    project = Project(located, located.settings(options), retrain)
-    check_request(project, source, until)
+    project = Project(located, located.settings(options))
+    _check_request(project, source)
 
-    from scaleqa_dagster.launching import run_jobs
+    from scaleqa_dagster.launching import run_pipeline
 
-    run_jobs(project, options, job_order(project.settings), until, source, limit)
+    run_pipeline(project, options, source, limit, until, retrain)
     found = read_status(project)
     display.show_run(found, located)
     if found.failed and not found.judgments and not found.waiting:
         raise UserError("No judgment could be read.")
+
+
+def _check_request(project: "Project", source: str) -> None:
+    """Refuse at once what would else fail after Dagster has started, or after hours of reading."""
+    from scaleqa_dagster.assets.listing.sources import is_folder, list_source, source_name
+    from scaleqa_dagster.assets.serving.validation import own_queries_file
+    from scaleqa_dagster.devices import pick_device
+    from scaleqa_dagster.retrieval.query.files import LabelledQuery, read_queries
+
+    if source and is_folder(source):
+        list_source(project, source_name(source))
+    if file := own_queries_file(project):
+        read_queries(file, LabelledQuery)
+    if project.settings.compute.device not in ("auto", "cpu"):
+        pick_device(project.settings.compute)
 
 
 def ui(
@@ -102,7 +121,7 @@ def serve(
 
 def status(as_json: JsonOption = False, home: HomeOption = None) -> None:
     """Show coverage by court and year, failures with their reasons, and the model in service."""
-    from scaleqa_dagster.pipeline.status import read_status
+    from scaleqa_dagster.research.status import read_status
 
     found = read_status(open_project(home))
     (display.show_json if as_json else display.show_status)(found)
@@ -116,7 +135,7 @@ def export(
     home: HomeOption = None,
 ) -> None:
     """Print a table as JSON Lines."""
-    from scaleqa_dagster.pipeline.exports import EXPORTS, write_beir
+    from scaleqa_dagster.research.exports import EXPORTS, write_beir
 
     if beir and what is not Export.testset:
         raise UserError("--beir goes with `export testset`.")

@@ -1,1 +1,1 @@
-"""Thin Dagster wiring around the pipeline's plain functions."""
+"""The Dagster definitions: one file for each group of assets, then jobs, automation and resources."""

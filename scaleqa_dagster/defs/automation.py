@@ -7,25 +7,31 @@ from typing import Any
 import dagster as dg
 from filelock import Timeout
 
+from scaleqa_dagster.assets.casebase.candidates import CANDIDATES
+from scaleqa_dagster.assets.casebase.test_set import TEST_SET, reviews_version
+from scaleqa_dagster.assets.listing.sources import SAMPLE, is_folder, known_sources
+from scaleqa_dagster.assets.listing.table import LISTING
+from scaleqa_dagster.defs.graph import GRAPH
 from scaleqa_dagster.defs.jobs import jobs, retrain_job
-from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.defs.partitions import match_partitions
+from scaleqa_dagster.defs.planning import ALL_BUT_TRAINING, EVERYTHING, plan_next_run
+from scaleqa_dagster.defs.provenance import BACKFILL, backfill_assets
+from scaleqa_dagster.defs.resources import GpuResource, ProjectResource
+from scaleqa_dagster.defs.run_tags import COMMAND_TAG, POSITION_TAG, TRAINING_TAG
+from scaleqa_dagster.engine.corpus_cache import is_current
 from scaleqa_dagster.engine.fingerprints import fingerprint
+from scaleqa_dagster.engine.jobs import job_order
 from scaleqa_dagster.home.files import delete
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.pipeline.listing import known_sources
-from scaleqa_dagster.pipeline.plan import due_assets, job_order
-from scaleqa_dagster.pipeline.sources import SAMPLE, is_folder
-from scaleqa_dagster.pipeline.trials import TEST_SET, reviews_version
 from scaleqa_dagster.settings import Schedules
 from scaleqa_dagster.sources.folder import folder_state
 
-POSITION_TAG = "scaleqa/position"
-COMMAND_TAG = "scaleqa/command"
 KILLED = "Its process was killed. The next run goes on from where it stopped."
 UNFINISHED = [dg.DagsterRunStatus[name] for name in ("NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 
 
 def schedules(settings: Schedules) -> list[dg.ScheduleDefinition]:
+    """Define the daily refresh and the monthly retraining."""
     plans = [
         (
             "daily_refresh",
@@ -50,31 +56,50 @@ def schedules(settings: Schedules) -> list[dg.ScheduleDefinition]:
     minimum_interval_seconds=3,
 )
 def follow_up(context: dg.RunStatusSensorContext, project: ProjectResource) -> dg.RunRequest | dg.SkipReason:
-    """After a run, launches the next job that has something to do. Going only forward, it cannot loop."""
+    """After a run, launches the next job that has something to do. Only a refresh leads on to training."""
     run = context.dagster_run
-    if COMMAND_TAG in run.tags:
-        return dg.SkipReason("The command that launched this run launches the next.")
+    if COMMAND_TAG in run.tags or _backfill_goes_on(context.instance, run):
+        return dg.SkipReason("The command or backfill that launched this run launches the next.")
     resources: Any = run.run_config.get("resources", {})
-    config = resources.get("project", {}).get("config", {})
-    opened = ProjectResource(**{"home": project.home, **config}).open()
-    order = job_order(opened.settings)
-    for position in range(int(run.tags.get(POSITION_TAG, 0)) + 1, len(order)):
-        if due := due_assets(opened, order[position]):
-            return dg.RunRequest(
-                job_name=order[position],
-                asset_selection=[dg.AssetKey(name) for name in due],
-                run_config={"resources": resources},
-                tags={POSITION_TAG: str(position)},
-            )
-    return dg.SkipReason("Everything is up to date.")
+    project_config, gpu_config = (resources.get(name, {}).get("config", {}) for name in ("project", "gpu"))
+    opened = ProjectResource(**{"home": project.home, **project_config}).open()
+    if gpu_config:
+        opened = GpuResource(**gpu_config).attach(opened)
+    may_train = run.job_name == "refresh" or TRAINING_TAG in run.tags
+    goal, after = EVERYTHING if may_train else ALL_BUT_TRAINING, int(run.tags.get(POSITION_TAG, 0))
+    if not (planned := plan_next_run(context.instance, opened, goal, after)):
+        return dg.SkipReason("Everything is up to date.")
+    return dg.RunRequest(
+        job_name=planned.job,
+        asset_selection=list(map(dg.AssetKey, planned.assets)),
+        run_config={"resources": resources},
+        tags={POSITION_TAG: str(planned.position)} | ({TRAINING_TAG: "true"} if may_train else {}),
+    )
+
+
+def _backfill_goes_on(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    if not (waiting := backfill_assets(instance, run)):
+        return False
+    for each in instance.get_runs(dg.RunsFilter(tags={BACKFILL: run.tags[BACKFILL]})):
+        if each.is_finished:
+            waiting -= {key.to_user_string() for key in each.asset_selection or ()}
+    return bool(waiting)
+
+
+@dg.sensor(default_status=dg.DefaultSensorStatus.RUNNING, minimum_interval_seconds=600)
+def first_partition(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SkipReason:
+    """Gives a home with no listing one partition, so that "Materialize all" can be launched."""
+    if not Home.locate(project.home).table(LISTING).exists():
+        match_partitions(context.instance, [], delete=False)
+    return dg.SkipReason("It launches no run.")
 
 
 @dg.sensor(
     job=jobs["refresh"],
     minimum_interval_seconds=15,
-    description="Refreshes a source folder once its files have changed and then kept still for one tick.",
 )
 def watched_folders(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SensorResult:
+    """Refreshes a source folder once its files have changed and then kept still for one tick."""
     folders = [name for name in known_sources(project.open()) if is_folder(name) and name != SAMPLE]
     if not folders:
         return dg.SensorResult(skip_reason="No folder is a source yet. Refresh from one, or set `source`.")
@@ -95,9 +120,9 @@ def watched_folders(context: dg.SensorEvaluationContext, project: ProjectResourc
 @dg.sensor(
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=30,
-    description="Fails any run whose process was killed, which would else hold the gpu pool for ever.",
 )
 def dead_runs(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SkipReason:
+    """Fails any run whose process was killed, which would else hold the gpu pool for ever."""
     return dg.SkipReason(f"{fail_dead_runs(context.instance, Home.locate(project.home))} dead runs found.")
 
 
@@ -105,15 +130,16 @@ def dead_runs(context: dg.SensorEvaluationContext, project: ProjectResource) -> 
     job=jobs["questions"],
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=120,
-    description="Brings the test set and the figures up to date once reviewers have paused.",
 )
 def new_reviews(
     context: dg.SensorEvaluationContext, project: ProjectResource
 ) -> dg.RunRequest | dg.SkipReason:
+    """Brings the test set and the figures up to date once reviewers have paused."""
     opened = project.open()
     now, before = fingerprint(reviews_version(opened)), context.cursor
     context.update_cursor(now)
-    if now != before or due_assets(opened, "questions") != [TEST_SET] or not opened.ledger.whole(TEST_SET):
+    is_due = opened.ledger.unpartitioned_record(TEST_SET) and not is_current(opened, GRAPH[TEST_SET])
+    if now != before or not is_due or not is_current(opened, GRAPH[CANDIDATES]):
         return dg.SkipReason("No finished reviews are waiting.")
     position = job_order(opened.settings).index("questions")
     return dg.RunRequest(
@@ -124,6 +150,7 @@ def new_reviews(
 
 
 def fail_dead_runs(instance: dg.DagsterInstance, home: Home) -> int:
+    """Mark as failed each unfinished run whose lock nobody holds, and count them."""
     dead = 0
     for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED)):
         lock = home.run_lock(run.run_id)

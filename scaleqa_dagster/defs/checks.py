@@ -1,39 +1,38 @@
-"""Asset checks. Each runs with its asset and looks at the whole corpus."""
+"""What the asset checks have in common. They warn, and stop nothing."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
-from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.pipeline.quality import CHECKS
-
+ENOUGH_DATA = "has_enough_data"
 MOST_EXAMPLES = 25
 
 
-def check_specs(assets: Collection[str]) -> list[dg.AssetCheckSpec]:
-    return [
-        dg.AssetCheckSpec(check.name, asset=check.asset, description=check.description)
-        for check in CHECKS
-        if check.asset in assets
-    ]
+def enough_data(asset: str) -> dg.AssetCheckSpec:
+    """Declare the check that marks an asset which is empty because the corpus is too small for it."""
+    return dg.AssetCheckSpec(
+        ENOUGH_DATA, asset=asset, description="The corpus is large enough for this asset."
+    )
 
 
-def check_results(context: dg.AssetExecutionContext, project: Project) -> Iterator[dg.AssetCheckResult]:
-    selected = {key.name for key in context.selected_asset_check_keys}
-    for check in (check for check in CHECKS if check.name in selected):
-        problems = check.problems(project)
-        yield dg.AssetCheckResult(
-            passed=not problems,
-            asset_key=check.asset,
-            check_name=check.name,
-            severity=dg.AssetCheckSeverity.WARN,
-            metadata=check.findings(project)
-            | {"problems": len(problems), "examples": dg.MetadataValue.json(problems[:MOST_EXAMPLES])},
-        )
+def warn_of(
+    context: dg.AssetExecutionContext, check: str, problems: Sequence[str], **findings: str
+) -> Iterator[dg.AssetCheckResult]:
+    """Yield the result of a check, if the run includes it. It passes if there are no problems."""
+    examples = dg.MetadataValue.json(list(problems[:MOST_EXAMPLES]))
+    for key in context.selected_asset_check_keys:
+        if key.name == check:
+            yield dg.AssetCheckResult(
+                passed=not problems,
+                asset_key=key.asset_key,
+                check_name=check,
+                severity=dg.AssetCheckSeverity.WARN,
+                metadata={**findings, "problems": len(problems), "examples": examples},
+            )
 
 
 def as_evaluation(result: dg.AssetCheckResult) -> dg.AssetCheckEvaluation:
-    """Dagster cannot take a check's result for a partitioned asset from a run with no partition."""
+    """Turn a result into the event that Dagster takes from a step with no output for the asset."""
     assert result.asset_key and result.check_name
     return dg.AssetCheckEvaluation(
         result.asset_key, result.check_name, result.passed, result.metadata, severity=result.severity

@@ -1,59 +1,51 @@
-"""The corpus-wide assets, one for each step."""
-
-import logging
-from collections.abc import Iterator
-from dataclasses import replace
+"""The assets that look across judgments."""
 
 import dagster as dg
-from pydantic import Field
 
-from scaleqa_dagster.defs.checks import check_results, check_specs
-from scaleqa_dagster.defs.metadata import describe
-from scaleqa_dagster.defs.resources import GPU_POOL
-from scaleqa_dagster.pipeline.building import files_of, update_step
-from scaleqa_dagster.pipeline.steps import STEPS, Step
-
-log = logging.getLogger(__name__)
-
-
-class ModelConfig(dg.Config):
-    retrain: bool = Field(False, description="Train again although a model exists for these settings.")
+from scaleqa_dagster.assets.corpus.citation_graph import build_graph
+from scaleqa_dagster.assets.corpus.judgments import build_judgments
+from scaleqa_dagster.assets.corpus.statistics import build_statistics
+from scaleqa_dagster.defs.caching import Events, RedoConfig, materialize
+from scaleqa_dagster.defs.declarations import JOB, declare
+from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.engine.code_versions import code_version
 
 
-def _asset(step: Step) -> dg.AssetsDefinition:
-    trains = step.group == "models"
-
-    @dg.asset(
-        name=step.name,
-        description=step.description,
-        group_name=step.group,
-        deps=step.upstream,
-        output_required=False,
-        check_specs=check_specs([step.name]),
-        config_schema=ModelConfig.to_config_schema().as_field() if trains else None,
-        required_resource_keys={"project", "gpu"} if step.uses_model else {"project"},
-        pool=GPU_POOL if step.uses_model else None,
-    )
-    def build(
-        context: dg.AssetExecutionContext,
-    ) -> Iterator[dg.MaterializeResult | dg.AssetObservation | dg.AssetCheckResult]:
-        with context.resources.project.writing() as project:
-            project = replace(project, retrain=trains and context.op_execution_context.op_config["retrain"])
-            update = update_step(context.resources.gpu.attach(project) if step.uses_model else project, step)
-            work = update.work
-            if work.version is None:
-                log.info("%s: skipped, as %s", step.name, work.reason)
-                yield dg.AssetObservation(step.name, metadata={"skipped": str(work.reason)})
-            else:
-                log.info(
-                    "%s: %s", step.name, f"done ({work.seconds:.1f} s)" if update.redone else "unchanged"
-                )
-                metadata = describe(update, files_of(project, work))
-                yield dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(work.version))
-                project.ledger.record([work])
-            yield from check_results(context, project)
-
-    return build
+@dg.asset(
+    group_name="corpus",
+    tags={JOB: "corpus"},
+    deps=["judgment_listing", "judgment_text", "case_records"],
+    code_version=code_version(build_judgments),
+    metadata=declare(settings=["splits"]),
+)
+def distinct_judgments(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource
+) -> Events:
+    """Each judgment once, however many names it has, and its split: train, validation or test."""
+    yield from materialize(context, project, build_judgments, config.redo)
 
 
-corpus_assets = [_asset(step) for step in STEPS.values()]
+@dg.asset(
+    group_name="corpus",
+    tags={JOB: "corpus"},
+    deps=["distinct_judgments", "sentences"],
+    code_version=code_version(build_statistics),
+    metadata=declare(requires=["distinct_judgments"]),
+)
+def corpus_statistics(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource
+) -> Events:
+    """Sentences in a judgment and words in a sentence, with their figure."""
+    yield from materialize(context, project, build_statistics, config.redo)
+
+
+@dg.asset(
+    group_name="corpus",
+    tags={JOB: "corpus"},
+    deps=["distinct_judgments", "case_records"],
+    code_version=code_version(build_graph),
+    metadata=declare(requires=["distinct_judgments"]),
+)
+def citation_graph(context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource) -> Events:
+    """Who cites whom, in which passage and with what treatment, and which decision each appeal is from."""
+    yield from materialize(context, project, build_graph, config.redo)

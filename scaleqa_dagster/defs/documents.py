@@ -1,143 +1,127 @@
 """The per-document assets. Many documents share a run, and each keeps its own status and data version."""
 
-import logging
-import time
-import uuid
-from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
 import dagster as dg
 from pydantic import Field
 
-from scaleqa_dagster.defs.checks import as_evaluation, check_results, check_specs
-from scaleqa_dagster.defs.listing import judgment_partitions
-from scaleqa_dagster.defs.metadata import describe
+from scaleqa_dagster.assets.documents.extraction import (
+    make_chunks,
+    make_record,
+    make_sentences,
+    make_triplets,
+)
+from scaleqa_dagster.assets.documents.originals import fetch_original, source_stamps, stored_version
+from scaleqa_dagster.assets.documents.text import read_text
+from scaleqa_dagster.assets.listing.table import LISTING
+from scaleqa_dagster.assets.warnings import read_warnings
+from scaleqa_dagster.defs.caching import RedoConfig
+from scaleqa_dagster.defs.checks import as_evaluation, warn_of
+from scaleqa_dagster.defs.declarations import JOB, declare
+from scaleqa_dagster.defs.document_runs import DocumentRun
+from scaleqa_dagster.defs.partitions import judgment_partitions
 from scaleqa_dagster.defs.resources import ProjectResource
-from scaleqa_dagster.engine.workers import Workers
-from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.pipeline.documents import blocked, dependants, update_stage, usual_runner
-from scaleqa_dagster.pipeline.listing import LISTING, read_listing
-from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.pipeline.rows import Listed
-from scaleqa_dagster.pipeline.stages import STAGES, Stage
+from scaleqa_dagster.engine.document_cache import DocumentAsset
+from scaleqa_dagster.home.people import correction_hashes
 
-NAMES = [stage.name for stage in STAGES]
-QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+raw_judgments = DocumentAsset(
+    "raw_judgments",
+    fetch_original,
+    "The file as fetched, with where it came from, when, and its hash. Earlier versions are kept.",
+    outside_inputs=source_stamps,
+    last_good_version=stored_version,
+    fixed_code_version="as-fetched",  # New code would fetch the same bytes.
+)
+judgment_text = DocumentAsset(
+    "judgment_text",
+    read_text,
+    "Clean text with its pages: caption, body and footnotes. Scans go through OCR; a correction wins.",
+    deps=("raw_judgments",),
+    outside_inputs=correction_hashes,
+)
+chunks = DocumentAsset(
+    "chunks",
+    make_chunks,
+    "Passages of at most chunks.tokens tokens, cut by semchunk, each with its page and offsets.",
+    deps=("judgment_text",),
+    settings=("chunks", "models.base"),
+)
+sentences = DocumentAsset(
+    "sentences",
+    make_sentences,
+    "Whole sentences, by spaCy with rules for legal abbreviations.",
+    deps=("judgment_text", "chunks"),
+)
+bm25_triplets = DocumentAsset(
+    "bm25_triplets",
+    make_triplets,
+    "Each sentence with its best BM25 match in its judgment, and one of its five worst.",
+    deps=("sentences",),
+    settings=("seed",),
+)
+case_records = DocumentAsset(
+    "case_records",
+    make_record,
+    "Court, number, date, bench, parties, questions of law, statutes, cases cited and outcome.",
+    deps=("judgment_text", "sentences"),
+)
+DOCUMENT_ASSETS = [raw_judgments, judgment_text, chunks, sentences, bm25_triplets, case_records]
 
-log = logging.getLogger(__name__)
 
+class DocumentsConfig(RedoConfig):
+    """What the launchpad offers for the per-document assets."""
 
-class DocumentsConfig(dg.Config):
     keys: list[str] = Field([], description="For a run with no partition. Empty: all that are out of date.")
-    failure: str = Field("", description="Do no work, and fail with this reason. It turns a partition red.")
 
 
+# One step for all six: Dagster would skip a second step, since events for single keys are no output.
 @dg.multi_asset(
     specs=[
         dg.AssetSpec(
-            stage.name,
-            description=stage.description,
-            deps=stage.needs or [LISTING],
+            asset.name,
+            description=asset.description,
             group_name="documents",
+            tags={JOB: "documents"},
+            deps=asset.deps or [LISTING],
+            code_version=asset.code_version,
+            metadata=declare(settings=asset.settings),
             partitions_def=judgment_partitions,
             skippable=True,
         )
-        for stage in STAGES
+        for asset in DOCUMENT_ASSETS
     ],
-    check_specs=check_specs(NAMES),
+    check_specs=[
+        dg.AssetCheckSpec(
+            "text_is_readable",
+            asset="judgment_text",
+            description="No judgment is nearly empty or mostly gibberish.",
+        ),
+        dg.AssetCheckSpec(
+            "chunks_are_in_size",
+            asset="chunks",
+            description="No chunk is over the size, and no judgment is in scraps.",
+        ),
+    ],
     can_subset=True,
     backfill_policy=dg.BackfillPolicy.single_run(),
 )
 def judgment_documents(
     context: dg.AssetExecutionContext, config: DocumentsConfig, project: ProjectResource
 ) -> Iterator[dg.AssetCheckEvaluation]:
-    if config.failure:
-        raise dg.Failure(config.failure)
-    partitioned = context.has_partition_key or context.has_partition_key_range
-    chosen = list(context.partition_keys) if partitioned else config.keys
-    alone = partitioned and len(chosen) == 1
-    stages = [stage for stage in STAGES if dg.AssetKey(stage.name) in context.selected_asset_keys]
-    failures: dict[str, str] = {}
+    """Makes the selected assets of the chosen judgments, and first whatever they lack upstream."""
     with project.writing() as opened:
-        rows = _rows(opened, chosen)
-        with Workers(opened.settings, len(rows), opened.home.root) as workers:
-            for stage in stages:
-                for key, reason in _run_stage(context, opened, stage, rows, workers, asked=bool(chosen)):
-                    if key not in failures:
-                        failures[key] = f"{rows[key].file}: {reason}"
-                        context.log.warning(failures[key])
-                        if not alone:
-                            _turn_red(context.instance, project, stage, key, failures[key])
-        yield from map(as_evaluation, check_results(context, opened))
-    if alone and failures:
-        raise dg.Failure(failures[chosen[0]])
-
-
-def _rows(project: Project, chosen: list[str]) -> dict[str, Listed]:
-    rows = read_listing(project.home)
-    if unknown := [key for key in chosen if key not in rows]:
-        raise UserError(f"The listing has no judgment with the key {unknown[0]}.")
-    return {key: rows[key] for key in chosen} or rows
-
-
-def _run_stage(
-    context: dg.AssetExecutionContext,
-    project: Project,
-    stage: Stage,
-    rows: dict[str, Listed],
-    workers: Workers,
-    asked: bool,
-) -> Iterator[tuple[str, str]]:
-    """Log each document's materialisation, and yield the failures that Dagster should hear of.
-
-    Keys that were asked for are logged even when nothing was redone, or a backfill counts them as failed.
-    """
-    started = time.perf_counter()
-    # An interrupted run may have left a finished document red, or Dagster's history may be gone.
-    shown = (
-        context.instance.get_status_by_partition(dg.AssetKey(stage.name), list(rows), judgment_partitions)
-        or {}
-    )
-    green = {key for key, status in shown.items() if status and status.value == "MATERIALIZED"}
-    counts: Counter[str] = Counter()
-    for update in update_stage(project, stage, rows, usual_runner(project, stage, workers), retry=asked):
-        work = update.work
-        counts["failed" if work.reason else "done" if update.redone else "unchanged"] += 1
-        if work.reason:
-            if asked or not update.earlier or update.earlier.reason != work.reason:
-                yield work.key, work.reason
-        elif asked or update.redone or work.key not in green:
-            metadata = {"file": dg.MetadataValue.text(rows[work.key].file), **describe(update)}
-            tags = {"dagster/data_version": str(work.version)}
-            context.log_event(
-                dg.AssetMaterialization(stage.name, metadata=metadata, partition=work.key, tags=tags)
-            )
-    if asked:
-        yield from blocked(project, stage, rows).items()
-    summary = ", ".join(f"{count} {what}" for what, count in sorted(counts.items())) or "nothing to do"
-    log.info("%s: %s (%.1f s)", stage.name, summary, time.perf_counter() - started)
-
-
-def _turn_red(
-    instance: dg.DagsterInstance, project: ProjectResource, stage: Stage, key: str, reason: str
-) -> None:
-    """Only a failed run turns a partition red, and failing this one would redden all of its keys."""
-    with Home.locate(project.home).living(run_id := str(uuid.uuid4())):
-        _failing_job(stage.name).execute_in_process(
-            run_config={"ops": {"judgment_documents": {"config": {"failure": reason}}}, **QUIET},
-            instance=instance,
-            partition_key=key,
-            run_id=run_id,
-            resources={"project": ProjectResource(home=project.home)},
-            raise_on_error=False,
+        run = DocumentRun(context, opened, DOCUMENT_ASSETS, config.keys, config.redo)
+        run.materialize()
+        yield from map(
+            as_evaluation, warn_of(context, "text_is_readable", read_warnings(opened, "judgment_text"))
         )
+        yield from map(as_evaluation, warn_of(context, "chunks_are_in_size", read_warnings(opened, "chunks")))
+        run.show_failures(_failed_document_job)
 
 
 @cache
-def _failing_job(stage_name: str) -> dg.JobDefinition:
-    names = [stage.name for stage in dependants(STAGES[NAMES.index(stage_name)]) if stage.name in NAMES]
-    job = dg.define_asset_job("failed_document", dg.AssetSelection.assets(*names).without_checks())
-    resources = {"project": ProjectResource.configure_at_launch()}
+def _failed_document_job(*assets: str) -> dg.JobDefinition:
+    job = dg.define_asset_job("failed_document", dg.AssetSelection.assets(*assets).without_checks())
+    resources = {"project": ProjectResource(home="")}  # It is never executed.
     return dg.Definitions([judgment_documents], jobs=[job], resources=resources).resolve_job_def(job.name)

@@ -1,34 +1,37 @@
-"""The jobs: one for each part of the plan, and one that retrains."""
+"""The jobs. Each asset names its own with a tag."""
+
+from collections.abc import Iterable
 
 import dagster as dg
 
-from scaleqa_dagster.pipeline.plan import JOBS
-from scaleqa_dagster.pipeline.steps import STEPS
+from scaleqa_dagster.defs.declarations import JOB
+from scaleqa_dagster.defs.graph import GRAPH
 
 DESCRIPTIONS = {
     "refresh": "Start here. Lists a source; documents, corpus, models and index then follow by themselves.",
     "documents": "Fetches and reads judgments. With no partition chosen, all that are out of date.",
     "corpus": "Duplicates and splits, statistics and the citation graph.",
     "cases": "The casebase. If llm.model is set, this job calls it.",
-    "questions": "The hybrid test set. If llm.model is set, this job calls it.",
-    "static": "Tunes the token vectors, if they do not exist yet.",
+    "static": "Tunes the token vectors, if they are missing or stale.",
     "serving": "Chooses the encoder and builds the search index.",
+    "questions": "The hybrid test set. If llm.model is set, this job calls it.",
+    "models": "Tunes the models that are missing or stale, and measures them.",
     "report": "Writes the evaluation report from whatever has been measured.",
-    "models": "Tunes the models that do not exist yet, and measures them.",
 }
 
 
-def retraining(assets: list[str]) -> dict:
-    models = [name for name in assets if name in STEPS and STEPS[name].group == "models"]
-    return {"ops": {name: {"config": {"retrain": True}} for name in models}}
+def retraining_config(assets: Iterable[str]) -> dict:
+    """Give the run config that has each model among the assets trained again."""
+    return {"ops": {name: {"config": {"redo": True}} for name in assets if GRAPH[name].trains}}
 
 
 jobs = {
-    name: dg.define_asset_job(name, assets, description=DESCRIPTIONS[name]) for name, assets in JOBS.items()
+    name: dg.define_asset_job(name, dg.AssetSelection.tag(JOB, name), description=description)
+    for name, description in DESCRIPTIONS.items()
 }
 retrain_job = dg.define_asset_job(
     "retrain",
-    JOBS["static"] + JOBS["models"],
+    dg.AssetSelection.tag(JOB, "static") | dg.AssetSelection.tag(JOB, "models"),
     description="Tunes the models again on today's corpus. The index follows if the new one earns it.",
-    config=retraining(JOBS["static"] + JOBS["models"]),
+    config=retraining_config(GRAPH),
 )

@@ -1,4 +1,4 @@
-"""Dagster's SQLite storage, placed in the home. The only module that uses Dagster's private classes."""
+"""Dagster's SQLite storage, placed in the home. A home's dagster.yaml names this module."""
 
 import os
 from collections.abc import Iterator
@@ -26,19 +26,23 @@ class _Unconfigured:
 
 
 class HomeRunStorage(_Unconfigured, SqliteRunStorage):
+    """Keeps the runs in the home."""
+
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> "HomeRunStorage":
         return cls.from_local(_folder("history"), inst_data)
 
 
 class HomeScheduleStorage(_Unconfigured, SqliteScheduleStorage):
+    """Keeps the schedules' and sensors' state in the home."""
+
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> Any:
         return cls.from_local(_folder("schedules"), inst_data)
 
 
 class HomeEventLogStorage(_Unconfigured, SqliteEventLogStorage):
-    """Keeps its connections. Dagster opens new ones for every event, which costs more than most documents."""
+    """Keeps the events in the home, over open connections. A new one for each event is slow."""
 
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> "HomeEventLogStorage":
@@ -50,12 +54,13 @@ class HomeEventLogStorage(_Unconfigured, SqliteEventLogStorage):
         super().__init__(base_dir, inst_data)
 
     def store_event(self, event: EventLogEntry) -> None:
+        """Store an event, and let the UI know of it."""
         super().store_event(event)
         # The UI watches this file for new events, but an open connection writes only to its journal.
         os.utime(self.path_for_shard(event.run_id))
 
     def has_table(self, table_name: str) -> bool:
-        """Dagster asks for every event, in case of a schema older than any that a home has had."""
+        """Tell from a cache whether a table exists. Dagster asks for every event."""
         return self._has_table(table_name)
 
     def _has_asset_key_index_cols_on_connection(self, conn: Connection) -> bool:

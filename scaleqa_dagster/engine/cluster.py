@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
 
-from scaleqa_dagster.engine.fingerprints import code_version
+from scaleqa_dagster.engine.code_versions import release_version
 from scaleqa_dagster.errors import UserError, first_line
 
 SECONDS_TO_CONNECT = 15
@@ -13,7 +13,7 @@ SECONDS_TO_CONNECT = 15
 
 @contextmanager
 def cluster_executor(scheduler: str, shared: Path) -> Iterator[Executor]:
-    """Tasks read and write under `shared` themselves, so every worker must see it at the same path."""
+    """Connect to a Dask cluster whose workers all see `shared`, where tasks read and write."""
     try:
         from distributed import Client, KilledWorker
         from distributed.client import FutureCancelledError
@@ -28,7 +28,7 @@ def cluster_executor(scheduler: str, shared: Path) -> Iterator[Executor]:
             client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
         except TimeoutError:
             raise UserError(f"The Dask scheduler {scheduler} has no workers.") from None
-        for worker, problem in client.run(_unfitness, shared, _release(), on_error="return").items():
+        for worker, problem in client.run(_unfitness, shared, release_version(), on_error="return").items():
             if problem and not isinstance(problem, OSError):  # One that has just died is Dask's to replace.
                 raise UserError(f"The Dask worker {worker} cannot be used: {problem}.")
         try:
@@ -38,11 +38,7 @@ def cluster_executor(scheduler: str, shared: Path) -> Iterator[Executor]:
 
 
 def _unfitness(shared: Path, release: str) -> str | None:
-    """Work is recorded under this machine's code version, which would be a lie if a worker's differed."""
+    """Say why this worker cannot be used. Its work is recorded under the client's code versions."""
     if not shared.exists():
         return f"it does not see {shared}, which must be on shared storage"
-    return "it has another release of SCaLe-QA" if _release() != release else None
-
-
-def _release() -> str:
-    return code_version("**/*.py")
+    return "it has another release of SCaLe-QA" if release_version() != release else None

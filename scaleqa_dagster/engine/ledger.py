@@ -1,4 +1,4 @@
-"""The record of work done: what each asset was made from, and how it went."""
+"""The ledger: what each asset was made from, and how it went. It is a cache, and can be deleted."""
 
 import json
 import sqlite3
@@ -9,83 +9,119 @@ from typing import Any, NamedTuple
 
 from scaleqa_dagster.home.store import Home
 
-WHOLE = ""  # The key of an asset that has no partitions.
+UNPARTITIONED = ""  # The key of an asset that has no partitions.
+SCHEMA = """CREATE TABLE IF NOT EXISTS records (
+    asset TEXT, key TEXT, inputs TEXT, version TEXT, reason TEXT, seconds REAL, metadata TEXT,
+    files TEXT, warnings TEXT, withheld INTEGER, PRIMARY KEY (asset, key)
+)"""
 
-Facts = dict[str, Any]
+Metadata = dict[str, Any]  # For people to read in Dagster. No code looks inside.
 
 
-class Work(NamedTuple):
+class Record(NamedTuple):
+    """The last attempt at one asset, or at one of its partitions."""
+
     asset: str
     key: str
     inputs: str | None  # A fingerprint of content, settings and code. None: try again next time.
     version: str | None  # A fingerprint of the output. None: there is none.
     reason: str | None = None  # Why it failed or was skipped.
     seconds: float = 0
-    facts_json: str = "{}"
+    metadata_json: str = "{}"
+    files: tuple[str, ...] = ()  # A corpus asset's outputs, relative to the home.
+    warnings: tuple[str, ...] = ()
+    withheld: bool = False  # It did not fail: it is a copy of a judgment that a person removed.
 
-    @classmethod
-    def of(
-        cls, asset: str, key: str, inputs: str | None, version: str, facts: Facts, seconds: float = 0
-    ) -> "Work":
-        return cls(asset, key, inputs, version, None, round(seconds, 3), json.dumps(facts, default=str))
 
-    @property
-    def facts(self) -> Facts:
-        return json.loads(self.facts_json)
+class Update(NamedTuple):
+    """What bringing an asset or a partition up to date came to."""
+
+    record: Record
+    redone: bool
+
+
+def metadata_json(metadata: Metadata) -> str:
+    """Write metadata as a record keeps it."""
+    return json.dumps(metadata, default=str)
 
 
 class Ledger:
+    """The records of one home."""
+
     def __init__(self, home: Home) -> None:
-        self._file = home.root / "ledger.sqlite"
+        self._file = home.ledger
 
-    def of(self, asset: str) -> dict[str, Work]:
-        with self._connection() as database:
-            rows = database.execute("SELECT * FROM work WHERE asset = ? ORDER BY key", [asset])
-            return {row[1]: Work(*row) for row in rows}
+    def records(self, asset: str) -> dict[str, Record]:
+        """Read an asset's records, by partition key."""
+        return {record.key: record for record in self._select("WHERE asset = ? ORDER BY key", asset)}
 
-    def whole(self, asset: str) -> Work | None:
-        return self.of(asset).get(WHOLE)
+    def unpartitioned_record(self, asset: str) -> Record | None:
+        """Read the record of an asset that has no partitions."""
+        return next(iter(self._select("WHERE asset = ? AND key = ?", asset, UNPARTITIONED)), None)
 
-    def facts(self, asset: str) -> Facts:
-        work = self.whole(asset)
-        return work.facts if work else {}
+    def troubled_records(self) -> list[Record]:
+        """Read every record that has a failure, a reason for skipping or a warning, oldest first."""
+        return self._select("WHERE reason NOT NULL OR warnings NOT NULL ORDER BY rowid")
 
     def versions(self, asset: str) -> dict[str, str]:
+        """Read the data version of each of an asset's partitions that has an output."""
         with self._connection() as database:
-            query = "SELECT key, version FROM work WHERE asset = ? AND version NOT NULL ORDER BY key"
+            query = "SELECT key, version FROM records WHERE asset = ? AND version NOT NULL ORDER BY key"
             return dict(database.execute(query, [asset]))
 
-    def record(self, works: Iterable[Work]) -> None:
+    def seconds(self) -> dict[str, float | None]:
+        """Sum the seconds that each asset took. A skipped one has None."""
         with self._connection() as database:
-            database.executemany("INSERT OR REPLACE INTO work VALUES (?, ?, ?, ?, ?, ?, ?)", works)
+            total = "sum(seconds) FILTER (WHERE version NOT NULL)"
+            return dict(
+                database.execute(f"SELECT asset, {total} FROM records GROUP BY 1 ORDER BY min(rowid)")
+            )
+
+    def save(self, records: Iterable[Record]) -> None:
+        """Store records in place of any earlier ones."""
+        rows = (
+            (*record[:-3], _pack(record.files), _pack(record.warnings), record.withheld) for record in records
+        )
+        with self._connection() as database:
+            database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     @contextmanager
-    def recording(self) -> Iterator[Callable[[Work], None]]:
-        """Record many works, about once a second: a crash costs that second's work and no more."""
-        waiting: list[Work] = []
+    def batched_saving(self) -> Iterator[Callable[[Record], None]]:
+        """Give a function that saves records about once a second, so that a crash costs a second's work."""
+        waiting: list[Record] = []
         last_write = time.monotonic()
 
-        def add(work: Work) -> None:
+        def add(record: Record) -> None:
             nonlocal last_write
-            waiting.append(work)
+            waiting.append(record)
             if time.monotonic() - last_write > 1:
-                self.record(waiting)
+                self.save(waiting)
                 waiting.clear()
                 last_write = time.monotonic()
 
         yield add
-        self.record(waiting)
+        self.save(waiting)
 
-    def expire(self, asset: str, keys: Iterable[str]) -> None:
-        """Call before overwriting an output, so that a crash cannot leave it passing for the old one."""
-        self._for_each("UPDATE work SET inputs = NULL WHERE asset = ? AND key = ?", asset, keys)
+    def invalidate(self, asset: str, keys: Iterable[str]) -> None:
+        """Mark outputs as out of date before overwriting them, so that a crash cannot leave them current."""
+        self._for_each("UPDATE records SET inputs = NULL WHERE asset = ? AND key = ?", asset, keys)
 
     def forget(self, asset: str, keys: Iterable[str]) -> None:
-        self._for_each("DELETE FROM work WHERE asset = ? AND key = ?", asset, keys)
+        """Delete the records of these partitions."""
+        self._for_each("DELETE FROM records WHERE asset = ? AND key = ?", asset, keys)
 
     def clear(self) -> None:
+        """Delete every record."""
         with self._connection() as database:
-            database.execute("DELETE FROM work")
+            database.execute("DELETE FROM records")
+
+    def _select(self, clauses: str, *values: str) -> list[Record]:
+        with self._connection() as database:
+            rows = database.execute(f"SELECT * FROM records {clauses}", values)
+            return [
+                Record._make([*fields, _unpack(files), _unpack(warnings), bool(withheld)])
+                for *fields, files, warnings, withheld in rows
+            ]
 
     def _for_each(self, statement: str, asset: str, keys: Iterable[str]) -> None:
         with self._connection() as database:
@@ -95,8 +131,13 @@ class Ledger:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(self._file, timeout=60)) as database, database:
             database.execute("PRAGMA journal_mode = WAL")
-            database.execute(
-                "CREATE TABLE IF NOT EXISTS work (asset TEXT, key TEXT, inputs TEXT, version TEXT, "
-                "reason TEXT, seconds REAL, facts TEXT, PRIMARY KEY (asset, key))"
-            )
+            database.execute(SCHEMA)
             yield database
+
+
+def _pack(items: tuple[str, ...]) -> str | None:
+    return json.dumps(items) if items else None
+
+
+def _unpack(packed: str | None) -> tuple[str, ...]:
+    return tuple(json.loads(packed)) if packed else ()

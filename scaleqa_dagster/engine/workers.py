@@ -30,7 +30,7 @@ _own = threading.local()
 
 
 class Workers:
-    """Processes start with the first task, so a run with nothing to do pays nothing."""
+    """Runs tasks in other processes. They start with the first task, so an idle run pays nothing."""
 
     def __init__(self, settings: Settings, most: int, shared: Path | None = None) -> None:
         """With `shared`, the folder that tasks work in, they go to the cluster if the settings name one."""
@@ -51,6 +51,7 @@ class Workers:
     def run(
         self, function: Callable[[Any], Result], tasks: Mapping[str, Any]
     ) -> Iterator[tuple[str, Result | DocumentError]]:
+        """Yield each task's key and result as it finishes. A crash or a time-out is that task's error."""
         futures = {self._submit(function, task): key for key, task in tasks.items()}
         for future in as_completed(futures):
             yield futures.pop(future), self._outcome(future)
@@ -69,7 +70,7 @@ class Workers:
     def _pool(self) -> ProcessPool:
         # Forking would copy the locks of Dagster's threads in whatever state they are.
         pool = ProcessPool(self._count, initializer=_prepare, context=multiprocessing.get_context("spawn"))
-        with _deaf_to_ctrl_c():
+        with _sigint_blocked():
             pool.schedule(int)  # Starts the workers.
         return pool
 
@@ -92,12 +93,12 @@ class Workers:
 
 def expect_progress_within(seconds: float) -> None:
     """End this worker unless called again in time. It works even while C code holds the interpreter."""
-    faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere())
+    faulthandler.dump_traceback_later(seconds, exit=True, file=_null_device())
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Workers inherit this. They would else print tracebacks if it came while they were starting."""
+def _sigint_blocked() -> Iterator[None]:
+    """Block Ctrl-C, which workers inherit. They would else print tracebacks if it came as they started."""
     if sys.platform == "win32":
         yield
         return
@@ -129,7 +130,7 @@ def _watched(function: Callable[[Any], Result], task: Any) -> Result:
 def _prepare() -> None:
     os.environ.update(TOKENIZERS_PARALLELISM="false", OMP_NUM_THREADS="1")
     sys.meta_path.insert(0, _NoTorch())
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 class _NoTorch:
@@ -140,7 +141,7 @@ class _NoTorch:
             raise ModuleNotFoundError("document workers do not load PyTorch", name=name)
 
 
-def _follow_parent() -> None:
+def _exit_with_parent() -> None:
     """A worker that outlived a killed run could write over the next run's tables."""
     if parent := multiprocessing.parent_process():
         parent.join()
@@ -148,5 +149,5 @@ def _follow_parent() -> None:
 
 
 @cache
-def _nowhere() -> IO[str]:
+def _null_device() -> IO[str]:
     return open(os.devnull, "w")  # noqa: PTH123

@@ -24,26 +24,30 @@ def atomic_path(target: Path) -> Iterator[Path]:
 
 
 def partial_path(folder: Path) -> Path:
+    """Name a hidden file in the folder, for something that is still being written."""
     folder.mkdir(parents=True, exist_ok=True)
     return folder / f".{uuid.uuid4().hex}.partial"
 
 
 def delete_partial(*folders: Path) -> None:
-    """What a killed writer left. Nobody may be writing in these folders."""
+    """Delete what a killed writer left. Nobody may be writing in these folders."""
     for path in [path for folder in folders for path in folder.rglob(".*.partial")]:
         delete(path)
 
 
 def write_bytes(target: Path, content: bytes) -> None:
+    """Write a file atomically."""
     with atomic_path(target) as temporary:
         temporary.write_bytes(content)
 
 
 def write_text(target: Path, text: str) -> None:
+    """Write a UTF-8 file atomically."""
     write_bytes(target, text.encode())
 
 
 def delete(path: Path) -> None:
+    """Delete a file or a folder, if it exists."""
     if path.is_dir():
         shutil.rmtree(path)
     else:
@@ -51,5 +55,6 @@ def delete(path: Path) -> None:
 
 
 def file_hash(path: Path) -> str:
+    """Give a file's SHA-256."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,9 +14,10 @@ from filelock import FileLock, Timeout
 from scaleqa_dagster.configuration import HOME_VARIABLE, Options, load_settings
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import delete, write_text
+from scaleqa_dagster.home.migrations import MIGRATIONS
 from scaleqa_dagster.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_FILE = "scaleqa-format.json"
 DEFAULT_HOME = "scaleqa-home"
 
@@ -24,11 +26,13 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Home:
+    """A home's paths, settings and locks."""
+
     root: Path
 
     @classmethod
     def locate(cls, given: str | Path | None = None) -> "Home":
-        """Name a home without touching it, and refuse one that a later release wrote."""
+        """Find a home without creating it. One of an earlier format is migrated, and a later one refused."""
         home = cls(Path(given or os.environ.get(HOME_VARIABLE) or DEFAULT_HOME).expanduser().resolve())
         if set("[*?") & set(str(home.root)):
             # Dagster takes the path for a pattern, misses its settings and turns telemetry on.
@@ -37,43 +41,63 @@ class Home:
             )
         if home.root.is_file():
             raise UserError(f"The home {home.root} is a file, not a folder.")
-        if home.exists() and (version := home._format_version()) > FORMAT_VERSION:
+        version = home._format_version() if home.exists() else FORMAT_VERSION
+        if version > FORMAT_VERSION:
             raise UserError(
                 f"The home {home.root} has format {version}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade SCaLe-QA."
             )
+        if version < FORMAT_VERSION:
+            home._migrate()
         return home
 
     def exists(self) -> bool:
+        """Tell whether the folder has been made a home."""
         return self._format_file.exists()
 
     def create(self) -> None:
+        """Make the folder a home, unless it is one."""
         if not self.exists():
             write_text(self._format_file, json.dumps({"format": FORMAT_VERSION}))
 
     def require(self) -> "Home":
+        """Give the home back, or refuse if there is none."""
         if not self.exists():
             raise UserError(f"There is no home at {self.root}. Make one with `scaleqa run`, or pass --home.")
         return self
 
     def settings(self, options: Options | None = None) -> Settings:
-        """With no options, those of the last refresh hold, so that later work matches what it made."""
+        """Load the settings. With no options those of the last refresh hold, so later work matches it."""
         return load_settings(self.root / "scaleqa.toml", options or self.remembered_options())
 
     def remembered_options(self) -> Options:
+        """Read the `--preset` and `--set` of the last refresh."""
         file = self.root / "options.json"
         return Options.model_validate_json(file.read_bytes()) if file.exists() else Options()
 
     def remember(self, options: Options) -> None:
+        """Store a refresh's `--preset` and `--set`."""
         write_text(self.root / "options.json", options.model_dump_json())
 
     def table(self, name: str, key: str | None = None) -> Path:
+        """Name an asset's Parquet file, or that of one of its partitions."""
         return self.tables / f"{name}.parquet" if key is None else self.tables / name / f"{key}.parquet"
 
+    def stored_keys(self, name: str) -> set[str]:
+        """List the partitions of an asset that have a table."""
+        names = os.listdir(folder) if (folder := self.tables / name).exists() else []  # noqa: PTH208
+        return {each.removesuffix(".parquet") for each in names if each.endswith(".parquet")}
+
+    def result(self, asset: str) -> Path:
+        """Name the JSON file of an asset whose result is not a table."""
+        return self.results / f"{asset}.json"
+
     def original(self, name: str) -> Path:
+        """Name a fetched file."""
         return self.originals / name
 
     def figure(self, name: str) -> Path:
+        """Name a figure's file."""
         return self.figures / f"{name}.png"
 
     @property
@@ -83,6 +107,19 @@ class Home:
     @property
     def tables(self) -> Path:
         return self.root / "tables"
+
+    @property
+    def results(self) -> Path:
+        return self.root / "results"
+
+    @property
+    def sources(self) -> Path:
+        """The sources that the home refreshes. A run cannot make this again."""
+        return self.root / "sources.json"
+
+    @property
+    def ledger(self) -> Path:
+        return self.root / "ledger.sqlite"
 
     @property
     def figures(self) -> Path:
@@ -119,13 +156,15 @@ class Home:
         return self.root / "dagster"
 
     def run_lock(self, run_id: str) -> FileLock:
+        """Name the lock that a run holds while its process is alive."""
         return FileLock(self.root / "locks" / f"run-{run_id}.lock")
 
     @contextmanager
-    def living(self, run_id: str) -> Iterator[None]:
-        """Show that a run's process is alive. A lock file that nobody holds marks a run that died."""
+    def hold_run_lock(self, run_id: str | None = None) -> Iterator[str]:
+        """Hold a run's lock and give its id, by default a new one. A lock left unheld marks a dead run."""
+        run_id = run_id or str(uuid.uuid4())
         with self.run_lock(run_id) as lock:
-            yield
+            yield run_id
             delete(Path(lock.lock_file))
 
     @contextmanager
@@ -142,6 +181,12 @@ class Home:
             yield
         finally:
             lock.release()
+
+    def _migrate(self) -> None:
+        with self.locked():
+            for version in range(self._format_version(), FORMAT_VERSION):
+                MIGRATIONS[version](self.root)
+                write_text(self._format_file, json.dumps({"format": version + 1}))
 
     @property
     def _format_file(self) -> Path:

@@ -29,6 +29,7 @@ SCALARS = {
 
 
 def write_rows(path: Path, model: type[Row], rows: Sequence[Row], **constants: str) -> None:
+    """Write a table atomically, with one more column for each constant."""
     table = pa.Table.from_pylist([row.model_dump() for row in rows], pa.schema(_arrow_type(model)))
     for name, value in constants.items():
         table = table.add_column(0, name, pa.array([value] * len(rows), pa.string()))
@@ -38,7 +39,7 @@ def write_rows(path: Path, model: type[Row], rows: Sequence[Row], **constants: s
 
 
 def read_rows(path: Path, model: type[Row]) -> list[Row]:
-    """A table that was never written has no rows."""
+    """Read a table. One that was never written has no rows."""
     if not path.exists():
         return []
     with pq.ParquetFile(path, pre_buffer=False) as file:
@@ -47,7 +48,7 @@ def read_rows(path: Path, model: type[Row]) -> list[Row]:
 
 @contextmanager
 def views(home: Home, *names: str) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A private in-memory database with a view of each table, so readers never lock writers out."""
+    """Open a private DuckDB database with a view of each table, so that readers never lock writers out."""
     with duckdb.connect() as database:
         database.execute("SET enable_progress_bar = false")
         for name in names:
@@ -59,6 +60,7 @@ def views(home: Home, *names: str) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def query(home: Home, sql: str, *names: str) -> Iterator[dict[str, Any]]:
+    """Yield the rows of a query over the named tables."""
     with views(home, *names) as database:
         for batch in database.sql(sql).to_arrow_reader(4096):
             yield from batch.to_pylist()
@@ -66,7 +68,7 @@ def query(home: Home, sql: str, *names: str) -> Iterator[dict[str, Any]]:
 
 @cache
 def _arrow_type(annotation: Any) -> pa.DataType:
-    """Declared, not inferred, so that a column of nulls has the same type in every file."""
+    """Map a field's type to Arrow's. Inferring it would give a column of nulls another type."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Union, UnionType):
         (present,) = (argument for argument in arguments if argument is not NoneType)

@@ -10,14 +10,15 @@ import numpy as np
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
+from scaleqa_dagster.assets.casebase.written_records import best_record
+from scaleqa_dagster.assets.documents.originals import latest_original
+from scaleqa_dagster.assets.rows import StoredText
 from scaleqa_dagster.casebase.models import WrittenRecord
+from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.law.models import Edge, Treatment
-from scaleqa_dagster.pipeline.cases import read_records
-from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.pipeline.rows import Original, StoredText
 from scaleqa_dagster.retrieval.evidence.dense import StaticVectors, TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
@@ -78,8 +79,8 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
     """Gather all that is known of the judgment with this number in the index."""
     home, indexed = project.home, index.judgments[place]
     texts = read_rows(home.table("judgment_text", indexed.key), StoredText)
-    records = [record for _, record in read_records(project, [indexed.key])]
-    if not (texts and records):
+    record = best_record(home, indexed.key)
+    if not (texts and record):
         raise UnknownName(f"{indexed.file} is no longer in this home.")
     text, original = texts[0], original_file(home, indexed.key)
     links: dict[str, Any] = {"cites": [], "cited_by": [], "below": [], "appeals": []}
@@ -93,7 +94,7 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
     return Judgment(
         **dict(indexed.heading()),
         **links,
-        record=records[0].model_copy(update=indexed.model_dump(include={"case_number", "decided"})),
+        record=record.model_copy(update=indexed.model_dump(include={"case_number", "decided"})),
         text=text.text,
         page_starts=text.page_starts,
         standing=Standing(dissents=indexed.dissents, flags=indexed.flags),
@@ -108,10 +109,8 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
 
 def original_file(home: Home, key: str) -> Path | None:
     """Give the latest file that was fetched for a judgment, if the home still has it."""
-    versions = read_rows(home.table("raw_judgments", key), Original)
-    return (
-        home.original(versions[-1].name) if versions and home.original(versions[-1].name).exists() else None
-    )
+    original = latest_original(home, key)
+    return home.original(original.name) if original else None
 
 
 def _edges(home: Home, key: str) -> list[Edge]:

@@ -11,10 +11,10 @@ from scaleqa_dagster.answering import retained_answers
 from scaleqa_dagster.answering.answer import Writer, answer
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
 from scaleqa_dagster.answering.retained_answers import Draft, is_same_question
+from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.home.people import removed_keys
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.pipeline.people import removed_keys
-from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
@@ -24,8 +24,8 @@ from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.search import Found, rank, top_results
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.pipeline.status import Status
     from scaleqa_dagster.research.judgment import Judgment
+    from scaleqa_dagster.research.status import Status
 
 
 class Library:
@@ -119,7 +119,7 @@ class Library:
 
     def coverage(self) -> "Status":
         """Report what the collection holds and lacks."""
-        from scaleqa_dagster.pipeline.status import read_status
+        from scaleqa_dagster.research.status import read_status
 
         return read_status(self.project)
 
@@ -149,7 +149,7 @@ class Library:
         hidden, name = removed_keys(self.home), name.strip()
         if name in index.places and name not in hidden:
             return index.places[name]
-        from scaleqa_dagster.pipeline.citator import judgments_named
+        from scaleqa_dagster.research.citator import judgments_named
 
         keys = [key for key in judgments_named(self.home, name) if key in index.places and key not in hidden]
         if len(keys) > 1:
@@ -162,6 +162,6 @@ class Library:
 def _writer(project: Project) -> Writer | None:
     if not project.settings.llm.model:
         return None
-    from scaleqa_dagster.pipeline.language import language_model
+    from scaleqa_dagster.assets.casebase.language_model import open_language_model
 
-    return partial(language_model, project, f"answers of {date.today()}")
+    return partial(open_language_model, project, f"answers of {date.today()}")

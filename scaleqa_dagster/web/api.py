@@ -8,9 +8,9 @@ from pydantic_core import to_json
 
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
 from scaleqa_dagster.answering.retained_answers import Draft
-from scaleqa_dagster.pipeline.status import Status
 from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library
+from scaleqa_dagster.research.status import Status
 from scaleqa_dagster.research.statutes import StatuteView
 from scaleqa_dagster.retrieval.search import Found
 from scaleqa_dagster.web.requests import Question, Search

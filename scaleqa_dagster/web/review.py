@@ -9,12 +9,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from scaleqa_dagster.assets.casebase.test_set import review_state
+from scaleqa_dagster.assets.corpus.standing import standings
 from scaleqa_dagster.casebase.models import HybridQuestion, Verdict
 from scaleqa_dagster.casebase.reviews import LONGEST_NAME, Conflict, Review, Reviews
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.pipeline.standing import standings
-from scaleqa_dagster.pipeline.trials import review_state
 from scaleqa_dagster.web.rendering import render
 from scaleqa_dagster.web.visitors import name_of, remember_name
 

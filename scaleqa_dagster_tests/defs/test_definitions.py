@@ -1,10 +1,15 @@
+import sys
+
 import dagster as dg
 import pytest
 
 from scaleqa_dagster.definitions import build_definitions
-from scaleqa_dagster.defs.automation import POSITION_TAG, follow_up, watched_folders
+from scaleqa_dagster.defs.automation import watched_folders
+from scaleqa_dagster.defs.graph import GRAPH
 from scaleqa_dagster.defs.resources import ProjectResource
-from scaleqa_dagster.pipeline.plan import ASSETS
+from scaleqa_dagster.defs.run_tags import POSITION_TAG
+from scaleqa_dagster.engine.jobs import job_order
+from scaleqa_dagster.settings import Llm, Settings
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 from scaleqa_dagster_tests.sites import LISTING, Sites
 
@@ -35,7 +40,18 @@ def test_every_definition_loads_and_every_asset_is_described(scaleqa):
     definitions = build_definitions(scaleqa.home, scaleqa.home.settings())
     dg.Definitions.validate_loadable(definitions)
     specs = definitions.resolve_all_asset_specs()
-    assert {spec.key.to_user_string() for spec in specs if spec.description} == set(ASSETS)
+    assert {spec.key.to_user_string() for spec in specs if spec.description and spec.code_version} == set(
+        GRAPH
+    )
+
+
+def test_every_asset_comes_after_its_dependencies_in_the_graph_and_in_the_jobs():
+    for settings in (Settings(), Settings(llm=Llm(model="any"))):
+        names, order = list(GRAPH), job_order(settings)
+        for asset in GRAPH.values():
+            last = len(order) - order[::-1].index(asset.job)
+            assert set(asset.required) <= set(asset.deps) <= set(names[: names.index(asset.name)])
+            assert {GRAPH[name].job for name in asset.deps} <= set(order[:last])
 
 
 def test_a_range_with_a_corrupt_file_is_two_green_and_one_red_with_its_reason(scaleqa, three):
@@ -55,10 +71,8 @@ def test_a_range_with_a_corrupt_file_is_two_green_and_one_red_with_its_reason(sc
             "FAILED",
         ]
     with scaleqa.instance() as instance:
-        (failure,) = instance.all_logs(
-            instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.STEP_FAILURE
-        )
-    assert "z.pdf: " in failure.dagster_event.step_failure_data.error.message
+        (failure,) = instance.all_logs(instance.get_runs()[0].run_id, of_type=dg.DagsterEventType.RUN_FAILURE)
+    assert failure.message.startswith("z.pdf: ") and "\n" not in failure.message
 
 
 def test_keys_with_a_gap_run_and_no_others(scaleqa, three):
@@ -98,26 +112,26 @@ def test_no_tick_waits_for_a_slow_listing(scaleqa, monkeypatch):
         assert sites.mirror.requests == []
 
 
-def test_a_run_of_one_bad_key_fails_itself(scaleqa, three):
-    assert not run_documents(scaleqa, partition_key=three[2]).success
+def test_a_run_of_one_bad_key_fails_itself_with_the_reason_and_no_stack_trace(scaleqa, three):
+    error = run_documents(scaleqa, partition_key=three[2]).failure_data_for_node("judgment_documents").error
+    assert "z.pdf: " in error.message and error.stack == []
+    assert not hasattr(sys, "tracebacklimit")
 
 
-def test_a_document_whose_upstream_is_missing_fails_and_says_so(scaleqa, three):
-    with scaleqa.instance() as instance, pytest.raises(dg.Failure, match="raw_judgments first"):
-        job = scaleqa.job("documents")
-        job.execute_in_process(
-            instance=instance, asset_selection=[dg.AssetKey("chunks")], partition_key=three[0]
-        )
+def test_a_document_whose_upstream_is_missing_has_that_made_first(scaleqa, three):
+    with scaleqa.materialisations() as made:
+        assert scaleqa.by_hand("chunks", partition_key=three[0]).success
+    assert made == [(asset, three[0]) for asset in ("raw_judgments", "judgment_text", "chunks")]
+
+
+def test_a_corpus_asset_whose_upstream_is_missing_says_where_to_start(scaleqa):
+    error = scaleqa.by_hand("citation_graph").failure_data_for_node("citation_graph").error
+    assert "made from distinct_judgments" in error.message and "`refresh`" in error.message
 
 
 def test_the_follow_up_asks_for_what_is_due_and_only_goes_forward(scaleqa, three):
     def after(**tags):
-        with scaleqa.instance() as instance:
-            result = scaleqa.job("refresh").execute_in_process(instance=instance, tags=tags)
-            event = result.get_run_success_event()
-            context = dg.build_run_status_sensor_context("follow_up", event, instance, result.dagster_run)
-            with context.merge_resources(resources(scaleqa)) as with_resources:
-                return follow_up(with_resources)
+        return scaleqa.follow_up(scaleqa.launch("refresh", tags=tags))
 
     assert after().job_name == "documents"
     assert after(**{POSITION_TAG: "1"}).job_name == "corpus"

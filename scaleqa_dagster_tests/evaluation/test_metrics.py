@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scaleqa_dagster.assets.casebase.test_set import stored_test_set
 from scaleqa_dagster.evaluation.hybrid import WEIGHTS, Score
 from scaleqa_dagster.evaluation.metrics import (
     bootstrap_interval,
@@ -14,7 +15,6 @@ from scaleqa_dagster.evaluation.metrics import (
     reciprocal_rank,
 )
 from scaleqa_dagster.home.tables import read_rows
-from scaleqa_dagster.pipeline.trials import stored_test_set
 
 
 def test_measures_on_a_worked_example():

@@ -84,7 +84,7 @@ def test_the_lebse_preset_runs_to_the_report_on_a_corpus_that_cites_enough(scale
 
     scaleqa("run", "--source", folder, "--preset", "lebse", "--set", "splits.test=0.4")
 
-    assert scaleqa.project.ledger.facts("citation_model")["steps"] == 3
+    assert len(scaleqa.training("citation_model").losses) == 3
     citation, appeal, _ = read_rows(scaleqa.home.table("citation_metrics"), Comparison)
     assert citation.pairs >= 30 and citation.tuned is not None and appeal.base is None
     assert f"{citation.tuned:.3f}" in scaleqa.home.report.read_text(encoding="utf-8")

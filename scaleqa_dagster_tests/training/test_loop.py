@@ -138,7 +138,7 @@ def test_the_papers_pooling_survives_training_and_saving(tiny_model, tmp_path):
 
 
 def test_a_tuned_model_gives_the_same_vectors_in_plain_sentence_transformers(finished):
-    folder = finished.home.models / finished.project.ledger.whole("inter_model").version
+    folder = finished.home.models / finished.model("inter_model").folder
     plain = SentenceTransformer(str(folder))
     ours = Encoder(folder, Compute(device="cpu", precision="fp32")).encode(REAL[:4], "query")
     np.testing.assert_allclose(ours, plain.encode_query(REAL[:4], normalize_embeddings=True), atol=1e-5)

@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
+from scaleqa_dagster.assets.corpus.judgments import read_judgments
+from scaleqa_dagster.assets.models.citation_pairs import pairs_within
+from scaleqa_dagster.assets.models.recipes import plan_training
 from scaleqa_dagster.home.tables import query
-from scaleqa_dagster.pipeline.citing import pairs_within
-from scaleqa_dagster.pipeline.judgments import read_judgments
-from scaleqa_dagster.pipeline.recipes import plan_training
 from scaleqa_dagster.training.batches import plan_batches
 from scaleqa_dagster.training.citation_pairs import PAIRS_AN_AUTHORITY, CitingPassage, citation_pairs, masked
 from scaleqa_dagster.training.passage_pairs import JudgmentMaterial, passage_batches

@@ -23,7 +23,7 @@ def test_tokens_that_share_judgments_are_drawn_together():
 
 
 def test_the_static_model_gives_the_same_vectors_in_plain_sentence_transformers(finished):
-    folder = finished.home.models / finished.project.ledger.whole("static_model").version
+    folder = finished.home.models / finished.model("static_model").folder
     texts = ["ouster of a co owner", "arrest"]
     expected = SentenceTransformer(str(folder)).encode(texts, normalize_embeddings=True)
     np.testing.assert_allclose(StaticEncoder(folder).encode(texts), expected, atol=1e-5)

@@ -7,10 +7,10 @@ import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
+from scaleqa_dagster.assets.casebase.test_set import review_state, stored_test_set
 from scaleqa_dagster.casebase.reviews import Reviews
 from scaleqa_dagster.defs.automation import new_reviews
 from scaleqa_dagster.defs.resources import ProjectResource
-from scaleqa_dagster.pipeline.trials import review_state, stored_test_set
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.app import create_app
 from scaleqa_dagster_tests.running import chromium, new_page, serving
@@ -97,7 +97,7 @@ def test_decisions_survive_re_chunking_and_only_they_count_as_reviewed(copied, v
     snippets = {case.id: case.snippet for case in trial.cases}
     for source in (source for question in trial.questions for source in question.sources):
         assert source.id in snippets and not any(source.withheld in snippet for snippet in snippets.values())
-    assert "3 reviewed by a person" in copied.project.ledger.facts("retrieval_heatmaps")["about"]
+    assert "3 reviewed by a person" in copied.metadata("retrieval_heatmaps")["about"]
 
     copied("remove", review_state(copied.home).files[reviewed[0].sources[0].judgment])
     assert EDITED not in json.dumps(copied.lines("export", "testset")) + client.get("/review").text

@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 from selectolax.lexbor import LexborHTMLParser
 
 from scaleqa_dagster.api import Library
-from scaleqa_dagster.pipeline.search_index import build_search_index
+from scaleqa_dagster.assets.serving.index import build_search_index
 from scaleqa_dagster.web.app import create_app
 from scaleqa_dagster_tests.fictional import HOLDING, MARKUP, PDF, QUESTION, SCRIPT
 

@@ -1,0 +1,1 @@
+"""What each asset reads and writes, as plain functions. `defs` declares the assets, in the same groups."""

@@ -1,0 +1,1 @@
+"""The casebase, and the hybrid test set that is made from it."""

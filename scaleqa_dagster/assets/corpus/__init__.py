@@ -1,0 +1,1 @@
+"""What is worked out across judgments: duplicates, splits, statistics and citations."""

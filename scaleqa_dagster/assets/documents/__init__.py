@@ -1,0 +1,1 @@
+"""The assets that have one partition for each judgment."""

@@ -1,0 +1,31 @@
+"""Making one per-document asset for many judgments."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+
+from scaleqa_dagster.assets.documents.document import Document
+from scaleqa_dagster.assets.documents.originals import RAW, fetch_documents
+from scaleqa_dagster.assets.rows import Listed
+from scaleqa_dagster.engine.document_cache import DocumentAsset, Outcome, attempt, update_documents
+from scaleqa_dagster.engine.ledger import Update
+from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.engine.workers import Workers
+
+
+def update_in_workers(
+    project: Project,
+    asset: DocumentAsset,
+    rows: Mapping[str, Listed],
+    workers: Workers,
+    retry: bool = False,
+    redo: bool = False,
+) -> Iterator[Update]:
+    """Bring the asset up to date for these judgments, in the worker processes."""
+
+    def run(keys: Collection[str]) -> Iterator[tuple[str, Outcome]]:
+        documents = {key: Document(project.home, project.settings, rows[key]) for key in keys}
+        if asset.name == RAW:
+            return fetch_documents(project, workers, documents, redo)
+        return workers.run(partial(attempt, asset.make), documents)
+
+    return update_documents(project, asset, rows, run, retry, redo)

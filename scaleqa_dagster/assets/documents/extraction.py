@@ -1,0 +1,69 @@
+"""chunks, sentences, bm25_triplets and case_records: what is drawn from one judgment's text.
+
+Libraries that are slow to import are imported by the function that needs them, in its worker process.
+"""
+
+from scaleqa_dagster.assets.documents.document import PREVIEW_CHARACTERS, Document
+from scaleqa_dagster.engine.document_cache import Output
+from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.text.models import Chunk, Sentence
+from scaleqa_dagster.training.models import Triplet
+
+SMALLEST_MEAN_CHUNK = 0.2  # Of chunks.tokens.
+
+
+def make_chunks(document: Document) -> Output:
+    """Cut the text into passages of at most `chunks.tokens`."""
+    from scaleqa_dagster.text.chunking import chunk_judgment
+
+    size = document.settings.chunks.tokens
+    chunks = chunk_judgment(document.text(), document.settings.tokenizer, size)
+    tokens, longest = sum(chunk.tokens for chunk in chunks), max((c.tokens for c in chunks), default=0)
+    metadata = {
+        "chunks": len(chunks),
+        "tokens": tokens,
+        "longest in tokens": longest,
+        "preview": next((chunk.text[:PREVIEW_CHARACTERS] for chunk in chunks if chunk.part == "body"), ""),
+    }
+    warnings = []
+    if longest > size:
+        warnings.append(f"has a chunk of {longest} tokens, over {size}")
+    elif len(chunks) > 3 and tokens < SMALLEST_MEAN_CHUNK * size * len(chunks):
+        warnings.append(f"fell into scraps: {len(chunks)} chunks of {tokens} tokens in all")
+    return Output(document.write("chunks", Chunk, chunks), metadata, warnings)
+
+
+def make_sentences(document: Document) -> Output:
+    """Split the text into sentences, each tied to the chunk in which it starts."""
+    from scaleqa_dagster.text.sentences import split_sentences
+
+    sentences = split_sentences(document.text(), document.read("chunks", Chunk))
+    prose = [sentence for sentence in sentences if sentence.prose]
+    preview = [{"page": sentence.page, "text": sentence.text[:PREVIEW_CHARACTERS]} for sentence in prose[:3]]
+    metadata = {"sentences": len(sentences), "of running text": len(prose), "preview": preview}
+    return Output(document.write("sentences", Sentence, sentences), metadata)
+
+
+def make_triplets(document: Document) -> Output:
+    """Mine a BM25 triplet for each sentence of running text."""
+    from scaleqa_dagster.training.triplets import mine_triplets
+
+    prose = [sentence.text for sentence in document.read("sentences", Sentence) if sentence.prose]
+    triplets = mine_triplets(prose, document.settings.seed)
+    metadata = {"triplets": len(triplets), "preview": [triplet.model_dump() for triplet in triplets[:1]]}
+    return Output(document.write("bm25_triplets", Triplet, triplets), metadata)
+
+
+def make_record(document: Document) -> Output:
+    """Read the judgment's record by rules."""
+    from scaleqa_dagster.law.record import read_record
+
+    record = read_record(document.text(), document.read("sentences", Sentence))
+    metadata = record.model_dump(
+        include={"title", "court", "case_number", "decided", "outcome", "summary"}
+    ) | {
+        "judges": "; ".join(record.judges),
+        "statutes": "; ".join(statute.title for statute in record.statutes),
+        "cases cited": len(record.cases_cited),
+    }
+    return Output(document.write("case_records", CaseRecord, [record]), metadata)

@@ -1,0 +1,1 @@
+"""The metrics, figures and report on the test judgments."""

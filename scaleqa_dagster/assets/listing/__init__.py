@@ -1,0 +1,1 @@
+"""Which judgments the sources list, and which of them people removed."""

@@ -1,0 +1,94 @@
+"""A home's sources: their names, what each last listed, and asking one for its entries."""
+
+from datetime import date, datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from scaleqa_dagster.assets.listing.table import read_listing
+from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.home.results import read_result
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.sources import folder
+from scaleqa_dagster.sources.client import PoliteClient
+from scaleqa_dagster.sources.court import list_court, list_saved_page
+from scaleqa_dagster.sources.mirror import list_mirror
+from scaleqa_dagster.sources.models import Entry
+
+SAMPLE = "sample"
+SITES = {"mirror": list_mirror, "court": list_court}
+SAVED_PAGE = (".html", ".htm")
+
+
+class Scrape(BaseModel, frozen=True):
+    """What the latest refresh of one source saw."""
+
+    source: str
+    at: datetime | None = None  # When it last answered.
+    listed: int = 0
+    listed_before: int = 0
+    newest: date | None = None
+    error: str | None = None
+
+
+class SourceHistory(BaseModel, frozen=True):
+    """The home's sources.json."""
+
+    scrapes: list[Scrape]
+    rechecked_up_to: str = ""  # The last key whose server was asked whether the file had been replaced.
+
+
+def read_source_history(home: Home) -> SourceHistory:
+    """Read the home's sources. If their file is lost, the listing still names them."""
+    if history := read_result(home.sources, SourceHistory):
+        return history
+    names = dict.fromkeys(row.source for row in read_listing(home).values())
+    return SourceHistory(scrapes=[Scrape(source=name) for name in names])
+
+
+def known_sources(project: Project) -> list[str]:
+    """Name the source of the settings, or else all that the home has used."""
+    if project.settings.source:
+        return [source_name(project.settings.source)]
+    return [scrape.source for scrape in read_source_history(project.home).scrapes]
+
+
+def source_name(source: str) -> str:
+    """Give the name that a source is remembered by. A path is made absolute."""
+    return source if source in (SAMPLE, *SITES) else str(Path(source).expanduser().resolve())
+
+
+def is_folder(source: str) -> bool:
+    """Tell whether the source's files lie on this machine."""
+    return source not in SITES and not source.lower().endswith(SAVED_PAGE)
+
+
+def list_source(project: Project, source: str) -> list[Entry]:
+    """Ask a source which judgments it holds."""
+    settings = project.settings.sources
+    if is_folder(source):
+        return folder.list_folder(folder.SAMPLE if source == SAMPLE else Path(source))
+    if source not in SITES:
+        return list_saved_page(Path(source), settings)
+    with PoliteClient(settings) as client:
+        return SITES[source](client, settings, project.home.cache / "listings")
+
+
+def shrunken_sources(project: Project) -> list[str]:
+    """Describe each source that did not answer, or that lists fewer judgments than before."""
+    return [
+        each.error
+        or f"{each.source} lists {each.listed} judgments, down from {each.listed_before}; all are kept"
+        for each in read_source_history(project.home).scrapes
+        if each.error or each.listed < each.listed_before
+    ]
+
+
+def stalled_sources(project: Project) -> list[str]:
+    """Describe each site whose newest judgment is older than `sources.stale_days`."""
+    days = project.settings.sources.stale_days
+    return [
+        f"the newest judgment that {each.source} lists is of {each.newest}, over {days} days ago"
+        for each in read_source_history(project.home).scrapes
+        if each.source in SITES and each.newest and (date.today() - each.newest).days > days
+    ]

@@ -1,0 +1,1 @@
+"""The tuned models, and what they learn from."""

@@ -1,0 +1,1 @@
+"""The choice of models for search, and the search index."""

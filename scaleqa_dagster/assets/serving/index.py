@@ -1,0 +1,115 @@
+"""search_index: the tables, gathered into what a query reads."""
+
+from collections import Counter, defaultdict
+from pathlib import PurePosixPath
+
+import pyarrow as pa
+from pydantic import BaseModel
+
+from scaleqa_dagster.assets.corpus.judgments import DISTINCT, JUDGMENTS, read_judgments
+from scaleqa_dagster.assets.corpus.standing import dissents_of, read_flags
+from scaleqa_dagster.assets.models.word_segmentation import corpus_segmentations
+from scaleqa_dagster.assets.serving.selection import read_selection
+from scaleqa_dagster.engine.corpus_cache import Built
+from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.results import read_result, write_result
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.tables import query, read_rows, views
+from scaleqa_dagster.law.citations.name_matching import same_case_name
+from scaleqa_dagster.law.models import CaseRecord, Edge
+from scaleqa_dagster.retrieval.index_writer import build_index
+from scaleqa_dagster.retrieval.judgments import IndexedJudgment
+from scaleqa_dagster.retrieval.manifest import MANIFEST
+
+INDEX = "search_index"
+PASSAGES = f"""
+WITH prose AS (
+    SELECT key, chunk AS number, list({{start: start, "end": "end", page: page}} ORDER BY start) AS spans
+    FROM sentences WHERE prose GROUP BY key, chunk
+), cases AS (
+    SELECT judgment AS key, snippet AS text, any_value(question ORDER BY start) AS question,
+        any_value(array_to_string(entities, ', ') ORDER BY start) AS entities
+    FROM casebase GROUP BY ALL
+)
+SELECT key, text, page, start, "end", part, coalesce(spans, []) AS sentences, question, entities
+FROM chunks JOIN {DISTINCT} USING (key) LEFT JOIN prose USING (key, number) LEFT JOIN cases USING (key, text)
+ORDER BY key, number"""
+NO_CASES = """
+CREATE VIEW casebase AS
+SELECT '' AS judgment, '' AS snippet, 0 AS start, '' AS question, [''] AS entities WHERE false"""
+
+
+class IndexSummary(BaseModel, frozen=True):
+    """What the index holds, for `scaleqa status`."""
+
+    judgments: int
+    models: str  # In words.
+
+
+def build_search_index(project: Project) -> Built:
+    """Index every distinct judgment with the chosen models, and put that index in service."""
+    home, passages = project.home, _passages(project.home)
+    judgments = _judgments(home, Counter(passages["key"].to_pylist()))
+    segmentations, selection = corpus_segmentations(project), read_selection(home)
+    if selection is None:
+        raise UserError("The result of serving_models is gone, so materialise that first.")
+    manifest = build_index(
+        home, judgments, passages.drop_columns("key"), segmentations, selection.in_service, project.settings
+    )
+    write_result(home.result(INDEX), IndexSummary(judgments=manifest.judgments, models=selection.description))
+    metadata = {
+        "judgments": manifest.judgments,
+        "passages": manifest.passages,
+        "model": selection.description,
+    }
+    return Built(
+        manifest.folder, metadata, [home.index / MANIFEST, home.index / manifest.folder, home.result(INDEX)]
+    )
+
+
+def read_index_summary(home: Home) -> IndexSummary | None:
+    """Read what the index in service holds."""
+    return read_result(home.result(INDEX), IndexSummary)
+
+
+def _passages(home: Home) -> pa.Table:
+    has_cases = home.table("casebase").exists()
+    with views(home, "chunks", "sentences", JUDGMENTS, *["casebase"] * has_cases) as database:
+        if not has_cases:
+            database.execute(NO_CASES)
+        return database.sql(PASSAGES).to_arrow_table()
+
+
+def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
+    known, flags = {judgment.key: judgment for judgment in read_judgments(home)}, read_flags(home)
+    judgments, cited_as = {}, defaultdict(set)
+    targets = defaultdict(list)
+    for edge in read_rows(home.table("citation_graph"), Edge):
+        if edge.resolved and edge.target in known:
+            targets[edge.source, edge.start].append(edge.target)
+    for row in query(home, "FROM case_records", "case_records"):
+        if (key := row["key"]) not in passages:
+            continue
+        record, judgment = CaseRecord.model_validate(row), known[key]
+        for case in record.cases_cited:
+            for mention in case.mentions:
+                for target in targets.get((key, mention.start), []):
+                    if case.name and same_case_name(case.name, known[target].title or ""):
+                        cited_as[target].update(case.reports)
+        read = {
+            "title": judgment.title or judgment.case_number or PurePosixPath(judgment.file).stem,
+            "passages": passages[key],
+            "parties": [party.name for party in record.parties],
+            "reports": record.reported_as,
+            "cited": {
+                reference: min((mention.start for mention in case.mentions), default=0)
+                for case in record.cases_cited
+                for reference in case.reports + case.case_numbers
+            },
+            "issues": [dict(place) for place in record.evidence if place.field == "questions_of_law"],
+            "dissents": dissents_of(record),
+            "flags": flags.get(key, []),
+        }
+        judgments[key] = IndexedJudgment.model_validate(dict(record) | dict(judgment) | read)
+    return [judgments[key].model_copy(update={"cited_as": sorted(cited_as[key])}) for key in passages]

@@ -1,0 +1,84 @@
+"""The metrics, figures and report."""
+
+import dagster as dg
+
+from scaleqa_dagster.assets.evaluation.metrics import build_heat_maps, build_metrics, build_similarities
+from scaleqa_dagster.assets.evaluation.report import FIGURES, TRAINED, build_report
+from scaleqa_dagster.defs.caching import Events, RedoConfig, materialize
+from scaleqa_dagster.defs.checks import enough_data
+from scaleqa_dagster.defs.declarations import JOB, declare
+from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
+from scaleqa_dagster.engine.code_versions import code_version
+
+MEASURED = ["hybrid_qa_test_set", "intra_model", "inter_model"]
+MEASURING_SETTINGS = ["evaluation.baselines", "models", "compute.precision", "seed"]
+
+
+@dg.asset(
+    group_name="evaluation",
+    tags={JOB: "models"},
+    deps=MEASURED,
+    code_version=code_version(build_metrics),
+    metadata=declare(requires=MEASURED, settings=MEASURING_SETTINGS),
+    check_specs=[enough_data("retrieval_metrics")],
+    pool=GPU_POOL,
+)
+def retrieval_metrics(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
+) -> Events:
+    """Recall@K and F1@K with 95% intervals, by model and weights, beside BM25, on test judgments."""
+    yield from materialize(context, project, build_metrics, config.redo, gpu)
+
+
+@dg.asset(
+    group_name="evaluation",
+    tags={JOB: "models"},
+    deps=["retrieval_metrics"],
+    code_version=code_version(build_heat_maps),
+    metadata=declare(requires=["retrieval_metrics"]),
+    check_specs=[enough_data("retrieval_heatmaps")],
+)
+def retrieval_heatmaps(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource
+) -> Events:
+    """Heat maps of Recall@K and F1@K."""
+    yield from materialize(context, project, build_heat_maps, config.redo)
+
+
+@dg.asset(
+    group_name="evaluation",
+    tags={JOB: "models"},
+    deps=MEASURED,
+    code_version=code_version(build_similarities),
+    metadata=declare(requires=MEASURED, settings=MEASURING_SETTINGS),
+    check_specs=[enough_data("similarity_distributions")],
+    pool=GPU_POOL,
+)
+def similarity_distributions(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
+) -> Events:
+    """How close each model puts a case's question to its own snippet, and to another."""
+    yield from materialize(context, project, build_similarities, config.redo, gpu)
+
+
+@dg.asset(
+    group_name="evaluation",
+    tags={JOB: "report"},
+    deps=[
+        "citation_graph",
+        "distinct_judgments",
+        "judgment_text",
+        "sentences",
+        *TRAINED,
+        "retrieval_metrics",
+        *FIGURES,
+    ],
+    code_version=code_version(build_report),
+    metadata=declare(requires=["citation_graph"], settings=["models", "compute.precision", "seed"]),
+    pool=GPU_POOL,
+)
+def evaluation_report(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
+) -> Events:
+    """One HTML page: the heat maps, nDCG and MRR with intervals, similarities and LeBSE's measures."""
+    yield from materialize(context, project, build_report, config.redo, gpu)

@@ -1,0 +1,75 @@
+"""The models in service, and the search index."""
+
+from functools import partial
+
+import dagster as dg
+
+from scaleqa_dagster.assets.serving.index import build_search_index
+from scaleqa_dagster.assets.serving.selection import read_selection, restored_by_people, select_models
+from scaleqa_dagster.assets.serving.validation import own_queries_hash
+from scaleqa_dagster.assets.warnings import read_warnings
+from scaleqa_dagster.defs.caching import Events, RedoConfig, materialize
+from scaleqa_dagster.defs.checks import warn_of
+from scaleqa_dagster.defs.declarations import JOB, declare
+from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
+from scaleqa_dagster.engine.code_versions import code_version
+
+
+@dg.asset(
+    group_name="serving",
+    tags={JOB: "serving"},
+    deps=[
+        *("static_model", "inter_model", "intra_model"),
+        *("distinct_judgments", "chunks", "sentences", "casebase", "hybrid_qa_candidates"),
+    ],
+    code_version=code_version(select_models),
+    metadata=declare(
+        requires=["distinct_judgments"],
+        settings=["models", "serving", "compute.precision", "seed"],
+        also_reads=[own_queries_hash, restored_by_people],
+    ),
+    check_specs=[
+        dg.AssetCheckSpec(
+            "tuned_models_earn_their_place",
+            asset="serving_models",
+            description="Each tuned model that could be measured beats its base on validation queries.",
+        )
+    ],
+    pool=GPU_POOL,
+)
+def serving_models(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
+) -> Events:
+    """The models that search uses. A tuned one serves only if it beat its base on validation."""
+    yield from materialize(context, project, partial(select_models, redo=config.redo), config.redo, gpu)
+    opened = project.open()
+    decisions = selection.decisions if (selection := read_selection(opened.home)) else []
+    findings = {each.model: f"In service: {each.serves or 'none'}, as {each.why}." for each in decisions}
+    yield from warn_of(
+        context, "tuned_models_earn_their_place", read_warnings(opened, "serving_models"), **findings
+    )
+
+
+@dg.asset(
+    group_name="serving",
+    tags={JOB: "serving"},
+    deps=[
+        "serving_models",
+        "distinct_judgments",
+        "chunks",
+        "sentences",
+        "case_records",
+        "citation_graph",
+        "casebase",
+    ],
+    code_version=code_version(build_search_index),
+    metadata=declare(
+        requires=["serving_models", "distinct_judgments"], settings=["models", "compute.precision"]
+    ),
+    pool=GPU_POOL,
+)
+def search_index(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
+) -> Events:
+    """BM25 over judgments and passages, and the passages' vectors. A build serves only once it is whole."""
+    yield from materialize(context, project, build_search_index, config.redo, gpu)

@@ -1,0 +1,53 @@
+"""Where people's decisions lie: corrected texts, removals and restored models. No asset writes here."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from scaleqa_dagster.home.files import delete, file_hash, write_bytes
+from scaleqa_dagster.home.store import Home
+
+
+def correction_file(home: Home, key: str) -> Path:
+    """Name the file that holds a judgment's corrected text."""
+    return home.people / "corrections" / f"{key}.txt"
+
+
+def correction_hashes(home: Home) -> dict[str, str]:
+    """Hash each corrected text, by its judgment's key."""
+    return {file.stem: file_hash(file) for file in (home.people / "corrections").glob("*.txt")}
+
+
+def store_correction(home: Home, key: str, text: bytes) -> None:
+    """Store a corrected text, and archive the one that it replaces."""
+    _archive(correction_file(home, key))
+    write_bytes(correction_file(home, key), text)
+
+
+def withdraw_correction(home: Home, key: str) -> bool:
+    """Move a judgment's correction to the archive, and tell whether it had one."""
+    existed = _archive(file := correction_file(home, key))
+    delete(file)
+    return existed
+
+
+def removal_file(home: Home, key: str) -> Path:
+    """Name the file that says that a judgment was removed."""
+    return home.people / "removed" / f"{key}.json"
+
+
+def removed_keys(home: Home) -> set[str]:
+    """List the keys of the removed judgments."""
+    return {file.stem for file in (home.people / "removed").glob("*.json")}
+
+
+def restored_models_file(home: Home) -> Path:
+    """Name the file that says which models a person put back in service."""
+    return home.people / "restored_models.json"
+
+
+def _archive(correction: Path) -> bool:
+    """Copy a correction to the archive. It is not moved, so that it stands if writing the next one fails."""
+    if exists := correction.exists():
+        name = f"{correction.stem}.{datetime.now(UTC):%Y%m%dT%H%M%S%f}.txt"
+        write_bytes(correction.parent / "earlier" / name, correction.read_bytes())
+    return exists

@@ -1,0 +1,103 @@
+"""The tables as JSON objects. Only listed judgments appear, so a removal holds at once."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from scaleqa_dagster.assets.casebase.candidates import CANDIDATES
+from scaleqa_dagster.assets.casebase.test_set import assemble_test_set
+from scaleqa_dagster.assets.casebase.written_records import best_record
+from scaleqa_dagster.assets.corpus.judgments import judgments_with_duplicates, known_details, split_of
+from scaleqa_dagster.assets.listing.table import read_listing
+from scaleqa_dagster.assets.rows import Listed
+from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.files import atomic_path, write_text
+from scaleqa_dagster.home.tables import query, read_rows
+from scaleqa_dagster.training.models import Triplet
+
+Rows = Iterator[dict[str, Any]]
+
+
+def export_cases(project: Project) -> Rows:
+    """Yield each file's record."""
+    rows, judgments = _listed(project, "case_records"), judgments_with_duplicates(project.home)
+    for key in rows:
+        if not (record := best_record(project.home, key)):
+            continue
+        original = rows.get(judgments[key].duplicate_of or "") if key in judgments else None
+        names = {"file": rows[key].file, "key": key, "duplicate_of": original and original.file}
+        yield names | record.model_dump() | known_details(rows[key], dict(record))
+
+
+def export_triplets(project: Project) -> Rows:
+    """Yield the triplets of each distinct judgment, with its split."""
+    judgments = judgments_with_duplicates(project.home)
+    for key, row in _listed(project, "bm25_triplets").items():
+        judgment = judgments.get(key)
+        if not (judgment and judgment.duplicate_of):
+            split = judgment.split if judgment else split_of(key, project.settings.splits)
+            for triplet in read_rows(project.home.table("bm25_triplets", key), Triplet):
+                yield {"file": row.file, "split": split, **dict(triplet)}
+
+
+def export_casebase(project: Project) -> Rows:
+    """Yield each case of the casebase."""
+    rows = _listed(project, "casebase")
+    return (case for case in query(project.home, "FROM casebase", "casebase") if case["judgment"] in rows)
+
+
+def export_test_set(project: Project) -> Rows:
+    """Yield the test set's questions. They are assembled afresh, to follow a review made a moment ago."""
+    rows = _listed(project, CANDIDATES)
+    for question in assemble_test_set(project).questions:
+        sources = [{"file": rows[source.judgment].file, **dict(source)} for source in question.sources]
+        yield dict(question) | {"sources": sources}
+
+
+def export_citations(project: Project) -> Rows:
+    """Yield each edge of the citation graph."""
+    rows = _listed(project, "citation_graph")
+    for edge in query(project.home, "FROM citation_graph", "citation_graph"):
+        target = rows.get(edge["target"]) if edge["resolved"] else None
+        if edge["source"] in rows and (target or not edge["resolved"]):
+            yield {"file": rows[edge["source"]].file, "target_file": target and target.file, **edge}
+
+
+def write_beir(project: Project, folder: Path) -> None:
+    """Write the test set, and the cases that are ranked for it, in BEIR's layout."""
+    _listed(project, CANDIDATES)
+    test_set = assemble_test_set(project)
+    files = {
+        "corpus.jsonl": [{"_id": case.id, "title": "", "text": case.snippet} for case in test_set.cases],
+        "queries.jsonl": [{"_id": question.id, "text": question.query} for question in test_set.questions],
+    }
+    for name, lines in files.items():
+        write_text(folder / name, "".join(json.dumps(line) + "\n" for line in lines))
+    with atomic_path(folder / "qrels" / "test.tsv") as temporary, temporary.open("w", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(["query-id", "corpus-id", "score"])
+        writer.writerows([q.id, source.id, 1] for q in test_set.questions for source in q.sources)
+
+
+def _listed(project: Project, asset: str) -> dict[str, Listed]:
+    """Read the listing, or refuse if the asset has no output."""
+    if not (project.home.table(asset).exists() or project.home.stored_keys(asset)):
+        record = project.ledger.unpartitioned_record(asset)
+        raise UserError(
+            f"{asset} was skipped, as {record.reason}."
+            if record and record.reason
+            else f"{asset} is not made yet: use `scaleqa run`."
+        )
+    return read_listing(project.home)
+
+
+EXPORTS: dict[str, Callable[[Project], Rows]] = {
+    "cases": export_cases,
+    "casebase": export_casebase,
+    "triplets": export_triplets,
+    "testset": export_test_set,
+    "citations": export_citations,
+}
