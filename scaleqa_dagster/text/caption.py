@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from scaleqa_dagster.text.line_patterns import CASE_NUMBER, is_judge, is_title
+from scaleqa_dagster.text.line_patterns import CASE_NUMBER, RANKED_NAME, is_judge, is_title
 from scaleqa_dagster.text.lines import Line
 
 COURT = re.compile(r"(?i)in ?the (?:supreme|court of|high court)|socialist republic")
@@ -22,7 +22,61 @@ APPEARANCE = re.compile(
     r"(?i)instructed by|\bfor (?:the )?(?:\d|accused|appell|respond|petition|plaint|defend|state)"
 )
 PARTY_LABEL = re.compile(r"(?i)between|^\W*(?:vs?|and)\W*$|petitioner|respondent|appellant|accused|plaintiff")
+# For captions that have lost their line breaks.
+RUN_ON_BENCH = re.compile(r"\b(?:Before|BEFORE|Coram|CORAM) ?[:;–-]|\bBEFORE\b|\bBefore (?=Hon|Justice)")
+RUN_ON_DECIDED = re.compile(
+    rf"(?=[DJO])(?i:\b{DECISION}(?: on\b| ?:)[ :;.–-]{{0,6}}"
+    r"(?:\d{1,2}(?:st|nd|rd|th)?[ ,./-]{0,3}(?:of )?(?:\d{1,2}|[a-z]{3,9})"
+    r"|[a-z]{3,9} \d{1,2}(?:st|nd|rd|th)?)"
+    r"[ ,./-]{1,3}(?:19|20)?\d\d\b\.?)"
+)
+RUN_ON_BREAK = re.compile(
+    r"(?<=LANKA) |(?<=[.\w]) (?=(?:Before|Coram|Counsels?) ?[:;–-]"
+    r"|BEFORE|CORAM|COUNSEL|ARGUED|Argued|WRITTEN|Written"
+    rf"|(?<!(?i:and) )(?=[DJ])(?i:{DECISION}(?: on\b| ?:)))"
+)
+RUN_ON_AUTHOR = re.compile(
+    rf"(?:(?i:judge?ment|order)[ .:]{{1,3}})?+"
+    rf"\b(?P<name>(?!S\.? ?C\b){RANKED_NAME}[.,:]{{0,2}}+)(?! ?[Dd]e )(?= |$)"
+)
+MAX_PRINTED_LINE = 200
+MAX_BENCH_CHARACTERS = 5000
 MAX_BENCH_LINES = 150  # Lines from "Before" to the date of the decision.
+
+
+def restore_caption_breaks(lines: list[Line]) -> list[Line]:
+    """Break a caption that has lost its line breaks at its labels, and part it from the opinion."""
+    if not any(len(line.text) > MAX_PRINTED_LINE and COURT.search(line.text, 0, 150) for line in lines[:3]):
+        return lines
+    reach = None  # How much more text may be the bench's table, once that has begun.
+    for index, line in enumerate(lines[:MAX_BENCH_LINES]):
+        if reach is None:
+            if not (bench := RUN_ON_BENCH.search(line.text)):
+                continue
+            start, reach = bench.end(), bench.end() + MAX_BENCH_CHARACTERS
+        if decided := RUN_ON_DECIDED.search(line.text, start, max(reach, 0)):
+            caption = [*lines[:index], replace(line, text=line.text[: decided.end()])]
+            pieces = [piece for each in caption for piece in _split_line(each, RUN_ON_BREAK.split(each.text))]
+            rest = [replace(line, text=line.text[decided.end() :].strip()), *lines[index + 1 :]]
+            return pieces + _split_at_author([each for each in rest if each.text])
+        start, reach = 0, reach - len(line.text)
+    return lines
+
+
+def _split_at_author(lines: list[Line]) -> list[Line]:
+    """Give the author's name a line. A page's number or header may stand before it."""
+    for index, line in enumerate(lines[:2]):
+        if author := RUN_ON_AUTHOR.search(line.text, 0, 160):
+            texts = [line.text[: author.start("name")], author["name"], line.text[author.end("name") :]]
+            return [*lines[:index], *_split_line(line, texts), *lines[index + 1 :]]
+        if len(line.text) > 10:
+            break
+    return lines
+
+
+def _split_line(line: Line, texts: list[str]) -> list[Line]:
+    stripped = filter(None, map(str.strip, texts))
+    return [replace(line, text=text, right=line.left + len(text), cells=[]) for text in stripped]
 
 
 def body_start(lines: list[Line]) -> int:

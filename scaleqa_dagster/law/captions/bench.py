@@ -17,22 +17,35 @@ _LABELS = phrases(
     "appearances?, with, for",
 )
 _NEXT_LABEL = any_case(rf"\b{_LABELS}\b")
-JUDICIAL_OFFICE = either(r"(?:[AD]\.? ?)?C\.? ?J", r"[AS]\.? ?(?:P\.? ?)?J", r"J\.?J", "J") + r"\b"
+JUDICIAL_OFFICE = (
+    either(r"(?<= )[PQ]CJ", r"(?:[AD]\.? ?)?C\.? ?J", r"[AS]\.? ?(?:P\.? ?)?J", r"J\.?J", "J") + r"\b"
+)
 SILK_SUFFIX = r"[PQK]\.? ?C\b"  # President's, Queen's or King's Counsel.
 _PRESIDENCY = either(
     r"\((?i:act|p ?/|p\.? ?c|president)[^()\n]{0,45}\)",
     r"(?:(?i:act\w{0,3})\.? )?P ?/ ?C\.?A\b",
     r"(?i:\bact(?:ing|g)\b)",
+    r"\((?i:as s?he (?:was then|then was))\)",
 )
 _STOPS = r"[\s,.–-]{0,4}"
 # A "J" is an office after a surname, and an initial before one.
 _AFTER_A_SURNAME = rf"(?:(?<={LETTER}{{3}})|(?<={LETTER}{{3}}\.)){_STOPS}+(?:(?<!{LETTER})|(?<=[a-z]))"
-_TITLES = either(
+# "Nimal J. de Silva" and "Nimal J. Silva, J." are each one judge.
+_IS_AN_INITIAL = rf"(?<=[a-z] )J[. ]{{1,2}}(?:[Dd][Ee] [A-Z]|{LETTER}{{3,24}}, ?(?:{SILK_SUFFIX}|J\b))"
+_TITLES = rf"(?!{_IS_AN_INITIAL})" + either(
     rf"{SILK_SUFFIX}[ ,.]{{0,4}}(?:{JUDICIAL_OFFICE})?",
     rf"(?<!\n){JUDICIAL_OFFICE}",
     rf"{JUDICIAL_OFFICE}(?!\. ?[A-Z])",
 )
-_AFTER_NAME = re.compile(either(_AFTER_A_SURNAME + _TITLES, _PRESIDENCY, r"[\n:;&,]", r"\s(?:and|AND)\s"))
+_AFTER_NAME = re.compile(
+    either(
+        _AFTER_A_SURNAME + _TITLES,
+        _PRESIDENCY,
+        r"[\n:;&,]",
+        r"\s(?:and|AND)\s",
+        r"(?<=[a-z]) (?=(?:Hon\.? )?(?:Chief )?Justice [A-Z])",
+    )
+)
 _HONOUR = phrases(
     "the, hon, honou?rable, chief, dr, mrs?, ms, his, her, lordship, ladyship, judge, president",
     "court, of, appeal, supreme, before",
@@ -49,6 +62,7 @@ _TITLED = re.compile(
 _SIGNS = r"[\s,.–-]{0,4}(?:p\.? ?c[ ,.]{0,4})?(?:(?:c\.? ?)?j\b|\(|i agree|judge of|chief justice)"
 _REACH = 1500
 _MOST_LABELS = 5
+_MOST_BETWEEN_JUDGES = 150  # Characters: offices, or a page's header.
 _LARGEST_BENCH = 11
 
 
@@ -68,6 +82,8 @@ def _judges(heading: str, start: int, end: int, closing: str) -> list[Located[st
     judges: list[Located[str]] = []
     cuts = [cut.span() for cut in _AFTER_NAME.finditer(heading, start, end)]
     for cut_start, cut_end in [*cuts, (end, end)]:
+        if judges and start - judges[-1].end > _MOST_BETWEEN_JUDGES:
+            break
         written = heading[start:cut_start]
         name = judge_name(written)
         if name and not any(same_judge(name, judge.value) for judge in judges):
@@ -84,9 +100,10 @@ def _judges(heading: str, start: int, end: int, closing: str) -> list[Located[st
 def judge_name(written: str) -> str | None:
     """The name without honorifics and in normal capitals, or None if the words are not a name."""
     name = one_line(_HONOURS.sub(" ", written)).strip(" .,-–()")
+    name = re.sub(r"^[a-z](?=\. ?[A-Z])", lambda initial: initial[0].upper(), name)
     if not _NAME.fullmatch(name) or len(surname(name)) < 3 or re.search(r"\d|\bPage\b", name):
         return None
-    name = re.sub(r"\.(?=\w)", ". ", name)
+    name = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})", " ", re.sub(r" ?\.(?: |(?=\w))", ". ", name))
     return " ".join(word.title() if word.isupper() and len(word) > 1 else word for word in name.split())
 
 

@@ -7,14 +7,20 @@ from datetime import date
 from scaleqa_dagster.law.captions.bench import BENCH_LABEL, read_bench
 from scaleqa_dagster.law.captions.numbers import read_caption_numbers
 from scaleqa_dagster.law.captions.particulars import (
+    COURT_CODES,
     read_case_type,
     read_court,
     read_decision_date,
     read_signing_court,
 )
-from scaleqa_dagster.law.captions.parties import read_parties, title_of
-from scaleqa_dagster.law.captions.report_heading import read_reported_date, read_reported_name
+from scaleqa_dagster.law.captions.parties import read_parties
+from scaleqa_dagster.law.captions.report_heading import (
+    read_privy_council_date,
+    read_reported_date,
+    read_reported_name,
+)
 from scaleqa_dagster.law.citations.law_reports import find_reports
+from scaleqa_dagster.law.citations.registries import APPELLATE_COURTS
 from scaleqa_dagster.law.located import Located
 from scaleqa_dagster.law.models import CaseType, Party
 from scaleqa_dagster.text.models import JudgmentText
@@ -23,8 +29,10 @@ from scaleqa_dagster.text.models import JudgmentText
 _OVERLAP = 1500
 _UNMARKED_CAPTION = 8000
 _LONGEST_CAPTION = 60_000
+_TOP_OF_PAGE = 200
 _CLOSING = 800
 _REPORT_OPENING = 2500
+_REST_OF_COURT_NAME = re.compile(r"(?is).{0,80}?lanka\b|(?<=.)[^\n]{0,70}(?=\n)")
 _COUNSEL = re.compile(r"(?im)^[ \t]{0,80}(?:counsel|argued\s{1,3}on)\b")
 
 
@@ -57,12 +65,14 @@ def _of_report(text: str, name: Located[str]) -> Heading:
     reports = find_reports(name.value)
     title = name.value[: reports[0].start].rstrip(" ,-–(") if reports else name.value
     sides = [re.sub(r"(?i) (?:et al\.?|and (?:another|others))$", "", side) for side in title.split(" v. ")]
+    advice = read_privy_council_date(text)
     return Heading(
-        end=name.end,
+        end=advice.start if advice else name.end,
+        court=Located("Privy Council", advice.start, advice.end) if advice else None,
         title=Located(title, name.start, name.end),
         reported_as=[Located(report.canonical, name.start, name.end) for report in reports],
         case_type=read_case_type(text[:_REPORT_OPENING], None),
-        decided=read_reported_date(text),
+        decided=advice or read_reported_date(text),
         parties=[
             Located(Party(name=side, role=None), name.start, name.end) for side in sides if len(sides) == 2
         ],
@@ -82,16 +92,17 @@ def _of_court(text: JudgmentText, court: Located[str] | None) -> Heading:
     end = max(labelled) if decided else max([*labelled, text.body.start])
     label = _label_before(front, bench[0].start) if bench else _COUNSEL.search(front)
     caption = front[: label.start() if label else end]
-    signed = court or read_signing_court(text.text)
+    # A heading copied from the record below may name the wrong court, but the judges sign for their own.
+    is_appellate = court and COURT_CODES[court.value] in APPELLATE_COURTS
+    signed = court if is_appellate else read_signing_court(text.text) or court
     name = signed.value if signed else None
     numbers, below = read_caption_numbers(caption, name)
     if not numbers:  # Some judges give the number only in the running header.
         numbers, below = _numbers_in_running_heads(text, name, below)
-    parties = read_parties(caption, _line_end(caption, court.end) if court else 0)
-    title = title_of([party.value for party in parties])
+    parties, title = read_parties(front, _end_of_court_name(caption, court), len(caption))
     return Heading(
         end=end,
-        title=Located(title, parties[0].start, parties[-1].end) if title else None,
+        title=title,
         court=signed,
         numbers=numbers,
         numbers_below=below,
@@ -120,6 +131,8 @@ def _label_before(front: str, first_judge: int) -> re.Match[str] | None:
     return next(reversed(list(BENCH_LABEL.finditer(front, 0, first_judge + 1))), None)
 
 
-def _line_end(text: str, offset: int) -> int:
-    found = text.find("\n", offset)
-    return found if found >= 0 else len(text)
+def _end_of_court_name(caption: str, court: Located[str] | None) -> int:
+    """The court's name runs on to "Sri Lanka", or else to the end of its line."""
+    offset = court.end if court and court.start < _TOP_OF_PAGE else 0
+    rest = _REST_OF_COURT_NAME.match(caption, offset)
+    return rest.end() if rest else offset

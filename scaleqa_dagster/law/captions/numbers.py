@@ -40,7 +40,11 @@ def read_caption_numbers(caption: str, court: str | None) -> tuple[list[Located[
         whole = _with_label_above(caption, bare.value, bare.start)
         if code and not own and (whole is None or whole.court == code):
             whole = whole or next(iter(find_case_numbers(f"{code} {bare.value}")), None)
-            own.append(bare._replace(value=whole.canonical if whole else f"{code}/{bare.value}"))
+            own.append(
+                bare._replace(
+                    value=whole.canonical if whole else f"{code}/{bare.value.removeprefix(code + '/')}"
+                )
+            )
         else:
             below.append(bare._replace(value=whole.canonical) if whole and whole.court != code else bare)
     return _distinct(own), _distinct(sorted(below, key=lambda number: number.start))

@@ -1,184 +1,180 @@
-"""Reads the parties from a caption, where names, addresses, roles and case numbers share the lines."""
+"""Reads a caption's parties and their roles, and makes the case's title from them."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from scaleqa_dagster.law.citations.case_numbers import find_case_numbers
-from scaleqa_dagster.law.citations.registries import split_registry_words
-from scaleqa_dagster.law.located import Located, one_line
+from rapidfuzz import fuzz
+
+from scaleqa_dagster.law.captions.party_column import party_column
+from scaleqa_dagster.law.captions.party_names import read_party_name
+from scaleqa_dagster.law.located import Located
 from scaleqa_dagster.law.models import Party
-from scaleqa_dagster.law.patterns import any_case, phrases
+from scaleqa_dagster.law.patterns import any_case, either, phrases
 
-_ROLE = (
-    r"(?:appell?ant|respondent|petitioner|plaintiff|defendant|accused|complain?ant|applicant|claimant|suspect"
-    r"|intervenient|creditor|debtor|party|informant|prosecutor|assessee|convict)s?"
-)
-_QUALIFIER = phrases(
-    "substituted, added, deceased, virtual, aggrieved, original, judgment, employer, employee",
-    "registered, absolute, owner, the, of, and, to, part, first, second",
-)
-_ROLE_WORD = rf"(?:{_ROLE}|{_QUALIFIER}|\d{{1,3}}(?:st|nd|rd|th|[A-Z])?|[-–—\s,.&()])"
-_ROLE_LINE = re.compile(rf"(?i)(?=.*{_ROLE}){_ROLE_WORD}++")
-_ROLE_AT_END = re.compile(rf"(?i)\s({_ROLE}(?:[-–\s]{{1,3}}{_ROLE}){{0,5}})[.\s-]{{0,3}}$")
-_VERSUS = re.compile(r"(?i)[-–\s]{0,4}(?:vs?|versus)[-–.,:\s]{0,5}")
-_VERSUS_THEN_NAME = re.compile(r"[-–]? ?(?:Vs|VS|vs)[-–. ]{0,3}(?=[A-Z\d].{3})")
-_NEW_ROUND = re.compile(r"(?i)(?:(?:and|now|then|presently|by|in|between)\b[\s:,.-]{0,3}){1,5}")
-_NUMBERED = re.compile(r"\(?\d{1,3} ?[A-Za-z]?[.)]{1,2}(?:\s+|$|(?=[A-Z]))")
-_RECITAL = re.compile(r"(?i)in\sthe\smatter|an?\s(?:appeal|application)\b|case\s(?:stated|on)\b")
-_LEGAL_WORD = phrases(
-    "sections?, articles?, act, terms, constitution, under, read, procedure, code, appeal, application",
-    "writs?, mandamus, certiorari, revision, judge?ment, order, dated, provisions?, provinces?, against",
-    r"amended, question, opinion, \d{4}",
-)
-_RECITAL_WORD = any_case(rf"\b{_LEGAL_WORD}\b")
-_COURT_COLUMN = any_case(
-    phrases("(?:provincial |commercial |civil appellate )?high court, court of appeal, magistrate"),
-    phrases("district court, supreme court, (?:case|application|appeal|revision) n"),
-    r"no[.: ]{0,3}$|page \d|\d{1,3} ?\|",
-    r"(?-i:[HMD]\.? ?C\b|C\.? ?A\.? (?:Case|No|App|Writ|Rev|\())",
-)
-_ADDRESS = re.compile(
-    r"(?i)\d|\b(?:no|road|street|mawatha|lane|place|avenue|floor|building|department|colombo|station|both|"
-    r"all of|presently|deceased|prisons?|having|carrying|formerly|appearing|headquarters|secretariat)\b"
-)
-_UNFINISHED = any_case(
-    r"\b(?:alias|of|and|the|to|for|de|or|socialist|democratic|sri|don|dona|inland)$", "[a-z]{3}ge$", "[&-]$"
-)
-_COMPLETES = re.compile(
-    r"(?i)alias\b|of\s[A-Z]|\(?(?:pvt|private|ltd|limited|plc|company)\b|lanka\b|republic\b"
-)
-_ADDRESS_FOLLOWS = re.compile(
-    r",(?!\s?(?:Ltd|Limited))|\s(?:of\s)?No[.\s]|\s\d|\s\((?i:presently|deceased|now|formerly)"
-)
-_LONGEST_LINE = 300
-_LONGEST_NAME = 200
-
-
-def read_parties(caption: str, start: int) -> list[Located[Party]]:
-    """The parties before this court: those of the last "between", each with the role written under them."""
-    rounds: list[list[Located[Party]]] = [[]]
-    waiting: list[Located[str]] = []
-    expects_name, may_continue = True, False
-
-    def settle(role: str | None) -> None:
-        rounds[-1] += [Located(Party(name=_tidy(name), role=role), *span) for name, *span in waiting]
-        waiting.clear()
-
-    for line, line_start, line_end in _lines(caption, start):
-        if _ROLE_LINE.fullmatch(line):
-            if waiting:
-                settle(_role(line))
-            elif rounds[-1] and not may_continue:
-                _extend_role(rounds[-1], _role(line))
-            expects_name, may_continue = True, False
-        elif _VERSUS.fullmatch(line) or _NEW_ROUND.fullmatch(line):
-            settle(None)
-            if _NEW_ROUND.fullmatch(line) and (len(line) > 4 or len({p.value.role for p in rounds[-1]}) > 1):
-                rounds.append([])
-            expects_name, may_continue = True, False
-        else:
-            number = _NUMBERED.match(line)
-            rest = line[number.end() :] if number else line
-            role = _ROLE_AT_END.search(rest)
-            rest = rest[: role.start()] if role else rest
-            name, *address = _ADDRESS_FOLLOWS.split(rest, maxsplit=1)
-            if (number or expects_name) and _is_name(name):
-                waiting.append(Located(name, line_start, line_end))
-                expects_name, may_continue = False, not address
-            elif may_continue and waiting and not number and _continues(waiting[-1].value, name):
-                waiting[-1] = Located(f"{waiting[-1].value} {name}", waiting[-1].start, line_end)
-                may_continue = not address
-            else:
-                expects_name, may_continue = expects_name or (bool(number) and not rest), False
-            if role:
-                settle(_role(role[1]))
-                expects_name = True
-    settle(None)
-    last = next((parties for parties in reversed(rounds) if len(parties) > 1), rounds[-1])
-    return list({party.value: party for party in last if party.value.role or len(last) < 4}.values())
-
-
-def title_of(parties: list[Party]) -> str | None:
-    """The party that moves the court against the first that answers, by the last word of their roles."""
-    standing = [(party.name, (party.role or "").rpartition("-")[2]) for party in parties]
-    if not standing:
-        return None
-    mover = next((party for party in standing if party[1].startswith(("App", "Petitioner"))), standing[0])
-    others = [party for party in standing if party[1] != mover[1]]
-    answering = [party for party in others if party[1] == "Respondent"]
-    return f"{mover[0]} v. {(answering or others)[0][0]}" if others else None
-
-
-def _lines(caption: str, start: int) -> Iterator[Located[str]]:
-    """The lines of the parties' column, without the recital and the column of case numbers."""
-    in_recital = True  # The court's own name may run on to the next line.
-    for match in re.compile(r"[^\n]+").finditer(caption, start):
-        line = one_line(_without_numbers(match[0][:_LONGEST_LINE]))
-        if versus := _VERSUS_THEN_NAME.match(line):
-            yield Located("Vs.", *match.span())
-            line = line[versus.end() :]
-        if not line or (_COURT_COLUMN.match(line) and not (in_recital and _RECITAL_WORD.search(line[12:]))):
-            continue
-        if _RECITAL.match(line) or (in_recital and _goes_on_reciting(line)):
-            in_recital = not re.search(r"(?:\d{4}|Lanka|LANKA|Constitution|\))\.$", line)
-        elif re.search(r"\w", line) and not line.isdigit():
-            in_recital = False
-            yield Located(line, *match.span())
-
-
-def _goes_on_reciting(line: str) -> bool:
-    if re.fullmatch(r"(?:The )?Democratic Socialist Republic of Sri Lanka", line):
-        return False
-    return line[0].islower() or bool(
-        _RECITAL_WORD.search(line)
-        or re.search(r"(?i)democratic|socialist|republic|^(?:of )?(?:sri ?)?lanka\W?$", line)
+# Each role with its usual misspellings.
+_ROLES = {
+    "Appellant": "app?ell?[a-z]{0,2}?nt",
+    "Respondent": "res?p[a-z]{1,5}?nt",
+    "Petitioner": "peti[a-z]{2,6}?r",
+    "Plaintiff": "plai?n?tiff?",
+    "Defendant": "def[ea]nd[ae]nt",
+    "Accused": "acc?used",
+    "Complainant": "compl[a-z]{2,5}?nt",
+    "Party": "part(?:y|ie)",
+} | {
+    role: role
+    for role in (
+        "Applicant",
+        "Claimant",
+        "Suspect",
+        "Intervenient",
+        "Creditor",
+        "Debtor",
+        "Informant",
+        "Prosecutor",
+        "Assessee",
+        "Convict",
     )
-
-
-def _without_numbers(line: str) -> str:
-    numbers = find_case_numbers(line)
-    if not numbers:
-        return line
-    before, after = line[: numbers[0].start], line[numbers[-1].end :]
-    return after if len(after.strip()) > 3 else before if len(before.split()) > 2 else ""
-
-
-def _is_name(name: str) -> bool:
-    if len(name) < 12 and split_registry_words(name):  # A registry's code, strayed from the other column.
-        return False
-    return (
-        name[:1].isupper() and len(name) > 2 and not _ADDRESS.search(name) and not _RECITAL_WORD.search(name)
+}
+_ROLE = either(*_ROLES.values()) + "s?"
+_NAMED_ROLE = any_case(*(f"(?P<{role}>{spellings})" for role, spellings in _ROLES.items()))
+_QUALIFIER = either(
+    phrases("substituted, added, deceased, virtual, aggrieved, original, judgment, employer, employee"),
+    phrases(
+        "registered\\Wowner, absolute owner, owner, witness, disabled, first, second, third, intervening"
+    ),
+    r"\d{1,3}\s?(?:st|nd|rd|th)(?:[\s,]{0,3}(?:and|to|&))?",
+)
+_JOINT = r"[-–—\s,/&()]{0,200}+"
+_ROLE_RUN = rf"(?:(?:{_QUALIFIER}{_JOINT}){{0,6}}{_ROLE}(?:{_JOINT}(?={_QUALIFIER}|{_ROLE}))?){{1,12}}"
+_BETWEEN = r"be[tw]{1,3} ?e{1,3}n\b"
+_MARKER = re.compile(
+    r"(?<![^\W_])(?=[\w(])"
+    + either(
+        rf"(?P<role>(?<!the\s)(?<!of\s)(?i:{_ROLE_RUN})(?![a-z’']))",
+        r"(?P<versus>(?:V[Ss]|vs|(?i:versus))(?![a-z])|(?<![A-Z]\.\s)(?<![A-Z]\.)v(?=\.?\s)|(?m:^(?:V|Against|AGAINST)(?=\W{0,2}$)|(?<=-)V(?=-)))",
+        rf"(?P<round>(?i:(?:(?:and|now|then|presently|by|in)\s*){{0,4}}{_BETWEEN}|and\s+now\b(?!\s(?:at|of))|now\s+and\b"
+        r"|(?:and\s+thereafter|now)\s+in\s+the\b))",
+        r"(?P<also>(?m:^(?:And|AND)(?=\W{0,2}$))|(?<=[a-z] )AND\b)",
+        r"(?P<behalf>(?i:(?:for\s+and\s+)?on\s+behalf\s+of))",
+        r"(?P<item>(?<![/.,&-])(?<!No\s)(?<!No\.\s)(?<!No:\s)(?<!(?i:colombo)\s)(?<![-–] )"
+        r"(?:\(?\d{1,3}\s?[A-Za-z]?[.)]{1,2}(?=\s*[A-Z])|(?m:^0\d(?= [A-Z]))))",
     )
+)
+_HONORIFICS = any_case(
+    rf"^(?:{phrases('(?:the )?hon(?:ourable)?, mrs?, ms, dr, prof(?:essor)?, his lordship')}[.: ]{{1,3}})+"
+)
+_MOVING_ROLES = ("Appellant", "Petitioner")
+_ACCUSED_APPEALS = any_case(r"accused\W{0,4}(?:appellant|petitioner)")
 
 
-def _continues(name: str, line: str) -> bool:
-    if len(name) > _LONGEST_NAME:
-        return False
-    if not line or _ADDRESS.search(line) or re.search(r"\bAct\b|^Near\b", line):
-        return False
-    # Sinhala names open with a family name in "-ge" and are long, so a short line after one is its end.
-    is_long_name = (
-        bool(re.search(r"[a-z]{3}ge\b|alias", name)) and len(name.split()) < 5 and not line.endswith(".")
+@dataclass
+class _Side:
+    """The parties between two of "and now between" and "vs."."""
+
+    follows_versus: bool = False
+    parties: list[Located[Party]] = field(default_factory=list)
+
+
+def read_parties(front: str, start: int, end: int) -> tuple[list[Located[Party]], Located[str] | None]:
+    """The parties before this court, and the title "appellant v. respondent".
+
+    They stand between the two offsets. What follows, such as the list of counsel, may tell who appealed.
+    """
+    rounds = [
+        sides for sides in _rounds(party_column(front[:end], start)) if any(side.parties for side in sides)
+    ]
+    if not rounds:
+        return [], None
+    # "And now" also introduces a party's new address.
+    while len(rounds) > 1 and len(rounds[-1]) == 1 and not any(map(_moves, rounds[-1][0].parties)):
+        rounds.pop()
+    sides = rounds[-1]
+    # Rounds may follow one another with no "between": the last side that moves the court opens the last.
+    moving = [at for at, side in enumerate(sides[:-1]) if any(map(_moves, side.parties))]
+    same_role = [at for at in moving if _mover(sides[at]).value.role == _mover(sides[moving[-1]]).value.role]
+    sides = sides[same_role[0] if same_role else 0 :]
+    parties = [party for side in sides for party in side.parties]
+    mover = next(filter(_moves, parties), None)
+    if not mover and _ACCUSED_APPEALS.search(front, end):
+        mover = next((party for party in parties if (party.value.role or "").startswith("Accused")), None)
+    mover = mover or parties[0]
+    if _last_role(mover) == "Respondent" and not sides[0].parties:  # The first side's name was not read.
+        return parties, None
+    earlier = [party for each in rounds[-2:-1] for side in each for party in side.parties]
+    opponent = _opponent(mover, sides, earlier)
+    parties = [party for party in parties if party.start >= mover.start or not moving]
+    parties += [opponent] if opponent and opponent not in parties else []
+    listed = list({party.value: party for party in parties}.values())
+    if not opponent:
+        return listed, None
+    title = f"{_in_a_title(mover.value.name)} v. {_in_a_title(opponent.value.name)}"
+    return listed, Located(title, min(mover.start, opponent.start), max(mover.end, opponent.end))
+
+
+def _last_role(party: Located[Party]) -> str:
+    return (party.value.role or "").rpartition("-")[2]
+
+
+def _moves(party: Located[Party]) -> bool:
+    return _last_role(party) in _MOVING_ROLES
+
+
+def _mover(side: _Side) -> Located[Party]:
+    return next(filter(_moves, side.parties))
+
+
+def _opponent(
+    mover: Located[Party], sides: list[_Side], earlier: list[Located[Party]]
+) -> Located[Party] | None:
+    """The first party across the "vs.", or else the first respondent, or else the prosecutor or plaintiff."""
+    own = next(at for at, side in enumerate(sides) if mover in side.parties)
+    across = [party for side in sides[own + 1 :] if side.follows_versus for party in side.parties]
+    others = [party for side in sides for party in side.parties if party.value.role != mover.value.role]
+    answering = [party for party in others if _last_role(party) == "Respondent"]
+    first_role = (mover.value.role or "").partition("-")[0]
+    opposed = [
+        party
+        for party in others + earlier
+        if not (party.value.role or "").startswith((first_role, "Suspect"))
+    ]
+    candidates = (
+        [party for party in across if _last_role(party) not in ("Accused", "Suspect", *_MOVING_ROLES)]
+        + across
+        + answering
+        + opposed
     )
-    return bool(_UNFINISHED.search(name) or _COMPLETES.match(line)) or (
-        is_long_name and len(line.split()) < 4
-    )
+    return next((party for party in candidates if fuzz.ratio(party.value.name, mover.value.name) < 95), None)
 
 
-def _tidy(name: str) -> str:
-    name = re.sub(r"(?i)(?: (?:of|the|and|alias)){1,3}$| \([^)]*$", "", name)
-    return name if re.search(r"(?:Ltd|Co|\b\w)\.$", name) else name.rstrip(" .,:;-")
+def _in_a_title(name: str) -> str:
+    name = re.sub(_HONORIFICS, "", name)
+    return re.sub(r"\b[A-Z]{2,}\b(?<!\bPLC)", lambda word: word[0].title(), name) if name.isupper() else name
 
 
-def _role(line: str) -> str:
-    return "-".join(role.title().removesuffix("s") for role in re.findall(_ROLE, line, re.IGNORECASE))
-
-
-def _extend_role(parties: list[Located[Party]], more: str) -> None:
-    """A role such as "Plaintiff-Respondent-Appellant" often runs over two lines."""
-    role = parties[-1].value.role
-    for at in reversed(range(len(parties))):
-        party, start, end = parties[at]
-        if party.role != role or len(role or "") > 100:
+def _rounds(text: str) -> list[list[_Side]]:
+    """Each round of the litigation that the caption recites, as its sides."""
+    rounds = [[_Side()]]
+    waiting, start, is_named = 0, 0, True
+    for marker in [*_MARKER.finditer(text), None]:
+        parties = rounds[-1][-1].parties
+        if is_named and (name := read_party_name(text, start, marker.start() if marker else len(text))):
+            parties.append(Located(Party(name=name.value, role=None), name.start, name.end))
+            waiting += 1
+        if not marker:
             break
-        parties[at] = Located(Party(name=party.name, role=f"{role}-{more}" if role else more), start, end)
+        start, is_named = marker.end(), not marker["behalf"]
+        if marker["role"] and waiting:
+            role = "-".join(str(word.lastgroup) for word in _NAMED_ROLE.finditer(marker["role"]))
+            parties[-waiting:] = [
+                party._replace(value=Party(name=party.value.name, role=role)) for party in parties[-waiting:]
+            ]
+        elif marker["versus"]:
+            rounds[-1].append(_Side(follows_versus=True))
+        elif marker["round"]:
+            rounds.append([_Side()])
+        elif marker["also"] and not waiting:
+            rounds[-1].append(_Side())
+        if not (marker["item"] or marker["behalf"] or marker["also"]):
+            waiting = 0
+    return rounds

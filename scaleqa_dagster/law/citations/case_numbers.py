@@ -25,7 +25,7 @@ SERIAL_AND_YEAR = re.compile(
 )
 _DATE = re.compile(r"[0-3]?\d([-/])(?:0?\d|1[0-2])\1\d{2,4}")
 _WORD = re.compile(r"[^\W\d_]+")
-_BEFORE_LABEL = re.compile(r"(?s).*[\d\"“”\[\]]")
+_BEFORE_LABEL = re.compile(r"(?s).*(?:[\d\"“”]|\[(?![A-Za-z./ ]{2,6}\])|\](?<![A-Za-z.]\]))")
 # The appellate courts open new series faster than any list can follow.
 _UNLISTED_SERIES = re.compile(r"\b(SC|CA)((?: ?[/-] ?[A-Z]{2,6}){1,3}) ?[/ -] ?$")
 _LABEL_REACH = 90
@@ -87,8 +87,10 @@ def _label(text: str, floor: int, end: int) -> tuple[list[str], int] | None:
     if unlisted and not registries.split_registry_words("".join(_WORD.findall(unlisted[2]))):
         return [SERIES.get(word, word) for word in _WORD.findall(unlisted[0])], unlisted.start()
     words = list(_WORD.finditer(text, floor, end))
+    # Joined to the next word, "No" would make "NOS" of "No SC".
+    capitals = ["NUMBER" if (upper := word[0].upper()) == "NO" else upper for word in words]
     for first, word in enumerate(words):
-        spellings = registries.split_registry_words("".join(word[0] for word in words[first:]).upper())
+        spellings = registries.split_registry_words("".join(capitals[first:]))
         if not spellings or (word.start() and text[word.start() - 1].isalpha()):
             continue
         codes = [registries.canonical_code(spelling) for spelling in spellings]

@@ -13,7 +13,9 @@ from scaleqa_dagster.text.models import Sentence
 
 _FORENAME = r"(?:[A-Z][A-Za-z'’-]{0,24}+|de)(?:[. ]{1,3}+|(?<=\b[A-Z]), ?)"
 _NAME = rf"(?P<name>(?:{_FORENAME}){{0,8}}?[A-Z][A-Za-z'’-]{{2,24}})"
-_PRESIDENT = either(r"\([^()\n]{1,45}\)", r"(?:Act\w{0,3}\.? )?P ?/ ?C\.?A", r"President[^\n]{0,30}")
+_PRESIDENT = either(
+    r"\([^()\n]{1,45}\)", r"(?:Act\w{0,3}\.? )?P ?/ ?C\.?A", r"P ?C/A", r"President[^\n]{0,30}"
+)
 _PRESIDING = rf"(?:[ ,./–-]{{0,4}}{_PRESIDENT})?"
 _OFFICES = rf"{_PRESIDING}(?:[ ,.–-]{{1,4}}{JUDICIAL_OFFICE}\.?)?{_PRESIDING}"
 _TITLES = rf"(?:[ ,.]{{1,3}}{SILK_SUFFIX})?(?P<office>{_OFFICES})"
@@ -141,7 +143,7 @@ def _author(match: re.Match[str], bench: list[str], opens: bool) -> str | None:
         for judge in bench
         if same_judge(surname(name), surname(judge)) or surname(name).endswith(surname(judge))
     ]
-    if sitting and (titled or agrees or signs):
+    if sitting and (titled or agrees or signs or (opens and " " in name)):
         return next((judge for judge in sitting if same_judge(name, judge)), sitting[0])
     # Judges of other courts are quoted under their names, so a stranger needs more than a title.
     heads_an_opinion = opens or agrees or (not bench and ("—" in match["after"] or name.upper() in match[0]))

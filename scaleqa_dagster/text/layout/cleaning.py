@@ -1,7 +1,7 @@
 """The steps from pages of printed lines to a judgment's clean text."""
 
 from scaleqa_dagster.text.builder import TextBuilder
-from scaleqa_dagster.text.caption import body_start, order_caption_columns
+from scaleqa_dagster.text.caption import body_start, order_caption_columns, restore_caption_breaks
 from scaleqa_dagster.text.layout.footnotes import extract_footnotes
 from scaleqa_dagster.text.layout.headers import split_at_page_numbers, strip_headers_and_footers
 from scaleqa_dagster.text.layout.marginalia import strip_marginalia
@@ -26,7 +26,7 @@ def clean(pages: list[Page], paged: bool) -> JudgmentText:
             line.page = number
         if page and number:
             page[0].gap = 0  # The space around a page break says nothing about paragraphs.
-    lines = [line for page in pages for line in page]
+    lines = restore_caption_breaks([line for page in pages for line in page])
     start = body_start(lines)
     joiner = LineJoiner(lines[start:])
 

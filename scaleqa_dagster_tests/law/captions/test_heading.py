@@ -135,3 +135,41 @@ def test_a_law_report_is_named_by_its_first_line():
     assert (record.title, record.decided, record.court) == ("Alpha v. Beta et al.", date(1909, 6, 24), None)
     assert (record.judges, record.outcome) == (["Samplesinghe", "Mockwardena"], "dismissed")
     assert [party.name for party in record.parties] == ["Alpha", "Beta"]
+
+
+@pytest.mark.parametrize(
+    ("bench", "judges"),
+    [
+        ("Nimal J. de Example, J B. Mockwardena, J", ["Nimal J. de Example", "B. Mockwardena"]),
+        ("Nimal J De Example J B. Mockwardena J", ["Nimal J De Example", "B. Mockwardena"]),
+        ("Justice Nimal Madeup Hon. Justice B. Mockwardena", ["Nimal Madeup", "B. Mockwardena"]),
+        ("N. MADEUP PCJ. & B. MOCKWARDENA PCJ.", ["N. Madeup", "B. Mockwardena"]),
+        ("N. MADEUP, PC, J. (as he was then) BEN MOCKWARDENA, J.", ["N. Madeup", "Ben Mockwardena"]),
+    ],
+)
+def test_a_bench_on_one_line(bench, judges):
+    assert head_of(bench=f"Before: {bench}\n").judges == judges
+
+
+@pytest.mark.parametrize(
+    ("written", "number"),
+    [
+        ("S.C. Case No: SC/HCCA/LA 18/2023", "SC/HCCA/LA/18/2023"),
+        ("SC [FR] Application No. 06/2011", "SC/FR/6/2011"),
+    ],
+)
+def test_a_label_does_not_change_the_series(written, number):
+    head = caption(numbers=f"{written}\n").replace("COURT OF APPEAL", "SUPREME COURT")
+    assert record_of("The appeal is dismissed.", head=head).case_number == number
+
+
+def test_a_report_of_the_privy_council_is_not_dated_by_the_decision_that_it_reversed():
+    record = record_of(
+        "May 26, 1910. Samplesinghe C.J.—",
+        "I would dismiss the appeal.",
+        "December 14, 1911. Delivered by Lord Madeup:—",
+        "The appeal is allowed.",
+        head="Alpha v. Beta\n\n",
+        author=None,
+    )
+    assert (record.court, record.decided, record.outcome) == ("Privy Council", date(1911, 12, 14), "allowed")
