@@ -14,7 +14,9 @@ class Order(Enum):
     DISMISSES = auto()
     ALLOWS_IN_PART = auto()
     VARIES = auto()
+    ENHANCES = auto()
     GIVES_RELIEF = auto()
+    RELIEVES_ACCUSED = auto()  # Acquits, or sets aside a conviction or a sentence.
     AFFIRMS = auto()
     OTHER = auto()
 
@@ -47,12 +49,13 @@ _SUBJECT_TO_CHANGE = either(
 
 
 def _order_pattern(active: str, passive: str, thing: str) -> str:
-    """The four ways to say it: "I allow the appeal", "the appeal is allowed", and two without the verb."""
+    """A pattern for "I allow the appeal", "the appeal is allowed", and the same without "is"."""
     done = phrases(passive)
     return either(
         rf"{_WE}{phrases(active)}(?:e?s)?(?:\b|(?=the|this)){_SAME_OBJECT}{thing}",
         rf"{thing}{_SAME_OBJECT}{_IS}{done}",
         rf"^\W{{0,3}}(?:[\w,]{{1,14}}\s){{0,3}}{thing}\s?(?:{_ADVERB}\s){{0,2}}{done}",
+        rf"^(?:the\s)?{thing}\s(?:of|by)\s{clause(70)}(?:appellants?|petitioners?|accused)\s{done}\W{{0,2}}$",
         rf"(?:,|therefore)\s(?:the\s)?{thing}\s{done}(?:\swith(?:out)?\scosts?)?\W{{0,2}}$",
     )
 
@@ -95,9 +98,24 @@ _ORDERS = {
                 "reduced, varied, altered, substituted, replaced, modified",
                 _PENALTY,
             ),
-            either(rf"{_WE}convict\b", rf"{_IS}convicted", r"substitute\sa\s(?:conviction|verdict)")
+            rf"{_IS}convicted(?!\s(?:of|for)\s(?:under|in|by)\b){clause(120)}(?:culpable|section|lesser)",
+            either(rf"{_WE}convict\b", r"substitute\sa\s(?:conviction|verdict)")
             + rf"{clause(120)}(?:culpable|section|lesser)",
             rf"\b(?:I|we)\sdecide\sto\simpose\s{clause(60)}imprisonment",
+        ),
+    ),
+    Order.ENHANCES: (
+        "enhanc|increas",
+        any_case(
+            _order_pattern("enhance, increase", "enhanced, increased", _PENALTY),
+            rf"subject\sto\s{clause(70)}(?:enhance|increase)",
+        ),
+    ),
+    Order.RELIEVES_ACCUSED: (
+        "acquit|aside|quash",
+        any_case(
+            rf"{_SPEAKER}[\s,]{{1,2}}(?:{_AUXILIARY}{_GAP}){{0,5}}(?:acquit\b|(?:set\s?aside|quash)\s{words(2)}(?:conviction|sentence))",
+            rf"\b(?:s?he|they|appellants?)\s{_IS}acquitted",
         ),
     ),
     Order.GIVES_RELIEF: (

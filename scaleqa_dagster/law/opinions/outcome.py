@@ -9,6 +9,7 @@ from scaleqa_dagster.law.opinions.orders import DISMISSAL, Order, normalise_sent
 from scaleqa_dagster.text.models import Sentence
 
 _APPEAL = re.compile(r"(?i)(?<!of\s)(?<!civil\s)(?<!cross)(?<!cross.)appeals?\b")
+_GAINS = re.compile(r"(?i)acquit|reduc|\bpart(?:ly|ially)\b|in part")
 _VERDICTS = {Order.ALLOWS, Order.DISMISSES}
 _CLOSING_SENTENCES = 60
 _MOST_SENTENCES_BETWEEN_ORDERS = (
@@ -57,6 +58,9 @@ def _classify_outcome(run: list[_Ordering]) -> Outcome:
     verdicts = [step for step in run if step.orders & _VERDICTS]
     # An order on the appeal outranks one on the application that began the case below.
     on_appeal = [step for step in verdicts if _APPEAL.search(step.sentence.text)]
+    # An appellant whose sentence is raised has gained nothing by the variation.
+    if Order.ENHANCES in orders and not any(_GAINS.search(step.sentence.text) for step in run):
+        orders -= {Order.VARIES, Order.ALLOWS_IN_PART, Order.RELIEVES_ACCUSED, Order.GIVES_RELIEF}
     if Order.ALLOWS_IN_PART in orders or _go_both_ways(on_appeal):
         return "partly allowed"
     if verdicts and Order.ALLOWS in (on_appeal or verdicts)[0].orders:
@@ -64,7 +68,7 @@ def _classify_outcome(run: list[_Ordering]) -> Outcome:
     if Order.VARIES in orders:
         return "partly allowed"
     if verdicts:
-        return "dismissed"
+        return "partly allowed" if Order.RELIEVES_ACCUSED in orders else "dismissed"
     if Order.GIVES_RELIEF in orders:
         stands = any(Order.AFFIRMS in step.orders and "conviction" in step.sentence.text for step in run)
         return "partly allowed" if stands else "allowed"

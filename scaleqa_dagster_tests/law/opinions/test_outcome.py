@@ -24,6 +24,13 @@ REASONS = "The evidence was led over many days and is set out in the record. " *
             "The first appellant's appeal is dismissed.\nThe second appellant's appeal is allowed.",
             "partly allowed",
         ),
+        ("We acquit the appellant on the third count.\nThe appeal is dismissed.", "partly allowed"),
+        (
+            "The appeals of the 1st and the 2nd appellants allowed.\nThe appeal of the 3rd is dismissed.",
+            "partly allowed",
+        ),
+        ("The sentence is enhanced to nine years.\nThe appeal is dismissed.\nSentence varied.", "dismissed"),
+        ("There is no reason to set aside the conviction, and the appeal is dismissed.", "dismissed"),
         ("For those reasons, we overrule the objection.", "other"),
         ("Counsel submitted that the appeal should be allowed.", None),
         ("He said: “For these reasons, which need no repeating,\nthe appeal is allowed.”", None),
