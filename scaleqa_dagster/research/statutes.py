@@ -55,8 +55,7 @@ def describe_statute(judgments: Sequence[IndexedJudgment], title: str, section: 
     under = [
         Under(**dict(judgment.heading()), statute=statute.title, sections=sections)
         for judgment, statute in naming
-        if (sections := sections_within(section, statute.sections) if section else statute.sections)
-        or not section
+        if (sections := sections_within(section, statute) if section else statute.sections) or not section
     ]
     in_order = sorted(counts, key=lambda number: (int(re.sub(r"\D.*", "", number) or 0), number))
     return StatuteView(

@@ -79,7 +79,7 @@ def rank(
     check_query(query)
     allowed = np.ones(len(index.judgments), bool)
     if filters and filters.chosen:
-        allowed[:] = list(map(filters.admit, index.judgments))
+        allowed[:] = filters.admit(index.judgments)
     allowed[[index.places[key] for key in hidden if key in index.places]] = False
     return rank_by_scores(index, query, index.score(query, mode), allowed, reranked and mode is Mode.hybrid)
 

@@ -13,7 +13,7 @@ from scaleqa_dagster.errors import UserError, describe_invalid
 from scaleqa_dagster.law.models import CaseType, Outcome
 from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library
-from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.query.filters import Filters, judges_of
 from scaleqa_dagster.retrieval.query.marks import find_marks
 from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
 from scaleqa_dagster.web.guard import is_from_another_site
@@ -137,7 +137,6 @@ class _Choices:
     def now(self) -> dict[str, Any]:
         if self._known[0] != (manifest := self._library.index.manifest):
             judgments = self._library.judgments()
-            judges = Counter(judge for judgment in judgments for judge in judgment.judges)
             self._known = (
                 manifest,
                 {
@@ -146,7 +145,7 @@ class _Choices:
                     "court": sorted({judgment.court for judgment in judgments if judgment.court}),
                     "case_type": get_args(CaseType),
                     "outcome": get_args(Outcome),
-                    "judge": sorted(name for name, _ in judges.most_common(MOST_SUGGESTIONS)),
+                    "judge": sorted(judge.name for judge in judges_of(judgments)[:MOST_SUGGESTIONS]),
                     "statute": sorted(list(self._library.statutes())[:MOST_SUGGESTIONS]),
                 },
             )

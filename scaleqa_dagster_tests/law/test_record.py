@@ -124,7 +124,8 @@ def test_questions_of_law_are_those_that_the_judgment_lists(paragraphs, expected
     "unit",
     [" ", "\n", "1/", "A. ", "Aa ", "(", "“a ", "A v. ", "CA 1/20 ", "1 NLR ", "Aa Act ", "section 1, ",
      "Before: Aa J.\n", "Decided on ", "Accused-", "Nimal of\n", "grounds of appeal 1. ", "appeal is ",
-     "Aa J.—\n"],
+     "Aa J.—\n", "In the matter ", "Aa Appellant Vs. ", "1st ", "and now ", "1. Aa\n", "granted leave (a) ",
+     "s 1 of Act No. 1 of 1999 ", "1(a)", "High Court "],
 )  # fmt: skip
 def test_time_grows_in_step_with_hostile_text(unit):
     def seconds(length):

@@ -60,6 +60,11 @@ _AFTER_PLAIN = re.compile(rf"\.?{_PAGE}")
 _AFTER_VOLUME = re.compile(rf"{_GAP}(?=(?i:vol)|\(|[IVX]){_VOLUME}{_PAGE}")
 _AFTER_YEAR = re.compile(rf"{_GAP}{_YEAR}{_GAP}(?:{_VOLUME}(?=\D))?{_PAGE}")
 _AFTER_AIR = re.compile(rf"{_GAP}(?:{_YEAR}{_GAP})?\(?(?P<court>[A-Z][A-Za-z. ]{{1,14}}?)?{_PAGE}")
+_YEAR_LAST = re.compile(
+    r"(?:,? ?(?:(?i:vol(?:ume)?)\.? ?(?P<volume>\d) )?of |,? ?(?P<bracket>[(\[])|, )"
+    r"(?P<year>(?:1[89]|20)\d\d)(?(bracket)[)\]]|(?![\d/]|\.\d))"
+)
+_VOLUME_BETWEEN = re.compile(rf"{_GAP}(?:{_VOLUME}{_GAP})?")
 _ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8, "IX": 9, "X": 10}
 _SRI_LANKAN = re.compile(
     r" (?:NLR|Sri LR|CLW|CWR|CL Rec|SCC \(Ceylon\)|ACR|CTC|Bal|Tamb|Br|BA?LR|(?:Sriskantha|Times) LR) "
@@ -124,6 +129,10 @@ def _read(text: str, match: re.Match[str], floor: int) -> ReportCitation | None:
         return None
     parts |= {name: part for name, part in after.groupdict().items() if part}
     year = int(parts["year"]) if "year" in parts else None
+    end = after.end()
+    if year is None and series not in _BY_VOLUME and (last := _year_last(text, end)):
+        year, end = int(last["year"]), last.end()
+        parts |= {"volume": last["volume"]} if last["volume"] else {}
     written = parts.get("volume", "")
     volume = int(written) if written.isdigit() else _ROMAN.get(written)
     if series == "SCC" and (year or 0) < 1900:
@@ -135,7 +144,14 @@ def _read(text: str, match: re.Match[str], floor: int) -> ReportCitation | None:
         series = f"AIR {'SC' if court == 'SupremeCourt' else court[:3]}"
     start = before.start() if before else match.start()
     start += text[start].isspace()
-    return ReportCitation(series, year, volume, int(parts["page"]), "at " in after[0], start, after.end())
+    return ReportCitation(series, year, volume, int(parts["page"]), "at " in after[0], start, end)
+
+
+def _year_last(text: str, offset: int) -> re.Match[str] | None:
+    """The year in "3 Sri LR 137 (1999)", unless it opens the next citation."""
+    last = _YEAR_LAST.match(text, offset)
+    gap = last and _VOLUME_BETWEEN.match(text, last.end())
+    return None if gap and _SERIES.match(text, gap.end()) else last
 
 
 def _is_complete(series: str, year: int | None, volume: int | None) -> bool:

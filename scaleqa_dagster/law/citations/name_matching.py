@@ -61,10 +61,11 @@ def _words(party: str) -> tuple[str, ...]:
     if _THE_STATE.search(party):
         return (_STATE,)
     words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])-\s?(?=[a-z])", "", party))
-    return tuple(_phonetic_key(word) for word in words if word not in _STOP_WORDS)
+    return tuple(phonetic_key(word) for word in words if word not in _STOP_WORDS)
 
 
-def _phonetic_key(word: str) -> str:
+def phonetic_key(word: str) -> str:
+    """A key that is equal for the usual spellings of a lower-case Sinhala or Tamil name."""
     for spelling, sound in _PHONETIC_RULES:
         word = word.replace(spelling, sound)
     return re.sub(r"(.)\1+", r"\1", word[:1] + word[1:].replace("e", "a"))

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 
 from scaleqa_dagster.law.located import Located, one_line
 from scaleqa_dagster.law.models import Statute
-from scaleqa_dagster.law.statutes.titles import expand_initials, short_title
+from scaleqa_dagster.law.statutes.sections import NUMBERS, UNIT, sections_in
+from scaleqa_dagster.law.statutes.titles import (
+    abbreviated_titles,
+    expand_initials,
+    short_title,
+    title_by_number,
+)
 
 CONSTITUTION = "Constitution"
 _OLD_CODE, _NEW_CODE = "Criminal Procedure Code", "Code of Criminal Procedure Act"
@@ -25,16 +31,27 @@ _TITLE_WORD = (
 )
 _IS_TITLE_WORD = re.compile(_TITLE_WORD)
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z(])|(?<=\))(?=[A-Za-z])")
-_NUMBERED = re.compile(r",?\s?\(?(?:No|number)[.:-]?\s{0,2}\d{1,3},?\sof\s(?P<year>\d{4})", re.IGNORECASE)
+_NUMBERED = re.compile(
+    r",?\s?\(?(?:No|number)[.:-]?\s{0,2}(?P<number>\d{1,3}),?\sof\s(?P<year>\d{4})", re.IGNORECASE
+)
 _REPEALED = re.compile(r"(?i)\b(?:old|former|repealed|previous|earlier|1898)\b")
 _REACH = 130
+_MOST_MENTIONS = 300
+_AMENDMENT_REACH = 50_000  # Amid talk of amendment, an Act with no title is as a rule the amending one.
 
-_CLAUSE = r"\s?\(\s?(?:\d{1,2}[A-Za-z]?|[A-Za-z]{1,2}|[ivx]{1,4})\s?\)"
-_NUMBER = rf"\d{{1,3}}(?!\d|\.\d)(?:[A-Z]{{1,2}}\b|\s[A-Z](?=\s?\(|\sof))?(?:{_CLAUSE}){{0,4}}"
-# The first lookahead is for speed: widen it when a new alternative starts with another letter.
-_UNIT = r"(?=[SsAa])(?:[Ss]ections?|SECTIONS?|[Ss]ecs?\.?|(?<![\w.'’])[Ss]s?\.|[Aa]rticles?|ARTICLES?|Art\.)"
-_AND = rf"\s?(?:,\s?and|,|and|or|&|/|read\s(?:together\s|along\s)?with)\s?(?:{_UNIT}\s?)?"
-_PROVISIONS = re.compile(rf"(?P<unit>{_UNIT})\s{{0,2}}(?P<numbers>{_NUMBER}(?:{_AND}{_NUMBER}){{0,12}})")
+_PROVISIONS = re.compile(
+    rf"(?P<unit>{UNIT})\s{{0,2}}(?P<numbers>{NUMBERS})|under\s(?P<bare>{NUMBERS})(?=\sof\s)"
+)
+_AFTER_A_TITLE = re.compile(
+    rf"[,\s]{{1,2}}(?P<unit>{UNIT})?\s{{0,2}}(?P<numbers>{NUMBERS})(?!\w|,?\s?(?:of|in|under)\b)"
+)
+_UNDER = re.compile(r"\bunder\s(?:the\s)?$")
+_THEREOF = re.compile(r"\s?there(?:of|in)\b")
+_BY_NUMBER = re.compile(
+    r"(?P<kind>Act|Ordinance|Law),?\s?No[.:]?\s{0,2}0?(?P<number>\d{1,3}),?\sof\s(?P<year>\d{4})"
+)
+_AMENDS = re.compile(r"(?i)amend")
+_ABBREVIATION = re.compile(r"[A-Z](?:r?\.?\s?[A-Z]){2,5}\b")
 _OF = re.compile(
     r",?\s?(?:of|in|under)\s?(?:the|our|this|that)?\s?(?:said|same|aforesaid|above|1978)?\s?", re.IGNORECASE
 )
@@ -46,13 +63,26 @@ def find_statutes(text: str, year: int | None = None) -> list[Statute]:
     return [found.value for found in locate_statutes(text, year)]
 
 
+def titles_meant(typed: str) -> set[str]:
+    """The short titles that a person may mean by a statute's name, abbreviation or number."""
+    titles = {typed, *abbreviated_titles(typed)}
+    if numbered := _BY_NUMBER.fullmatch(typed.title().replace(" Of ", " of ")):
+        title = f"{numbered['kind']} No. {int(numbered['number'])} of {numbered['year']}"
+        return titles | {title_by_number(title) or title}
+    for written in (typed, re.sub(r"\b(?:Of|And|The|To)\b", lambda word: word[0].lower(), typed.title())):
+        titles |= {statute.title for statute in find_statutes(written)}
+    # Lawyers call both the Code of 1898 and the Act of 1979 by the older name.
+    return titles | {_NEW_CODE} if _OLD_CODE in titles and not _REPEALED.search(typed) else titles
+
+
 def locate_statutes(text: str, year: int | None = None) -> list[Located[Statute]]:
     """The statutes of `find_statutes`, each with the span of its first mention."""
     mentions = _mentions(text, year)
     sections: dict[str, dict[str, None]] = {mention.value: {} for mention in mentions}
-    for title, numbers in _provisions(text, mentions):
-        sections[title] |= dict.fromkeys(numbers)
     first = {mention.value: mention for mention in reversed(mentions)}
+    for statute, numbers in _provisions(text, mentions):
+        sections.setdefault(statute.value, {}).update(dict.fromkeys(numbers))
+        first.setdefault(statute.value, statute)
     return [
         Located(Statute(title=title, sections=list(numbers)), first[title].start, first[title].end)
         for title, numbers in sections.items()
@@ -112,18 +142,57 @@ def _title_start(text: str, kind: re.Match[str], title: str) -> int:
     return min(floor + found, kind.start()) if found >= 0 else kind.start()
 
 
-def _provisions(text: str, mentions: list[Located[str]]) -> Iterator[tuple[str, list[str]]]:
+def _provisions(text: str, mentions: list[Located[str]]) -> Iterator[tuple[Located[str], list[str]]]:
     """Sections go to a statute only where the text ties them to it; a bare "section 5" goes to none."""
-    has_constitution = any(mention.value == CONSTITUTION for mention in mentions)
+    constitution = next((mention for mention in mentions if mention.value == CONSTITUTION), None)
     for match in _PROVISIONS.finditer(text):
-        numbers = [re.sub(r"\s", "", number).lstrip("0") for number in re.findall(_NUMBER, match["numbers"])]
-        is_article = match["unit"][0] in "Aa"
+        is_article = (match["unit"] or "s")[0] in "Aa"
         if link := _OF.match(text, match.end()):
-            title = _title_at(text, link.end(), mentions)
+            title = _title_at(text, link.end(), mentions) or _title_in_short(text, link.end(), mentions)
+            statute = Located(title, *match.span()) if title else None
+        elif _THEREOF.match(text, match.end()):
+            following = bisect_left(mentions, match.start(), key=lambda mention: mention.end)
+            earlier = mentions[max(following - 1, 0) : following]
+            statute = next((each for each in earlier if match.start() - each.end < 2 * _REACH), None)
         else:
-            title = CONSTITUTION if is_article and has_constitution else None
-        if title and (title == CONSTITUTION) == is_article:
-            yield title, [number for number in numbers if number]
+            statute = constitution if is_article else None
+        if statute and (statute.value == CONSTITUTION) == is_article:
+            yield statute, sections_in(match["numbers"] or match["bare"], statute.value)
+    for mention in mentions:
+        # "Penal Code, section 296"; with no "section", the number may be a footnote's mark.
+        after = _AFTER_A_TITLE.match(text, mention.end)
+        if after and mention.value != CONSTITUTION and _follows_its_title(after, mention):
+            yield mention, sections_in(after["numbers"], mention.value)
+
+
+def _follows_its_title(after: re.Match[str], mention: Located[str]) -> bool:
+    text = after.string
+    if after["unit"]:
+        is_tied_before = re.search(r"\bof\s(?:the\s)?$", text[max(mention.start - 8, 0) : mention.start])
+        return after["unit"][0] not in "Aa" and "\n" not in after[0] and not is_tied_before
+    return (
+        after[0][0] == " "
+        and len(after["numbers"]) > 2
+        and bool(_UNDER.search(text, max(mention.start - 12, 0), mention.start))
+    )
+
+
+def _title_in_short(text: str, at: int, mentions: list[Located[str]]) -> str | None:
+    """The statute called "the PTA", or "Act No. 7 of 2007" with no title."""
+    if short := _ABBREVIATION.match(text, at):
+        titles = abbreviated_titles(short[0])
+        named = titles & {mention.value for mention in mentions} or titles
+        return next(iter(named)) if len(named) == 1 else None
+    if not (cited := _BY_NUMBER.match(text, at)):
+        return None
+    for mention in mentions[:_MOST_MENTIONS]:
+        numbered = _NUMBERED.match(text, mention.end)
+        if numbered and (int(numbered["number"]), numbered["year"]) == (int(cited["number"]), cited["year"]):
+            # An amending Act numbers its sections afresh.
+            return None if _AMENDS.search(text, max(mention.start - 20, 0), mention.end) else mention.value
+    title = f"{cited['kind']} No. {int(cited['number'])} of {cited['year']}"
+    is_amending = _AMENDS.search(text, max(at - _AMENDMENT_REACH, 0), at + _AMENDMENT_REACH)
+    return title_by_number(title) or (None if is_amending and cited["kind"] != "Ordinance" else title)
 
 
 def _title_at(text: str, at: int, mentions: list[Located[str]]) -> str | None:

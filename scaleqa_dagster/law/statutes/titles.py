@@ -17,7 +17,7 @@ _BEFORE_A_TITLE = word_set(
     "as see vide whereas when since said our thus hence therefore however further accordingly but both also",
     "with amendment amending amended principal present new old former english every any such no act",
     "ordinance constitution read terms while although whether does did is was it per even similarly",
-    "hereinafter",
+    "hereinafter same principle enactment volume",
 )
 _NO_TITLE = {
     "indian",
@@ -35,6 +35,7 @@ _NOT_LEGISLATION = re.compile(
     r"Establishments? Code|(?:HS|Dress|Postal|Bar|Swift|Sullivan|Indian) Code|^\S+ Code$"
 )
 _AMENDMENT = re.compile(r"\(? ?\bAmend?(?:ment|ed|ing)\b ?\)?", re.IGNORECASE)
+_MOST_TITLES = 200
 _FOREIGN = re.compile(r"\b(?:Indian|English|British)$")
 
 
@@ -42,10 +43,9 @@ def _letters(title: str) -> str:
     return re.sub(r"\b(?:the|of|and)\b|[^a-z]", "", title.lower())
 
 
-def _read_known() -> dict[str, str]:
+def _read_entries() -> list[list[str]]:
     lines = files(__package__).joinpath("statute_titles.txt").read_text(encoding="utf-8").splitlines()
-    entries = [line.split(" | ") for line in lines if not line.startswith("#")]
-    return {_letters(spelling): entry[0] for entry in entries for spelling in entry}
+    return [line.split(" | ") for line in lines if not line.startswith("#")]
 
 
 def _by_initials(titles: Iterable[str]) -> dict[str, str]:
@@ -55,8 +55,25 @@ def _by_initials(titles: Iterable[str]) -> dict[str, str]:
     }
 
 
-_KNOWN = _read_known()
+_ENTRIES = _read_entries()
+_KNOWN = {
+    _letters(name): entry[0]
+    for entry in _ENTRIES
+    for name in entry
+    if not name.isupper() and " No. " not in name
+}
 _KNOWN_BY_INITIALS = _by_initials(_KNOWN.values())
+
+
+def abbreviated_titles(abbreviation: str) -> set[str]:
+    """The listed statutes that go by an abbreviation. "CPC" is both a civil and a criminal code."""
+    letters = re.sub(r"[\s.]", "", abbreviation.upper().removeprefix("THE ").removesuffix(" ACT"))
+    return {entry[0] for entry in _ENTRIES if letters in entry}
+
+
+def title_by_number(number: str) -> str | None:
+    """The title of a listed statute, given as "Act No. 7 of 2007"."""
+    return next((entry[0] for entry in _ENTRIES if number in entry), None)
 
 
 @lru_cache(maxsize=8192)
@@ -65,6 +82,9 @@ def short_title(written: str, numbered: bool) -> str | None:
     words = _AMENDMENT.sub(" ", written).replace("’", "'").replace("Code Act", "Code").split()
     if words[-2:] == ["Code", "Act"]:
         words.pop()
+    # What stands before an abbreviation is no part of the title, as in "Section 15 B of PTA Act".
+    if len(words) > 2 and words[-2].isupper() and not words[-1].isupper() and words[-3] in _LINKS:
+        words = words[-2:]
     own = _own_words(words)
     amends = bool(_AMENDMENT.search(written))
     for first in range(len(words) - 1):
@@ -92,7 +112,21 @@ def short_title(written: str, numbered: bool) -> str | None:
 def expand_initials(titles: list[str]) -> dict[str, str | None]:
     """Each title in full. "TAC Act" is looked for among the other titles, then among the well known."""
     by_initials = _KNOWN_BY_INITIALS | _by_initials(title for title in titles if not _initialism(title))
-    return {title: by_initials.get(short) if (short := _initialism(title)) else title for title in titles}
+    distinct = list(dict.fromkeys(titles))
+    return {
+        title: by_initials.get(short) if (short := _initialism(title)) else _completed(title, distinct)
+        for title in distinct
+    }
+
+
+def _completed(title: str, titles: list[str]) -> str:
+    """The one longer title that ends with this one, where a line break or the judge has cut it short."""
+    if _letters(title) in _KNOWN:
+        return title
+    longer = [
+        other for other in titles[:_MOST_TITLES] if other.endswith(f" {title}") and _letters(other) in _KNOWN
+    ]
+    return longer[0] if len(longer) == 1 else title
 
 
 def _initialism(title: str) -> str | None:
@@ -130,6 +164,8 @@ def _own_words(words: list[str]) -> list[str]:
         if words[at : at + 2] == ["New", "Zealand"]:
             return words[at:]
         if plain in _BEFORE_A_TITLE or word in ("The", "In", "By", "Code") or word.endswith(","):
+            break
+        if len(word) == 1 and word != "&" and words[at + 1] in _LINKS:  # The letter of a section.
             break
         if plain == "the" and words[at - 2 : at] != ["Representation", "of"]:
             break

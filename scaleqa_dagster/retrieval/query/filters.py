@@ -1,15 +1,16 @@
 """Narrowing a search by what the records say. A judgment whose field could not be read does not pass."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
-from scaleqa_dagster.law.models import CaseType, Outcome
+from scaleqa_dagster.law.judges import Bench, Judge, find_judges, identify_judges
+from scaleqa_dagster.law.models import CaseType, Outcome, Statute
+from scaleqa_dagster.law.statutes.sections import canonical_section
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.lexical import words
-
-TITLES = {"justice", "hon", "j", "cj", "pc", "mr", "mrs", "ms", "dr", "the"}
 
 
 def _as_typed(value: Any) -> Any:
@@ -31,7 +32,7 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
     court: Name = Field(None, description="Its name or a word of it, such as Supreme.")
     from_year: Year = Field(None, description="Decided in this year or later.")
     to_year: Year = Field(None, description="Decided in this year or earlier.")
-    judge: Name = Field(None, description="A name on the bench, or the surname alone.")
+    judge: Name = Field(None, description="A judge, however spelt, or a surname for all who bear it.")
     case_type: Annotated[CaseType | None, BeforeValidator(_in_lower_case)] = None
     outcome: Annotated[Outcome | None, BeforeValidator(_in_lower_case)] = None
     statute: Name = Field(None, description="A short title that the judgment names, such as Penal Code.")
@@ -51,8 +52,13 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
         """The filters that were given, by name."""
         return {name: value for name in Filters.model_fields if (value := getattr(self, name)) is not None}
 
-    def admit(self, judgment: IndexedJudgment) -> bool:
-        """Say whether the judgment passes every filter."""
+    def admit(self, judgments: Sequence[IndexedJudgment]) -> list[bool]:
+        """Say of each judgment whether it passes every filter. Together they tell who a judge is."""
+        people = find_judges(self.judge, judges_of(judgments)) if self.judge else []
+        spellings = {spelling for person in people for spelling in person.spellings}
+        return [self._passes(judgment, spellings) for judgment in judgments]
+
+    def _passes(self, judgment: IndexedJudgment, judge_spellings: set[str]) -> bool:
         year = judgment.decided and judgment.decided.year
         return bool(
             self.case_type in (None, judgment.case_type)
@@ -60,35 +66,47 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
             and (not self.from_year or (year and year >= self.from_year))
             and (not self.to_year or (year and year <= self.to_year))
             and (not self.court or _names(self.court, judgment.court or ""))
-            and (not self.judge or any(_names(self.judge, judge) for judge in judgment.judges))
+            and (not self.judge or not judge_spellings.isdisjoint(judgment.judges))
             and (not self.statute or self._is_under_the_statute(judgment))
         )
 
     def _is_under_the_statute(self, judgment: IndexedJudgment) -> bool:
         titles = statute_titles(self.statute or "")
         return any(
-            not self.section or sections_within(self.section, statute.sections)
+            not self.section or sections_within(self.section, statute)
             for statute in judgment.statutes
             if statute.title.casefold() in titles
         )
 
 
+def judges_of(judgments: Sequence[IndexedJudgment]) -> list[Judge]:
+    """Give the people who sat in the judgments, those with the most judgments first."""
+    return _identified(
+        tuple(Bench(tuple(each.judges), each.decided.year if each.decided else None) for each in judgments)
+    )
+
+
+@lru_cache(maxsize=2)
+def _identified(benches: tuple[Bench, ...]) -> list[Judge]:
+    return identify_judges(benches)
+
+
 @lru_cache(maxsize=256)
 def statute_titles(typed: str) -> frozenset[str]:
-    """Give a title in lower case, as typed and as a record has it, without its number and year."""
-    from scaleqa_dagster.law.statutes.extraction import find_statutes
+    """Give the titles that a typed name, abbreviation or number may mean, in lower case."""
+    from scaleqa_dagster.law.statutes.extraction import titles_meant
 
-    return frozenset({typed.casefold(), *(found.title.casefold() for found in find_statutes(typed.title()))})
+    return frozenset(map(str.casefold, titles_meant(typed)))
 
 
-def sections_within(section: str, sections: list[str]) -> list[str]:
+def sections_within(section: str, statute: Statute) -> list[str]:
     """Give the sections that fall under one. Section 12 covers 12(1)(a), and not 120 or 12A."""
-    wanted = "".join(section.casefold().split()).lstrip("abcdefghijklmnopqrstuvwxyz.§0")
-    return [each for each in sections if f"{each}(".casefold().startswith(f"{wanted}(")]
+    wanted = canonical_section(section, statute.title).casefold()
+    return [each for each in statute.sections if f"{each}(".casefold().startswith(f"{wanted}(")]
 
 
 @lru_cache(maxsize=20_000)
 def _names(typed: str, name: str) -> bool:
-    """Say whether the name has every typed word. Initials and titles vary too much to count."""
-    wanted = {word for word in words(typed) if len(word) > 1} - TITLES
+    """Say whether a court's name has every typed word."""
+    wanted = {word for word in words(typed) if len(word) > 1} - {"the"}
     return bool(wanted) and wanted <= set(words(name))

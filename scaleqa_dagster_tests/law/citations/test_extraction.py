@@ -131,3 +131,17 @@ def test_spans_are_ordered_and_inside_any_text(text):
     citations = find_citations(text)
     assert all(0 <= citation.start < citation.end <= len(text) for citation in citations)
     assert [citation.start for citation in citations] == sorted(citation.start for citation in citations)
+
+
+@pytest.mark.parametrize(
+    ("text", "reports"),
+    [
+        ("Alpha v. Beta 3 SLR 137 (1999)", ["[1999] 3 Sri LR 137"]),
+        ("Alpha v. Beta 3 Sri L.R. 137, 1999.", ["[1999] 3 Sri LR 137"]),
+        ("Alpha v. Beta - SLR - 137, Vol 3 of 1999", ["[1999] 3 Sri LR 137"]),
+        ("Alpha v. Beta 2 All ER 680 [1947]", ["[1947] 2 All ER 680"]),
+        ("Alpha v. Beta 3 SLR 137, (2001) 2 SLR 5", ["3 Sri LR 137", "[2001] 2 Sri LR 5"]),
+    ],
+)
+def test_a_reports_year_may_come_last(text, reports):
+    assert [report for citation in find_citations(text) for report in citation.reports] == reports
