@@ -18,7 +18,7 @@ from scaleqa_dagster.engine.code_versions import code_version
 @dg.asset(
     group_name="casebase",
     tags={JOB: "cases"},
-    deps=["distinct_judgments", *CASES.deps],
+    deps=["judgment_listing", "distinct_judgments", *CASES.deps],
     code_version=code_version(build_casebase),
     metadata=declare(requires=["distinct_judgments"], settings=REPLY_SETTINGS),
     check_specs=[

@@ -3,14 +3,14 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import dagster as dg
 
 from scaleqa_dagster.assets.documents.batches import update_in_workers
 from scaleqa_dagster.assets.listing.table import LISTING, read_listing
 from scaleqa_dagster.defs.metadata import describe
-from scaleqa_dagster.defs.partitions import keys_shown_as, match_partitions
+from scaleqa_dagster.defs.partitions import PLACEHOLDER, keys_shown_as, match_partitions
 from scaleqa_dagster.defs.provenance import DATA_VERSION, backfill_assets, last_data_version, provenance_tags
 from scaleqa_dagster.engine.document_cache import (
     DocumentAsset,
@@ -47,11 +47,12 @@ class DocumentRun:
         if self._placeholders and not self._partitioned:
             raise UserError(f"The listing has no judgment with the key {self._placeholders[0]}.")
         self._asked = {key for key in chosen if key in self._listed}
+        self._only_key = chosen[0] if self._partitioned and len(chosen) == 1 else None
         takes_all = self._placeholders or not chosen
         self._rows = self._listed if takes_all else {key: self._listed[key] for key in chosen}
         self._failed_before = document_failures(project, assets)
 
-    def materialize(self) -> None:
+    def materialize(self) -> Iterator[dg.MaterializeResult]:
         """Bring the selected assets and their upstream up to date, and log each document that is made."""
         if self._placeholders and not self._listed:
             raise UserError(
@@ -65,7 +66,7 @@ class DocumentRun:
             for asset in self._assets:
                 discard_documents(project, asset, orphaned_documents(project, asset, self._listed))
                 if asset.name in needed:
-                    self._update(asset, workers)
+                    yield from self._update(asset, workers)
 
     def show_failures(self, failed_job: Callable[..., dg.JobDefinition]) -> None:
         """Turn each failed partition red, and fail the run if that was its only document.
@@ -83,14 +84,15 @@ class DocumentRun:
                 with self._project.home.hold_run_lock() as run_id:
                     job, tags = failed_job(*failure.assets), {"dagster/partition": key}
                     run = instance.create_run_for_job(job, run_id=run_id, tags=tags)
+                    started = dg.DagsterEvent(dg.DagsterEventType.RUN_START.value, run.job_name)
+                    instance.report_dagster_event(started, run_id)  # Or the UI says "Failed to start".
                     instance.report_run_failed(run, self._explain(key, failure))
                 self._context.log.warning(self._explain(key, failure))
-        for key, failure in failures.items():
-            is_alone = self._partitioned and self._asked == {key}
-            if is_alone and not is_let_through and not self._selected.isdisjoint(failure.assets):
-                raise UserError(self._explain(key, failure))
+        alone = failures.get(self._only_key or "")
+        if alone and not is_let_through and not self._selected.isdisjoint(alone.assets):
+            raise UserError(self._explain(str(self._only_key), alone))
 
-    def _update(self, asset: DocumentAsset, workers: Workers) -> None:
+    def _update(self, asset: DocumentAsset, workers: Workers) -> Iterator[dg.MaterializeResult]:
         started, instance, is_selected = (
             time.perf_counter(),
             self._context.instance,
@@ -106,11 +108,22 @@ class DocumentRun:
             # A backfill counts a key that it hears nothing of as failed, and a killed run leaves one red.
             if not reason and (update.redone or key not in green or (is_selected and key in self._asked)):
                 metadata = {"file": dg.MetadataValue.text(self._rows[key].file), **describe(update)}
-                self._log(asset, key, metadata, provenance | {DATA_VERSION: str(update.record.version)})
+                yield from self._report(asset, key, metadata, provenance, str(update.record.version))
         for key in self._placeholders if is_selected else ():
-            self._log(asset, key, {"stands for": "every judgment of the listing"}, provenance)
+            yield from self._report(asset, key, {"stands for": "every judgment"}, provenance, PLACEHOLDER)
         summary = ", ".join(f"{count} {what}" for what, count in sorted(counts.items())) or "nothing to do"
         log.info("%s: %s (%.1f s)", asset.name, summary, time.perf_counter() - started)
+
+    def _report(
+        self, asset: DocumentAsset, key: str, metadata: dict, provenance: dict[str, str], version: str
+    ) -> Iterator[dg.MaterializeResult]:
+        """Tell Dagster of one partition. An output lets later steps run, but stands for all keys."""
+        if key == self._only_key and asset.name in self._selected:
+            yield dg.MaterializeResult(
+                asset_key=asset.name, metadata=metadata, tags=provenance, data_version=dg.DataVersion(version)
+            )
+        else:
+            self._log(asset, key, metadata, provenance | {DATA_VERSION: version})
 
     def _let_through(self, failures: dict[str, Failure]) -> bool:
         """Log the failed keys too if a backfill goes on to corpus assets, which it would else give up on."""

@@ -108,11 +108,11 @@ class DocumentsConfig(RedoConfig):
 )
 def judgment_documents(
     context: dg.AssetExecutionContext, config: DocumentsConfig, project: ProjectResource
-) -> Iterator[dg.AssetCheckEvaluation]:
+) -> Iterator[dg.MaterializeResult | dg.AssetCheckEvaluation]:
     """Makes the selected assets of the chosen judgments, and first whatever they lack upstream."""
     with project.writing() as opened:
         run = DocumentRun(context, opened, DOCUMENT_ASSETS, config.keys, config.redo)
-        run.materialize()
+        yield from run.materialize()
         yield from map(
             as_evaluation, warn_of(context, "text_is_readable", read_warnings(opened, "judgment_text"))
         )

@@ -7,6 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from scaleqa_dagster.defs.partitions import PLACEHOLDER
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 from scaleqa_dagster_tests.pdfs import pdf_bytes
@@ -73,36 +74,46 @@ def test_from_an_empty_home_to_the_heat_maps_with_the_ui_alone(scaleqa, tmp_path
         assert scaleqa.partition_statuses("chunks")["corrupt.pdf"] == "FAILED"
 
 
-def materialize_all(scaleqa, page):
-    """Clicks through the lineage page, and gives the backfill once it and what follows it have ended."""
-    with scaleqa.instance() as instance:
-        before = len(instance.get_backfills())
-        page.goto("/asset-groups")
-        page.get_by_role("button", name="Materialize all").click()
-        dialog = page.get_by_role("dialog")
-        dialog.get_by_role("button", name="All", exact=True).click()
-        dialog.get_by_role("button", name="Launch backfill").click()
-        wait_for(lambda: len(instance.get_backfills()) > before)
-        page.goto("about:blank")
-        wait_for(lambda: instance.get_backfills()[0].status.value != "REQUESTED")
-        return instance.get_backfills()[0]
+def materialize_all(page, button):
+    page.goto("/asset-groups")
+    page.get_by_role("button", name="Materialize all").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="All", exact=True).click()
+    dialog.get_by_role("button", name=button).click()
+    expect(dialog).to_be_hidden(timeout=60_000)
+    page.goto("about:blank")
+
+
+def assert_whole_but_for_the_corrupt_file(scaleqa):
+    statuses = scaleqa.partition_statuses("case_records")
+    assert {file: status for file, status in statuses.items() if status != "MATERIALIZED"} == {
+        "corrupt.pdf": "FAILED"
+    }
+    assert "recall heat map" in scaleqa.metadata("retrieval_heatmaps") and scaleqa.stale() == set()
+    assert "citation pairs" in scaleqa.metadata("citation_model")["empty because"]
 
 
 def test_materialize_all_succeeds_on_an_empty_home_and_with_a_corrupt_file(scaleqa, tmp_path, monkeypatch):
     folder = folder_of(tmp_path / "judgments", SAMPLES)
     (folder / "corrupt.pdf").write_bytes(b"%PDF-1.7 and nothing more")
     monkeypatch.chdir(tmp_path)
-    with serving(scaleqa, "ui", "--set", "source=judgments") as address, chromium() as browser:
-        page, models = new_page(browser, address), set()
-        for _ in range(2):  # The second time there are partitions, and one of them fails.
-            assert materialize_all(scaleqa, page).status.value == "COMPLETED_SUCCESS"
-            statuses = scaleqa.partition_statuses("case_records")
-            assert {file for file in statuses if statuses[file] != "MATERIALIZED"} == {"corrupt.pdf"}
-            assert statuses["corrupt.pdf"] == "FAILED" and scaleqa.stale() == set()
-            assert "recall heat map" in scaleqa.metadata("retrieval_heatmaps")
-            assert "citation pairs" in scaleqa.metadata("citation_model")["empty because"]
-            models.add(scaleqa.model("inter_model").folder)
-    assert len(models) == 1
+    with (
+        serving(scaleqa, "ui", "--set", "source=judgments") as address,
+        chromium() as browser,
+        scaleqa.instance() as instance,
+    ):
+        page = new_page(browser, address)
+        materialize_all(page, "Launch 1 run")
+        wait_for(lambda: finished_runs(scaleqa, **{"dagster/partition": PLACEHOLDER}))
+        assert_whole_but_for_the_corrupt_file(scaleqa)
+        wait_for(lambda: not instance.has_dynamic_partition("judgments", PLACEHOLDER))
+        model = scaleqa.model("inter_model")
+
+        materialize_all(page, "Launch backfill")
+        wait_for(lambda: instance.get_backfills()[0].status.value != "REQUESTED")
+        assert instance.get_backfills()[0].status.value == "COMPLETED_SUCCESS"
+        assert_whole_but_for_the_corrupt_file(scaleqa)
+        assert scaleqa.model("inter_model") == model
 
 
 def test_a_schedule_brings_new_judgments_into_search_and_redoes_nothing_else(scaleqa):

@@ -26,8 +26,13 @@ OWNERS = {
     "ranking_metrics": "retrieval_metrics",
     "citation_metrics": "evaluation_report",
 }
-# Read only with the paper's recipe, through another asset's figures, or when there are enough queries.
-NOT_ALWAYS_READ = {"bm25_triplets", "retrieval_heatmaps", "similarity_distributions"}
+READ_IN_OTHER_HOMES = {
+    "casebase": {"judgment_text"},  # With a language model.
+    "hybrid_qa_test_set": {"judgment_text"},  # With reviews.
+    "intra_model": {"bm25_triplets"},  # With the paper's recipe.
+    "inter_model": {"bm25_triplets"},
+    "evaluation_report": {"retrieval_heatmaps", "similarity_distributions"},  # As figures, not as tables.
+}
 
 
 class Tracer:
@@ -99,7 +104,7 @@ def test_lineage_and_settings_are_the_true_inputs(copied, monkeypatch):
         known = [f"{each}." for each in (*asset.settings, *OPERATIONAL)]
         faults = {
             "reads undeclared": read - set(asset.deps),
-            "declares unread": set(asset.deps) - read - NOT_ALWAYS_READ,
+            "declares unread": set(asset.deps) - read - READ_IN_OTHER_HOMES.get(name, set()),
             "undeclared settings": {
                 key for key in tracer.settings[name] if not f"{key}.".startswith(tuple(known))
             },
