@@ -123,6 +123,8 @@ class Llm(Section, frozen=True):
     concurrency: Annotated[int, Field(ge=1, le=64)] = 4
     retries: NonNegativeInt = 4
     timeout_seconds: PositiveFloat = 300
+    answer_seconds: PositiveFloat = 60
+    entailment_model: Name = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
     @model_validator(mode="after")
     def leave_room_for_the_text(self) -> Self:

@@ -5,6 +5,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 TOKENS_A_CALL = 100
@@ -16,15 +17,23 @@ RECORD = {
 }
 
 
-def chat(content=None, refusal=None, finish_reason="stop"):
+def chat(content=None, refusal=None, finish_reason="stop", prompt_tokens=None):
     text = json.dumps(content) if isinstance(content, dict) else content
     message = {"role": "assistant", "content": text, "refusal": refusal}
     choice = {"index": 0, "message": message, "finish_reason": finish_reason}
-    return 200, {"choices": [choice], "usage": {"total_tokens": TOKENS_A_CALL}}, {}
+    usage = {"total_tokens": TOKENS_A_CALL, "prompt_tokens": prompt_tokens}
+    return 200, {"choices": [choice], "usage": usage}, {}
 
 
 def streamed(pieces):
+    """Each piece is the reply's next text, a whole chunk as a dict, or bytes that are sent as they are."""
     return 200, iter(pieces), {}
+
+
+def keep_alives(beat=b": keep-alive\n\n", seconds=5):
+    for _ in range(seconds * 20):
+        time.sleep(0.05)
+        yield beat
 
 
 def error(status, message, code=None, **headers):
@@ -65,8 +74,8 @@ class ChatServer(ThreadingHTTPServer):
     def answer(self, body):
         self.requests.append(body)
         if "input" in body:
-            data = [
-                {"index": i, "embedding": [len(text), sum(text.encode()) % 97]}
+            data = [  # Gemini leaves out an index of 0.
+                {"embedding": [len(text), sum(text.encode()) % 97]} | ({"index": i} if i else {})
                 for i, text in enumerate(body["input"])
             ]
             return 200, {"data": data, "usage": {"total_tokens": len(data)}}, {}
@@ -80,6 +89,10 @@ class ChatServer(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def handle(self):
+        with suppress(ConnectionError):  # A client may give up on a slow reply.
+            super().handle()
+
     def do_POST(self):
         self.server.keys.add(self.headers["Authorization"])
         status, reply, headers = self.server.answer(
@@ -102,8 +115,10 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for piece in pieces:
-            chunk = {"choices": [{"index": 0, "delta": {"content": piece}}]}
-            self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+            chunk = (
+                {"choices": [{"index": 0, "delta": {"content": piece}}]} if isinstance(piece, str) else piece
+            )
+            self.wfile.write(chunk if isinstance(chunk, bytes) else f"data: {json.dumps(chunk)}\n\n".encode())
         self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *_):

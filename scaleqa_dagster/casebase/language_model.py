@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-import httpx
 import numpy as np
 import openai
 from pydantic import BaseModel, ValidationError
 
+from scaleqa_dagster.casebase.deadlines import enforce_deadline, set_deadline
 from scaleqa_dagster.casebase.prompts import DATA_IS_NOT_INSTRUCTION, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.replies import Replies
+from scaleqa_dagster.casebase.truncation import was_truncated
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.settings import Llm
@@ -26,6 +27,9 @@ Result = TypeVar("Result")
 FAULTS_IN_A_ROW = 10
 TEXTS_PER_EMBEDDING_CALL = 64
 NO_QUOTA = "insufficient_quota"
+FILTERED = "content_filter"
+FILTER_CODES = (FILTERED, "content_policy_violation", "invalid_prompt")
+ITEM_STATUSES = (400, 408, 413, 422)  # These and a 5xx can be one request's fault.
 
 
 class Reply(BaseModel, frozen=True):
@@ -35,6 +39,17 @@ class Reply(BaseModel, frozen=True):
     refusal: str | None
     finish_reason: str | None
     token_limit: int
+
+    def require_whole(self) -> None:
+        """Raise Unanswered if the model refused or was cut off."""
+        if self.refusal or self.finish_reason == FILTERED:
+            raise Unanswered("the model refused")
+        if self.finish_reason == "length":
+            raise Unanswered("the reply was cut off at llm.reply_tokens")
+
+
+class _Fault(Exception):
+    """One request failed, which may be its own fault or the server's."""
 
 
 class LanguageModel:
@@ -49,12 +64,21 @@ class LanguageModel:
             base_url=settings.base_url or None,
             max_retries=settings.retries,
             timeout=settings.timeout_seconds,
-            http_client=openai.DefaultHttpxClient(event_hooks={"response": [_never_retry_an_empty_quota]}),
+            http_client=openai.DefaultHttpxClient(
+                event_hooks={
+                    "request": [set_deadline],
+                    "response": [enforce_deadline, _never_retry_an_empty_quota],
+                }
+            ),
         )
         self.host = self._client.base_url.host
         if self.host == "api.openai.com" and not self._key:
             raise UserError(f"llm.model is set, so set {settings.key_variable} too, or llm.base_url.")
-        self._options: dict[str, Any] = {"temperature": 0, "max_tokens": settings.reply_tokens}
+        self._options: dict[str, Any] = {
+            "temperature": 0,
+            "max_tokens": settings.reply_tokens,
+            "stream_options": {"include_usage": True},
+        }
         self._slots = threading.Semaphore(settings.concurrency)
         self._requests: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._lock = threading.Lock()
@@ -74,29 +98,47 @@ class LanguageModel:
                 reply.finish_reason == "length" and reply.token_limit < self.settings.reply_tokens
             ):
                 reply = self._chat(request, messages, schema)
-        if reply.refusal or reply.finish_reason == "content_filter":
-            raise Unanswered("the model refused")
-        if reply.finish_reason == "length":
-            raise Unanswered("the reply was cut off at llm.reply_tokens")
+        reply.require_whole()
         try:
             return shape.model_validate_json(reply.content or "")
         except ValidationError:
             raise Unanswered("the reply was not the JSON asked for") from None
 
     def stream(self, task: str, data: Mapping[str, object], shape: type[BaseModel]) -> Iterator[str]:
-        """Yield the reply so far, each time it grows. It is not kept: it would hold a lawyer's question."""
+        """Yield the reply so far, each time it grows. It is not kept: it would hold a lawyer's question.
+
+        A person is waiting, so the call is not retried. It costs the most that it could, unless the server
+        counts its tokens or turns it down.
+        """
         messages, schema = _request(task, data, shape)
-        most, reply = self._most_tokens(messages, schema), ""
-        with self.replies.reserving(most):
-            try:
-                with self._create(messages, schema, stream=True) as chunks:
-                    for choice in (choice for chunk in chunks for choice in chunk.choices):
-                        reply += choice.delta.content or ""
-                        yield self._hide_key(reply)
-            except (openai.APIError, httpx.TransportError, json.JSONDecodeError) as error:
-                raise Unanswered(self._describe(error), lasting=False) from None
-            finally:
-                self.replies.keep("", "", most - self.settings.reply_tokens + estimate_tokens(reply))
+        entry = self.replies.prepay(self._most_tokens(messages, schema))
+        seconds, setting = min(
+            (self.settings.answer_seconds, "llm.answer_seconds"),
+            (self.settings.timeout_seconds, "llm.timeout_seconds"),
+        )
+        client = self._client.with_options(max_retries=0, timeout=seconds)
+        text, refusal, finish_reason, usage, chunks = "", "", "", None, None
+        try:
+            with self._create(client, messages, schema, stream=True) as chunks:
+                for chunk in chunks:
+                    usage = getattr(chunk, "usage", None) or usage
+                    for choice in getattr(chunk, "choices", None) or []:
+                        delta = getattr(choice, "delta", None)
+                        refusal += _text(delta, "refusal")
+                        finish_reason = _text(choice, "finish_reason") or finish_reason
+                        if piece := _text(delta, "content"):
+                            yield self._hide_key(text := text + piece)
+        except openai.APITimeoutError:
+            raise Unanswered(f"it took longer than {setting} ({seconds:g})", lasting=False) from None
+        except (openai.APIError, ValueError) as error:
+            if chunks is None:
+                self.replies.settle(entry, 0)
+            raise Unanswered(self._describe(error), lasting=False) from None
+        if tokens := _tokens(usage, "total_tokens"):
+            self.replies.settle(entry, tokens)
+        if cut := _truncation(messages, usage):
+            raise Unanswered(cut, lasting=False)
+        self._reply(text, refusal, finish_reason).require_whole()
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """Give each text's unit vector by the server's embedding model, from the cache if it can."""
@@ -111,9 +153,14 @@ class LanguageModel:
                     answer = self._client.embeddings.create(model=model, input=batch, encoding_format="float")
                 except openai.APIError as error:
                     raise UserError(f"The embedding model failed: {self._describe(error)}") from None
-                each = (answer.usage.total_tokens if answer.usage else most) // len(batch)
-                for item in answer.data:
-                    self.replies.keep(requests[batch[item.index]], json.dumps(item.embedding), each)
+                each = (_tokens(answer.usage, "total_tokens") or most) // len(batch)
+                if len(answer.data or []) != len(batch):
+                    raise UserError("The embedding model did not give one vector for each text.")
+                # Gemini leaves out an index of 0.
+                for text, item in zip(
+                    batch, sorted(answer.data, key=lambda item: item.index or 0), strict=True
+                ):
+                    self.replies.keep(requests[text], json.dumps(item.embedding), each)
         vectors = np.array([json.loads(self.replies.find(requests[text]) or "[]") for text in texts])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
@@ -131,58 +178,87 @@ class LanguageModel:
         with self._slots, self.replies.reserving(most):
             if self._stopped:
                 raise self._stopped
-            completion = self._create(messages, schema)
-            choice = completion.choices[0]
-            reply = Reply(
-                content=choice.message.content and self._hide_key(choice.message.content),
-                refusal=choice.message.refusal and self._hide_key(choice.message.refusal),
-                finish_reason=choice.finish_reason,
-                token_limit=self.settings.reply_tokens,
-            )
-            self.replies.keep(
-                request, reply.model_dump_json(), completion.usage.total_tokens if completion.usage else most
-            )
+            try:
+                reply, tokens = self._complete(messages, schema)
+            except _Fault as fault:
+                raise self._blame(str(fault), messages, schema) from None
+            self.replies.keep(request, reply.model_dump_json(), tokens)
         self._faults = 0
         return reply
+
+    def _complete(self, messages: Any, schema: Any) -> tuple[Reply, int]:
+        """Make one call, and give its reply with the tokens that it cost."""
+        try:
+            completion = self._create(self._client, messages, schema)
+        except openai.APITimeoutError:
+            raise _Fault("it took longer than llm.timeout_seconds") from None
+        except (openai.APIError, ValueError) as error:
+            status = getattr(error, "status_code", 0)
+            if status == 400 and getattr(error, "code", None) in FILTER_CODES:
+                return self._reply("", "", FILTERED), 0
+            if status in ITEM_STATUSES or status >= 500 or isinstance(error, ValueError):
+                raise _Fault(self._describe(error)) from None
+            self._stopped = UserError(f"The language model at {self.host} failed: {self._describe(error)}")
+            raise self._stopped from None
+        if not getattr(completion, "choices", None):
+            raise _Fault("the server's answer was no chat completion")
+        tokens = _tokens(completion.usage, "total_tokens") or self._most_tokens(messages, schema)
+        if cut := _truncation(messages, completion.usage):
+            self.replies.keep("", "", tokens)
+            raise _Fault(cut)
+        choice = completion.choices[0]
+        message = getattr(choice, "message", None)
+        parts = _text(message, "content"), _text(message, "refusal"), _text(choice, "finish_reason")
+        return self._reply(*parts), tokens
+
+    def _reply(self, content: str, refusal: str, finish_reason: str) -> Reply:
+        return Reply(
+            content=self._hide_key(content),
+            refusal=self._hide_key(refusal),
+            finish_reason=finish_reason,
+            token_limit=self.settings.reply_tokens,
+        )
 
     def _most_tokens(self, messages: Any, schema: Any) -> int:
         return (
             estimate_tokens(json.dumps([messages, schema], ensure_ascii=False)) + self.settings.reply_tokens
         )
 
-    def _create(self, messages: Any, schema: Any, stream: bool = False) -> Any:
-        options = self._options
+    def _create(self, client: openai.OpenAI, messages: Any, schema: Any, stream: bool = False) -> Any:
+        options = {name: value for name, value in self._options.items() if stream or name != "stream_options"}
         try:
-            completion = self._client.chat.completions.create(
+            return client.chat.completions.create(
                 model=self.name,
                 messages=messages,
                 response_format={"type": "json_schema", "json_schema": schema},
                 stream=stream,
                 **options,
             )
-        except openai.BadRequestError as error:
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
             if (mended := _without_rejected_option(options, error)) is None:
-                raise self._fault(self._describe(error)) from None
+                raise
             self._options = mended
-            return self._create(messages, schema, stream)
-        except (openai.InternalServerError, openai.APITimeoutError, json.JSONDecodeError) as error:
-            raise self._fault(self._describe(error)) from None
-        except openai.APIError as error:
-            self._stopped = UserError(f"The language model at {self.host} failed: {self._describe(error)}")
-            raise self._stopped from None
-        if not stream and not getattr(completion, "choices", None):
-            raise self._fault("the server's answer was no chat completion")
-        return completion
+            return self._create(client, messages, schema, stream)
 
-    def _fault(self, reason: str) -> Exception:
-        """One item may be at fault, but a run of faults means that the server is."""
+    def _blame(self, reason: str, messages: Any, schema: Any) -> Exception:
+        """Fail the item, or stop the run if the server is at fault.
+
+        A run of faults does not prove that, since a later run asks only for the items that failed before.
+        So the same task is sent with no data.
+        """
         with self._lock:
             self.complete = False
             self._faults += 1
-            if self._faults < FAULTS_IN_A_ROW:
-                return Unanswered(reason, lasting=False)
-            self._stopped = UserError(f"The language model at {self.host} fails every request: {reason}")
-            return self._stopped
+            is_suspect = self._faults >= FAULTS_IN_A_ROW
+        if is_suspect:
+            try:
+                _, tokens = self._complete([messages[0], {"role": "user", "content": "{}"}], schema)
+            except _Fault:
+                self._stopped = UserError(f"The language model at {self.host} fails every request: {reason}")
+                return self._stopped
+            self.replies.keep("", "", tokens)
+            self._faults = 0
+        return Unanswered(reason, lasting=False)
 
     def _describe(self, error: Exception) -> str:
         return self._hide_key(" ".join(str(error).split()))[:300]
@@ -201,13 +277,37 @@ def _request(task: str, data: Mapping[str, object], shape: type[BaseModel]) -> t
     return messages, {"name": shape.__name__, "strict": True, "schema": shape.model_json_schema()}
 
 
-def _without_rejected_option(options: dict[str, Any], error: openai.BadRequestError) -> dict[str, Any] | None:
+def _without_rejected_option(options: dict[str, Any], error: openai.APIStatusError) -> dict[str, Any] | None:
     """Reasoning models take no temperature, and have another name for the token limit."""
-    if "temperature" in options and "temperature" in error.message:
-        return {name: value for name, value in options.items() if name != "temperature"}
+    for rejected in ("temperature", "stream_options"):
+        if rejected in options and rejected in error.message:
+            return {name: value for name, value in options.items() if name != rejected}
     if "max_tokens" in options and "max_completion_tokens" in error.message:
         return {name.replace("max_", "max_completion_"): value for name, value in options.items()}
     return None
+
+
+def _tokens(usage: object, kind: str) -> int:
+    """Read one count of a reply's usage, or 0 where the server gave none."""
+    count = getattr(usage, kind, None)
+    return count if isinstance(count, int) and count > 0 else 0
+
+
+def _text(part: object, field: str) -> str:
+    """Read a field of a reply. Servers leave out any part, and the client does not validate them."""
+    value = getattr(part, field, None)
+    return value if isinstance(value, str) else ""
+
+
+def _truncation(messages: Any, usage: object) -> str | None:
+    """Describe how the server cut the prompt, if its count of tokens shows that it did."""
+    read = _tokens(usage, "prompt_tokens")
+    if not was_truncated(messages[-1]["content"], read):
+        return None
+    return (
+        f"the server read only {read:,} tokens of the prompt: raise its context (in Ollama, "
+        "OLLAMA_CONTEXT_LENGTH) to llm.context_tokens, or lower that setting"
+    )
 
 
 def _never_retry_an_empty_quota(response: Any) -> None:

@@ -13,6 +13,9 @@ class BudgetSpent(UserError):
     """The next call could cost more tokens than llm.budget_tokens leaves."""
 
 
+SPENT = "SELECT coalesce(sum(tokens), 0) FROM replies WHERE period = :period"
+
+
 class Replies:
     """The cache of replies, and the token budget of one `period` of work. Threads may share it."""
 
@@ -23,9 +26,9 @@ class Replies:
             "CREATE TABLE IF NOT EXISTS replies (request TEXT, reply TEXT, period TEXT, tokens INTEGER)"
         )
         self._database.execute("CREATE INDEX IF NOT EXISTS by_request ON replies (request)")
+        self._database.execute("CREATE INDEX IF NOT EXISTS by_period ON replies (period, tokens)")
         self._period, self._budget = period, budget
-        total = "SELECT coalesce(sum(tokens), 0) FROM replies WHERE period = ?"
-        (self.spent,) = self._database.execute(total, [period]).fetchone()
+        (self.spent,) = self._database.execute(SPENT, {"period": period}).fetchone()
         self._reserved = 0
         self._turn = threading.Condition()
 
@@ -43,6 +46,25 @@ class Replies:
                 "INSERT INTO replies VALUES (?, ?, ?, ?)", [request, reply, self._period, tokens]
             )
             self.spent += tokens
+
+    def prepay(self, most: int) -> int:
+        """Count the most that a call may cost as spent, and give the number by which to `settle` it.
+
+        Other processes see it at once, and it stands if this one dies.
+        """
+        with self._turn:
+            entry = self._database.execute(
+                f"INSERT INTO replies SELECT '', '', :period, :most WHERE ({SPENT}) + :most <= :budget",
+                {"period": self._period, "most": most, "budget": self._budget},
+            )
+            if not (entry.rowcount and entry.lastrowid):
+                raise BudgetSpent(f"too few of the {self._budget:,} tokens of llm.budget_tokens are left")
+            return entry.lastrowid
+
+    def settle(self, entry: int, tokens: int) -> None:
+        """Replace what was prepaid with what the call did cost."""
+        with self._turn:
+            self._database.execute("UPDATE replies SET tokens = ? WHERE rowid = ?", [tokens, entry])
 
     @contextmanager
     def reserving(self, most: int) -> Iterator[None]:

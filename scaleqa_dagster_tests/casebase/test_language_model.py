@@ -13,7 +13,7 @@ from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.settings import Llm
 from scaleqa_dagster.text.models import JudgmentText, Span
 from scaleqa_dagster_tests.casebase.test_cases import FACT, case_of
-from scaleqa_dagster_tests.chat_server import RECORD, TOKENS_A_CALL, chat, error
+from scaleqa_dagster_tests.chat_server import RECORD, TOKENS_A_CALL, chat, error, keep_alives, streamed
 
 
 @pytest.fixture
@@ -42,6 +42,8 @@ def test_nothing_is_asked_twice_even_at_once_or_after_a_restart(server, open_mod
     [
         (chat(refusal="I cannot help with that."), "refused"),
         (chat(finish_reason="content_filter"), "refused"),
+        (error(400, "The prompt was filtered.", "content_filter"), "refused"),
+        ((200, {"choices": [{"finish_reason": "content_filter"}]}, {}), "refused"),
         (chat('{"question": "Wh', finish_reason="length"), "cut off"),
         (chat("Here is some JSON!"), "not the JSON"),
         (chat({"question": "Why?"}), "not the JSON"),
@@ -97,6 +99,27 @@ def test_one_server_error_costs_one_item_and_a_run_of_them_stops(server, open_mo
         ask(model, 9)
     server.script = lambda *_: None
     assert not model.complete and ask(open_model(), 0).answer
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        error(400, "Filtered", "content_filter"),
+        error(400, "Too long"),
+        error(413, "Too large"),
+        error(500, "Odd"),
+    ],
+)
+def test_items_that_always_fail_do_not_stop_the_later_runs_that_ask_only_for_them(server, open_model, reply):
+    server.script = lambda _, data, __: data.get("item", 1) % 2 == 0 and reply
+    for period in ("first", "second"):
+        model, failed = open_model(period, retries=0), []
+        for item in range(24):
+            try:
+                ask(model, item)
+            except Unanswered:
+                failed.append(item)
+        assert failed == list(range(0, 24, 2))
 
 
 def test_options_that_a_model_rejects_are_left_out(server, open_model):
@@ -166,3 +189,102 @@ def test_schemas_are_closed_and_require_every_field_as_strict_mode_demands(shape
     schema = shape.model_json_schema()
     for part in [schema, *schema.get("$defs", {}).values()]:
         assert part["additionalProperties"] is False and part["required"] == list(part["properties"])
+
+
+def stream(model, item=0):
+    return list(model.stream("A task.", {"item": item}, QuestionReply))
+
+
+def usage(total, prompt=None):
+    return {"choices": [], "usage": {"total_tokens": total, "prompt_tokens": prompt}}
+
+
+@pytest.mark.parametrize(("call", "beat"), [(ask, b" "), (stream, b": keep-alive\n\n"), (stream, "")])
+def test_keep_alives_do_not_put_off_the_time_limit(server, open_model, call, beat):
+    server.script = lambda *_: streamed(keep_alives(beat))
+    model, started = open_model(timeout_seconds=0.3, retries=0), time.monotonic()
+    with pytest.raises(Unanswered, match="took longer than"):
+        call(model)
+    assert time.monotonic() - started < 3
+
+
+def test_a_person_does_not_wait_through_retries_of_a_hung_server(server, open_model):
+    server.delay = 2
+    with pytest.raises(Unanswered, match=r"took longer than llm\.answer_seconds"):
+        stream(open_model(answer_seconds=0.3, retries=4))
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "chunk",
+    [
+        {"choices": [{"index": 0, "content_filter_results": {}}]},
+        {"choices": [{"delta": None}, None]},
+        {"choices": [{"delta": {"reasoning_content": "Let me see."}}]},
+        {"choices": [{"delta": {"content": [1]}}]},
+        {"choices": None},
+        {"usage": {}},
+        None,
+    ],
+)
+def test_a_chunk_with_no_text_is_passed_over(server, open_model, chunk):
+    server.script = lambda *_: streamed([chunk, "{", chunk, "}", chunk])
+    assert stream(open_model())[-1] == "{}"
+
+
+@pytest.mark.parametrize(
+    ("last", "reason"),
+    [
+        ({"choices": [{"finish_reason": "content_filter"}]}, "refused"),
+        ({"choices": [{"delta": {"refusal": "No."}}]}, "refused"),
+        ({"choices": [{"delta": {}, "finish_reason": "length"}]}, "cut off"),
+        ({"error": {"message": "Out of memory"}}, "Out of memory"),
+        (b"data: \xff{\n\n", "decode"),
+    ],
+)
+def test_a_stream_that_ends_badly_says_why(server, open_model, last, reason):
+    server.script = lambda *_: streamed(["{", last])
+    with pytest.raises(Unanswered, match=reason):
+        stream(open_model())
+
+
+def test_a_stream_costs_what_the_server_counts_or_else_the_most_that_it_could(server, open_model):
+    server.script = lambda _, __, body: streamed(["{}", *[usage(1900)] * ("stream_options" in body)])
+    stream(open_model("counted"))
+    assert open_model("counted").replies.spent == 1900
+    server.script = lambda _, __, body: (
+        error(400, "Unknown field: stream_options") if "stream_options" in body else streamed(["{}"])
+    )
+    stream(open_model("uncounted"))
+    assert open_model("uncounted").replies.spent > Llm().reply_tokens
+    server.script = lambda *_: error(503, "Loading")
+    with pytest.raises(Unanswered):
+        stream(open_model("refused"))
+    assert open_model("refused").replies.spent == 0
+
+
+def test_answers_that_are_written_at_once_share_one_budget(server, open_model):
+    server.script = lambda *_: streamed(["{", "}", usage(100)])
+    first, second = (open_model(budget_tokens=3000) for _ in range(2))
+    next(begun := first.stream("A task.", {}, QuestionReply))
+    with pytest.raises(BudgetSpent):
+        stream(second)
+    assert list(begun) and stream(second)
+
+
+@pytest.mark.parametrize(("words", "read"), [(5000, 2050), (3900, 4096), (3900, 4095)])
+def test_a_reply_to_a_prompt_that_the_server_cut_is_not_used_or_kept(server, open_model, words, read):
+    long, whole = "word " * words, {"question": "Why?", "answer": "Because."}
+    server.script = lambda _, __, body: (
+        streamed(["{}", usage(read, read)]) if body["stream"] else chat(whole, prompt_tokens=read)
+    )
+    for call in (ask, stream):
+        with pytest.raises(Unanswered, match=f"read only {read:,} tokens.*OLLAMA_CONTEXT_LENGTH"):
+            call(open_model(), long)
+    server.script = lambda *_: chat(whole, prompt_tokens=words + 300)
+    assert ask(open_model(), long).answer
+
+
+def test_embeddings_need_no_index(open_model):
+    first, second = open_model(embedding_model="vectors").embed(["a", "a" * 97])
+    assert list(first) == list(second) == [1, 0]
