@@ -1,7 +1,7 @@
 """The Python API. docs/api.md describes it."""
 
+from scaleqa_dagster.answering.answer_files import Draft, Quotation
 from scaleqa_dagster.answering.models import Answer, Claim
-from scaleqa_dagster.answering.retained_answers import Draft, Quotation
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.retrieval.query.filters import Filters

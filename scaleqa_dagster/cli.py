@@ -47,6 +47,7 @@ answers = typer.Typer(help="Keep your own answers, for later questions to find."
 answers.command("keep")(retaining.keep)
 answers.command("list")(retaining.list_answers)
 answers.command("withdraw")(retaining.withdraw)
+answers.command("restore")(retaining.restore)
 app.add_typer(answers, name="answers", rich_help_panel="Curation")
 
 

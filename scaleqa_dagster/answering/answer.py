@@ -1,26 +1,20 @@
 """One question, from the ranking to its answer."""
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from collections.abc import Generator, Sequence
 
 from scaleqa_dagster.answering.abstention import is_answered
 from scaleqa_dagster.answering.case_retrieval import retrieve_cases
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
+from scaleqa_dagster.answering.prose import Prose
 from scaleqa_dagster.answering.quotes import select_quotes
 from scaleqa_dagster.answering.sentence_scores import Candidate, score_sentences
-from scaleqa_dagster.casebase.prompts import Unanswered
-from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.answering.writers import Writer
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.search import Ranking, top_results
-
-if TYPE_CHECKING:
-    from scaleqa_dagster.casebase.language_model import LanguageModel
 
 NEAREST = 5
 RETAINED = "retained"
 
-Writer = Callable[[], AbstractContextManager["LanguageModel"]]
 Claims = Generator[Claim, None, Answer]
 
 
@@ -56,27 +50,12 @@ def _as_answer(kept: Retained) -> Answer:
 def _write(
     index: Index, question: str, candidates: Sequence[Candidate], writer: Writer, result: Answer
 ) -> Generator[Claim, None, tuple[Answer, bool]]:
-    from scaleqa_dagster.answering.prose import write_claims
-
-    claims, dropped, notes, name = [], 0, [], ""
-    try:
-        with writer() as model:
-            name = model.name
-            for claim in write_claims(model, index, question, candidates):
-                if claim:
-                    claims.append(claim)
-                    yield claim
-                dropped += not claim
-    except (Unanswered, UserError) as error:
-        notes.append(f"The language model did not finish: {str(error).rstrip('.')}.")
-    if dropped:
-        notes.append(f"Left out, for want of a real source: {dropped} of the language model's claims.")
-    if notes and not claims:
-        notes.append("The answer is therefore quoted from the judgments.")
-        return result.model_copy(update={"notes": result.notes + notes}), False
-    return _with_claims(
-        result.model_copy(update={"notes": result.notes + notes, "generator": name}), claims
-    ), True
+    prose = Prose(writer, index, question, candidates)
+    yield from prose
+    result = result.model_copy(update={"notes": result.notes + prose.notes})
+    if not prose.claims:
+        return result, False
+    return _with_claims(result.model_copy(update={"generator": writer.settings.model}), prose.claims), True
 
 
 def _with_claims(result: Answer, claims: list[Claim]) -> Answer:

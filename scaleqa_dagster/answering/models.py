@@ -1,12 +1,15 @@
 """Answers, and the passages that they rest on."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.search import Result
+
+RetainedState = Literal["kept", "withdrawn", "replaced"]
 
 
 class Source(Heading, frozen=True):
@@ -35,6 +38,7 @@ class Retained(BaseModel, frozen=True):
     kept_at: datetime
     sources: list[Source]
     lost: int = Field(description="How many of its quotes today's judgments no longer have.")
+    state: RetainedState = "kept"
 
 
 class Answer(BaseModel, frozen=True):

@@ -1,75 +1,144 @@
-"""Reuse, with a language model: prose, of which only the claims with a real source are shown."""
+"""Reuse, with a language model: claims, each shown only if it follows from a quote of the court's."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from scaleqa_dagster.answering.models import Claim
+from scaleqa_dagster.answering.entailment import EntailmentModel, follows, load_entailment_model
+from scaleqa_dagster.answering.models import Claim, Source
 from scaleqa_dagster.answering.quotes import source_at
 from scaleqa_dagster.answering.sentence_scores import Candidate
-from scaleqa_dagster.answering.voices import is_argument
-from scaleqa_dagster.casebase.prompts import ANSWER, AnswerReply, ClaimReply, Unanswered, estimate_tokens
+from scaleqa_dagster.answering.writers import Writer
+from scaleqa_dagster.casebase.prompts import AnswerReply, ClaimReply, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.wording import locate
-from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.lexical import terms
-from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 from scaleqa_dagster.retrieval.reranking import excerpts
-
-if TYPE_CHECKING:
-    from scaleqa_dagster.casebase.language_model import LanguageModel
 
 MOST_PASSAGES = 6
 MOST_CLAIMS = 12
 FEWEST_QUOTED_WORDS = 5
-LEAST_SHARED_TERMS = 0.25  # A claim with fewer of its words in the passage is about something else.
 PROMPT_TOKENS = 600
 
-Given = list[tuple[int, int]]  # The passages put before the model, each after its judgment.
+_MARK = re.compile(r" ?\[\d{1,2}\]")
+# The source says which court spoke. A quote's "I hold" does not, so no check could bear this out.
+_ATTRIBUTION = re.compile(
+    r"^(?:The (?:Supreme |High )?Court(?: of Appeal)?|It was) (?:has |also )?"
+    r"(?:held|found|ruled|decided|stated|said|concluded|observed) that ",
+    re.IGNORECASE,
+)
 
 
-def write_claims(
-    model: "LanguageModel", index: Index, question: str, candidates: Sequence[Candidate]
-) -> Iterator[Claim | None]:
-    """Yield each of the model's claims as soon as it is whole, or None for one that fails its check."""
-    room = (
-        model.settings.context_tokens
-        - model.settings.reply_tokens
-        - PROMPT_TOKENS
-        - estimate_tokens(question)
-    )
-    given: Given = []
-    passages = []
+class Prose:
+    """The language model's answer to one question. Iterating gives each claim as soon as it is checked."""
+
+    def __init__(self, writer: Writer, index: Index, question: str, candidates: Sequence[Candidate]) -> None:
+        self._writer, self._index, self._question = writer, index, question
+        self._quotable = {(each.case.judgment, each.sentence.start) for each in candidates}
+        self._given = _passages_that_fit(writer, index, question, candidates)
+        self._checker: EntailmentModel | None = None
+        self.claims: list[Claim] = []
+        self.notes: list[str] = []  # Whole once the last claim has been given.
+
+    def __iter__(self) -> Iterator[Claim]:
+        unsourced = unproven = 0
+        try:
+            for written in self._written():
+                if not (source := self._source(written)):
+                    unsourced += 1
+                    continue
+                text, quote = claim_as_shown(written.claim), " ".join(source.quote.split())
+                if text != quote and not (self._checker and follows(text, quote, self._checker)):
+                    text, unproven = quote, unproven + 1
+                if not any(each.source == source and text in (each.text, quote) for each in self.claims):
+                    self.claims.append(Claim(text=text, source=source))
+                    yield self.claims[-1]
+        except (Unanswered, UserError) as error:
+            self.notes.append(f"The language model did not finish: {str(error).rstrip('.')}.")
+        if unsourced:
+            self.notes.append(
+                f"Left out, for want of a real source: {unsourced} of the language model's claims."
+            )
+        if unproven:
+            self.notes.append(
+                f"Quotes stand alone for {unproven} of the language model's claims, which they were not "
+                "found to bear out."
+            )
+        if not self.claims:
+            self.notes.append("The answer is therefore quoted from the judgments.")
+
+    def _load_checker(self) -> None:
+        try:
+            self._checker = load_entailment_model(self._writer.settings.entailment_model)
+        except UserError as error:
+            self.notes.append(f"No claim could be checked. {error}")
+
+    def _written(self) -> Iterator[ClaimReply]:
+        """Yield each of the model's claims as soon as it is whole."""
+        if not self._given:
+            raise Unanswered("the question leaves no room for a passage in llm.context_tokens")
+        passages = []
+        for place, (judgment, number) in enumerate(self._given, start=1):
+            passage = self._index.passage(number)
+            heading = self._index.judgments[judgment].heading(passage["start"], passage["end"])
+            passages.append(
+                {
+                    "number": place,
+                    "case": heading.citation,
+                    "cautions": heading.cautions,
+                    "text": passage["text"],
+                }
+            )
+        done, reply = 0, ""
+        for reply in self._writer.reply(
+            {"question": self._question, "passages": passages}, self._load_checker
+        ):
+            for claim in _whole_claims(reply)[done:]:
+                yield claim
+                if (done := done + 1) == MOST_CLAIMS:
+                    return
+        try:
+            AnswerReply.model_validate_json(reply)
+        except ValidationError:
+            raise Unanswered("the reply was cut off, or was not the JSON asked for") from None
+        if not done:
+            self.notes.append("The language model found no answer in the passages that it was given.")
+
+    def _source(self, claim: ClaimReply) -> Source | None:
+        """Find the claim's quote as whole sentences, if each could stand in a quoted answer.
+
+        So a quote cannot drop a "not", nor be counsel's argument or a question of law.
+        """
+        if not 1 <= claim.source <= len(self._given) or len(claim.quote.split()) < FEWEST_QUOTED_WORDS:
+            return None
+        judgment, number = self._given[claim.source - 1]
+        passage = self._index.passage(number)
+        if not (span := locate(claim.quote, passage["text"])):
+            return None
+        start, end = passage["start"] + span.start, passage["start"] + span.end
+        run = [each for each in excerpts(self._index, [number]) if each.start < end and start < each.end]
+        if not run or start < run[0].start or run[-1].end < end:
+            return None
+        if any((judgment, each.start) not in self._quotable for each in run):
+            return None
+        return source_at(self._index, judgment, run[0].start, run[-1].end)
+
+
+def _passages_that_fit(
+    writer: Writer, index: Index, question: str, candidates: Sequence[Candidate]
+) -> list[tuple[int, int]]:
+    """Choose the best passages that the model's context holds, each after its judgment's number."""
+    settings, given = writer.settings, []
+    room = settings.context_tokens - settings.reply_tokens - PROMPT_TOKENS - estimate_tokens(question)
     for judgment, number in list(dict.fromkeys(each.case[:2] for each in candidates))[:MOST_PASSAGES]:
-        passage = index.passage(number)
-        if (room := room - estimate_tokens(passage["text"])) < 0:
+        if (room := room - estimate_tokens(index.passage(number)["text"])) < 0:
             break
-        heading = index.judgments[judgment].heading(passage["start"], passage["end"])
         given.append((judgment, number))
-        passages.append(
-            {
-                "number": len(given),
-                "case": heading.citation,
-                "cautions": heading.cautions,
-                "text": passage["text"],
-            }
-        )
-    if not given:
-        raise Unanswered("the question leaves no room for a passage in llm.context_tokens")
-    done, reply = 0, ""
-    for reply in model.stream(ANSWER, {"question": question, "passages": passages}, AnswerReply):
-        for claim in _whole_claims(reply)[done:]:
-            yield _checked(index, claim, given)
-            if (done := done + 1) == MOST_CLAIMS:
-                return
-    try:
-        AnswerReply.model_validate_json(reply)
-    except ValidationError:
-        raise Unanswered("the reply was cut off, or was not the JSON asked for") from None
+    return given
 
 
 def _whole_claims(reply: str) -> list[ClaimReply]:
@@ -82,29 +151,7 @@ def _whole_claims(reply: str) -> list[ClaimReply]:
     return claims
 
 
-def _checked(index: Index, claim: ClaimReply, given: Given) -> Claim | None:
-    if not 1 <= claim.source <= len(given) or len(claim.quote.split()) < FEWEST_QUOTED_WORDS:
-        return None
-    judgment, number = given[claim.source - 1]
-    passage = index.passage(number)
-    if not (span := locate(claim.quote, passage["text"])):
-        return None
-    start, end = passage["start"] + span.start, passage["start"] + span.end
-    # Whole sentences are shown, so that a quote cannot drop a "not" or a "counsel submitted that".
-    around = [each for each in excerpts(index, [number]) if each.start < end and start < each.end]
-    if around:
-        start, end = min(start, around[0].start), max(end, around[-1].end)
-    source = source_at(index, judgment, start, end)
-    if is_argument(source.quote, False) or not _is_grounded(
-        claim.claim, f"{source.citation} {passage['text']}"
-    ):
-        return None
-    return Claim(text=" ".join(re.sub(r"\[\d{1,2}\]", "", claim.claim).split()), source=source)
-
-
-def _is_grounded(claim: str, source: str) -> bool:
-    """Say whether the source has every figure and case name of the claim, and enough of its words."""
-    own, known = set(terms(re.sub(r"\[\d{1,2}\]", "", claim))) - FUNCTION_WORDS, set(terms(source))
-    named = {term for citation in find_citations(claim) for term in terms(citation.name or "")}
-    exact = named | {term for term in own if term[0].isdigit()}
-    return bool(own) and exact - {"v", "vs"} <= known and len(own & known) >= LEAST_SHARED_TERMS * len(own)
+def claim_as_shown(claim: str) -> str:
+    """Give the claim's words without the model's own `[n]` marks or its "The court held that"."""
+    text = _ATTRIBUTION.sub("", _MARK.sub("", " ".join(claim.split())).strip())
+    return text[:1].upper() + text[1:]

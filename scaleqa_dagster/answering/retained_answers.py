@@ -1,63 +1,35 @@
-"""Revise and retain: answers that people keep. One plain file each, which no run or evaluation reads."""
+"""Revise and retain: checking and finding the answers that people keep, which no run or evaluation reads."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime
-from functools import lru_cache
-from pathlib import Path
-from typing import Annotated
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
+from scaleqa_dagster.answering.answer_files import AnswerFiles, Draft, Quotation, Stored, is_same_question
 from scaleqa_dagster.answering.models import Retained, Source
 from scaleqa_dagster.answering.quotes import source_at
-from scaleqa_dagster.casebase.reviews import LONGEST_NAME
+from scaleqa_dagster.answering.source_marks import renumber
 from scaleqa_dagster.casebase.wording import locate
-from scaleqa_dagster.engine.fingerprints import fingerprint
-from scaleqa_dagster.errors import UnknownName, UserError
-from scaleqa_dagster.home.files import write_text
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.reranking import quick_similarity
-from scaleqa_dagster.retrieval.search import LONGEST_QUERY, check_query
+from scaleqa_dagster.retrieval.search import check_query
 
 LEAST_SIMILARITY = 0.55
 MOST_SHOWN = 3
+LOST_MARK = "[source lost]"
 
 _EMBEDDED: WeakKeyDictionary[Encoder, dict[str, np.ndarray]] = WeakKeyDictionary()
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_QUERY)]
 
-
-class Quotation(BaseModel, frozen=True):
-    """Words of a judgment that a kept answer rests on."""
-
-    judgment: Text = Field(description="Its key, file name or case number.")
-    quote: Text = Field(description="Words of that judgment. They are checked against it.")
-
-
-class Draft(BaseModel, frozen=True):
-    """An answer that a person wants to keep."""
-
-    question: Text
-    answer: Text
-    author: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
-    sources: list[Quotation] = Field([], max_length=20)
-
-
-class Kept(Draft, frozen=True):
-    """A kept answer as it is stored. A source is a key and words: offsets would not survive a correction."""
-
-    kept_at: datetime
-
-
-def keep(home: Home, index: Index, draft: Draft) -> Retained:
+def keep(home: Home, index: Index, draft: Draft, replaces: str = "") -> Retained:
     """Check a draft's quotes and store it. Keeping the same answer again changes nothing.
 
-    The draft's sources must name their judgments by key.
+    It replaces any answer to the same question, and the one with the id `replaces`. The draft's sources
+    must name their judgments by key.
     """
     check_query(draft.question)
     for quotation in draft.sources:
@@ -66,43 +38,38 @@ def keep(home: Home, index: Index, draft: Draft) -> Retained:
             raise UserError(
                 f"{file} does not say “{quotation.quote[:80]}”. Copy the words from the judgment."
             )
-    path = _folder(home) / f"{fingerprint(draft)}.json"
-    if not path.exists():
-        write_text(path, Kept(**dict(draft), kept_at=datetime.now(UTC)).model_dump_json(indent=2))
-    return _as_shown(index, path.stem, _read(path, path.stat().st_mtime_ns))
+    return _as_shown(index, AnswerFiles(home).add(draft, replaces))
 
 
-def withdraw(home: Home, id: str) -> None:
-    """Move a kept answer to `withdrawn/`. Somebody wrote it, so it is not deleted."""
-    path = next((path for path in _folder(home).glob("*.json") if path.stem == id), None)
-    if not path:
-        raise UnknownName(f"No retained answer has the id '{id[:40]}'.")
-    (aside := _folder(home) / "withdrawn").mkdir(exist_ok=True)
-    path.replace(aside / path.name)
+def all_retained(home: Home, index: Index, hidden: Collection[str], aside: bool = False) -> list[Retained]:
+    """Give the answers that stand, or else those put aside, newest first. None quotes a hidden judgment."""
+    files = AnswerFiles(home)
+    return [_as_shown(index, each) for each in _visible(files.aside() if aside else files.standing(), hidden)]
 
 
-def all_retained(home: Home, index: Index, hidden: Collection[str]) -> list[Retained]:
-    """Give every kept answer that quotes no hidden judgment, newest first."""
-    return [_as_shown(index, id, kept) for id, kept in _newest_first(home, hidden)]
+def damage_notes(home: Home) -> list[str]:
+    """Warn of the kept answers that cannot be read, if there are any."""
+    if not (files := AnswerFiles(home).damaged()):
+        return []
+    more = f" and {len(files) - MOST_SHOWN} more" * (len(files) > MOST_SHOWN)
+    return [f"A kept answer cannot be read, and is left out: {', '.join(files[:MOST_SHOWN])}{more}."]
 
 
 def retained_for(home: Home, index: Index, question: str, hidden: Collection[str]) -> list[Retained]:
     """Give the answers that were kept for questions like this one, the most similar first."""
-    if not (kept := _newest_first(home, hidden)):
+    newest: dict[tuple[str, ...], Stored] = {}
+    for each in AnswerFiles(home).standing():
+        newest.setdefault(tuple(words(each.kept.question)), each)
+    if not (stored := _visible(list(newest.values()), hidden)):
         return []
-    questions = [each.question for _, each in kept]
+    questions = [each.kept.question for each in stored]
     scores = quick_similarity(index, question, questions)
     if encoder := index.intra_encoder:
         cosines = _vectors(encoder, questions) @ encoder.encode([question], "query")[0]
         scores = np.maximum(scores, cosines)
     scores = scores.round(4) + [is_same_question(question, text) for text in questions]
     best = np.argsort(-scores, kind="stable")[:MOST_SHOWN]
-    return [_as_shown(index, *kept[place]) for place in best if scores[place] >= LEAST_SIMILARITY]
-
-
-def is_same_question(one: str, other: str) -> bool:
-    """Say whether two questions have the same words. One "not" makes another question."""
-    return words(one) == words(other)
+    return [_as_shown(index, stored[place]) for place in best if scores[place] >= LEAST_SIMILARITY]
 
 
 def find_quotation(index: Index, quotation: Quotation) -> Source | None:
@@ -117,27 +84,20 @@ def find_quotation(index: Index, quotation: Quotation) -> Source | None:
     return source_at(index, place, whole.start + span.start, whole.start + span.end) if span else None
 
 
-def _newest_first(home: Home, hidden: Collection[str]) -> Sequence[tuple[str, Kept]]:
-    """Read the kept answers, without those that quote a removed judgment and may repeat it."""
-    kept = [(path.stem, _read(path, path.stat().st_mtime_ns)) for path in _folder(home).glob("*.json")]
-    shown = [(id, each) for id, each in kept if not any(source.judgment in hidden for source in each.sources)]
-    return sorted(shown, key=lambda pair: pair[1].kept_at, reverse=True)
+def _visible(stored: Sequence[Stored], hidden: Collection[str]) -> list[Stored]:
+    """Leave out the answers that quote a removed judgment, and so may repeat it."""
+    return [each for each in stored if not any(source.judgment in hidden for source in each.kept.sources)]
 
 
-def _as_shown(index: Index, id: str, kept: Kept) -> Retained:
+def _as_shown(index: Index, stored: Stored) -> Retained:
     """Look up a kept answer's sources afresh, so that they carry today's flags and today's text."""
-    sources = [source for quotation in kept.sources if (source := find_quotation(index, quotation))]
-    return Retained.model_validate(
-        dict(kept) | {"id": id, "sources": sources, "lost": len(kept.sources) - len(sources)}
-    )
-
-
-@lru_cache(maxsize=20_000)
-def _read(path: Path, _changed: int) -> Kept:
-    try:
-        return Kept.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise UserError(f"{path} is not a retained answer: {error.errors()[0]['msg']}.") from None
+    found = [find_quotation(index, quotation) for quotation in stored.kept.sources]
+    changes = {
+        "answer": renumber(stored.kept.answer, [source is not None for source in found], LOST_MARK),
+        "sources": list(filter(None, found)),
+        "lost": found.count(None),
+    }
+    return Retained.model_validate(dict(stored.kept) | changes | {"id": stored.id, "state": stored.state})
 
 
 def _vectors(encoder: Encoder, questions: list[str]) -> np.ndarray:
@@ -145,7 +105,3 @@ def _vectors(encoder: Encoder, questions: list[str]) -> np.ndarray:
     if new := [question for question in questions if question not in known]:
         known.update(zip(new, encoder.encode(new, "query"), strict=True))
     return np.array([known[question] for question in questions])
-
-
-def _folder(home: Home) -> Path:
-    return home.people / "answers"

@@ -34,11 +34,12 @@ answer: two to four sentences that draw on both."""
 ALONE = """Decide whether the snippet, with nothing else, gives a complete answer to the question."""
 
 ANSWER = """You answer a lawyer's question from numbered passages of Sri Lankan judgments.
-Give a few claims that read as one paragraph: what the court held, and never counsel's argument.
-Say so where a passage has a caution.
-claim: one sentence in your own words.
+Give a few claims that read as one paragraph: what the court held, and never counsel's argument or a
+question of law. Prefer a passage that has no caution.
+claim: one sentence in your own words that says no more than its quote, and keeps the quote's conditions.
+Name no court, case, statute or person that the quote does not name.
 source: the number of the passage that supports it.
-quote: the sentence of that passage that supports it, word for word.
+quote: the sentences of that passage that prove it with nothing else, word for word.
 If the passages do not answer the question, give no claims."""
 
 

@@ -21,6 +21,7 @@ VERDICTS: dict[str, Verdict] = {
     **dict.fromkeys(["accept", "accepted", "a", "yes", "y", "ok", "keep", "edit", "edited", "e"], "accept"),
     **dict.fromkeys(["reject", "rejected", "r", "no", "n"], "reject"),
 }
+FIX = " Empty that decision, or pass --overrule."
 FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 
@@ -60,6 +61,10 @@ def import_sheet(path: Path, reviews: Reviews, reviewer: str, overrule: bool) ->
         for row in sheet.rows:
             line = row.line
             if review := _review(row, reviews, reviewer):
+                if not overrule and reviews.was_set_aside(review):
+                    raise UserError(
+                        f"This decision was made before, and has been undone or replaced since.{FIX}"
+                    )
                 earlier = standing.get(review.id)
                 if earlier and (overrule or earlier.reviewer == tidy(review.reviewer)):
                     review = review.model_copy(update={"replaces": earlier.number})
@@ -68,7 +73,7 @@ def import_sheet(path: Path, reviews: Reviews, reviewer: str, overrule: bool) ->
                 lines[review.id] = line
         return reviews.record(each_review())
     except UserError as error:
-        fix = " Empty that decision, or pass --overrule." if isinstance(error, Conflict) else ""
+        fix = FIX if isinstance(error, Conflict) else ""
         raise UserError(f"{path}, line {line}: {error}{fix} Nothing was imported.") from None
 
 

@@ -115,6 +115,7 @@ def statute_lines(entry: Entry) -> list[str]:
 
 def retained_lines(kept: "Retained") -> list[str]:
     lines = [f"Kept by {kept.author} on {kept.kept_at:%Y-%m-%d} ({kept.id}), for: {kept.question}"]
+    lines += [f"   ! Since {kept.state}."] * (kept.state != "kept")
     lines += [_wrapped(kept.answer)]
     lines += [
         line for number, each in enumerate(kept.sources, start=1) for line in _source_lines(each, number)
@@ -129,7 +130,7 @@ def _closing_lines(answer: "Answer") -> list[str]:
         return [*lines, "This collection does not answer that.", *nearest]
     if not answer.author:
         quoted = answer.generator == "extractive"
-        lines.append("Quoted from the judgments." if quoted else f"Written by {answer.generator}.")
+        lines.append("Quoted from the judgments." if quoted else f"Chosen and written by {answer.generator}.")
     return lines + [FICTIONAL] * any(source.fictional for source in answer.sources)
 
 

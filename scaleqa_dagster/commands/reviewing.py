@@ -35,7 +35,7 @@ def export_sheet(
 def import_sheet(
     file: Annotated[Path, typer.Argument(help="The sheet, saved as CSV.")],
     reviewer: Annotated[str, typer.Option(help="Who decided, where the sheet does not say.")] = "",
-    overrule: Annotated[bool, typer.Option("--overrule", help="Replace other reviewers' decisions.")] = False,
+    overrule: Annotated[bool, typer.Option("--overrule", help="Replace other and later decisions.")] = False,
     home: HomeOption = None,
 ) -> None:
     """Take in the decisions of a spreadsheet: all of them, or none."""

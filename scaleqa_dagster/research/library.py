@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scaleqa_dagster.answering import retained_answers
-from scaleqa_dagster.answering.answer import Writer, answer
+from scaleqa_dagster.answering.answer import answer
+from scaleqa_dagster.answering.answer_files import AnswerFiles, Draft, is_same_question
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
-from scaleqa_dagster.answering.retained_answers import Draft, is_same_question
+from scaleqa_dagster.answering.writers import Writer
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.people import removed_keys
@@ -65,17 +66,20 @@ class Library:
         ranking = rank(index, query, Mode(mode), filters, removed_keys(self.home), rerank)
         return top_results(index, query, ranking, k, skip)
 
-    def ask(self, question: str, filters: Filters | None = None, retained: bool = True) -> Answer:
+    def ask(
+        self, question: str, filters: Filters | None = None, retained: bool = True, prose: bool = True
+    ) -> Answer:
         """Answer a question with cited quotes, or decline.
 
-        With `retained` off, no person's answer is used or shown, as an evaluation needs.
+        With `retained` off, no person's answer is used or shown, as an evaluation needs. With `prose` off,
+        no language model is asked.
         """
-        *_, whole = self.stream(question, filters, retained)
+        *_, whole = self.stream(question, filters, retained, prose)
         assert isinstance(whole, Answer)
         return whole
 
     def stream(
-        self, question: str, filters: Filters | None = None, retained: bool = True
+        self, question: str, filters: Filters | None = None, retained: bool = True, prose: bool = True
     ) -> Iterator[Claim | Answer]:
         """Yield each claim as it is ready, and last the whole answer. A bad question is refused at once."""
         index, hidden, project = self.index, removed_keys(self.home), self.project
@@ -87,8 +91,10 @@ class Library:
             stands = (
                 kept and is_same_question(question, kept[0].question) and not (filters and filters.chosen)
             )
-            whole = yield from answer(index, question, ranking, _writer(project), kept[0] if stands else None)
-            yield whole.model_copy(update={"retained": kept})
+            writer = _writer(project) if prose else None
+            whole = yield from answer(index, question, ranking, writer, kept[0] if stands else None)
+            damage = retained_answers.damage_notes(self.home) if retained else []
+            yield whole.model_copy(update={"retained": kept, "notes": whole.notes + damage})
 
         return parts()
 
@@ -123,22 +129,28 @@ class Library:
 
         return read_status(self.project)
 
-    def retain(self, draft: Draft) -> Retained:
-        """Keep a person's answer, once its quotes are found in their judgments."""
+    def retain(self, draft: Draft, replaces: str = "") -> Retained:
+        """Keep a person's answer, once its quotes are found, in place of any for the same question."""
         index = self.index
         sources = [
             each.model_copy(update={"judgment": index.judgments[self._place_of(index, each.judgment)].key})
             for each in draft.sources
         ]
-        return retained_answers.keep(self.home, index, draft.model_copy(update={"sources": sources}))
+        return retained_answers.keep(
+            self.home, index, draft.model_copy(update={"sources": sources}), replaces
+        )
 
-    def retained(self) -> list[Retained]:
-        """Give the answers that people have kept, newest first."""
-        return retained_answers.all_retained(self.home, self.index, removed_keys(self.home))
+    def retained(self, aside: bool = False) -> list[Retained]:
+        """Give the answers that people have kept, or else those withdrawn or replaced, newest first."""
+        return retained_answers.all_retained(self.home, self.index, removed_keys(self.home), aside)
 
     def withdraw(self, id: str) -> None:
         """Put a kept answer aside."""
-        retained_answers.withdraw(self.home, id)
+        AnswerFiles(self.home).withdraw(id)
+
+    def restore_answer(self, id: str) -> None:
+        """Bring back an answer that was withdrawn or replaced, in place of any for the same question."""
+        AnswerFiles(self.home).restore(id)
 
     def judgments(self) -> list[IndexedJudgment]:
         """Give every indexed judgment that has not been removed."""
@@ -164,4 +176,4 @@ def _writer(project: Project) -> Writer | None:
         return None
     from scaleqa_dagster.assets.casebase.language_model import open_language_model
 
-    return partial(open_language_model, project, f"answers of {date.today()}")
+    return Writer(project.settings.llm, partial(open_language_model, project, f"answers of {date.today()}"))

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
+from scaleqa_dagster.answering.answer_files import Draft
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
-from scaleqa_dagster.answering.retained_answers import Draft
 from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.research.status import Status
@@ -28,12 +28,12 @@ def api_routes(library: Library) -> APIRouter:
     @router.get("/ask")
     def ask(asked: Annotated[Question, Query()]) -> Answer:
         """A cited answer, or null and the nearest cases."""
-        return library.ask(asked.q, asked, asked.retained)
+        return library.ask(asked.q, asked, asked.retained, asked.prose)
 
     @router.get("/ask/stream", response_class=StreamingResponse)
     def ask_and_stream(asked: Annotated[Question, Query()]) -> StreamingResponse:
         """JSON Lines: {"claim": Claim} as each is ready, and last {"answer": Answer}."""
-        parts = library.stream(asked.q, asked, asked.retained)
+        parts = library.stream(asked.q, asked, asked.retained, asked.prose)
         lines = (to_json({"claim" if isinstance(part, Claim) else "answer": part}) + b"\n" for part in parts)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
@@ -58,18 +58,23 @@ def api_routes(library: Library) -> APIRouter:
         return library.coverage()
 
     @router.get("/retained")
-    def retained_answers() -> list[Retained]:
-        """The answers that people have kept, newest first."""
-        return library.retained()
+    def retained_answers(aside: bool = False) -> list[Retained]:
+        """The answers that people have kept, newest first. With `aside`, those withdrawn or replaced."""
+        return library.retained(aside)
 
     @router.post("/retained", status_code=201)
     def retain(draft: Draft) -> Retained:
-        """Keep an answer under its author's name, so that later questions find it."""
+        """Keep an answer under its author's name, in place of any for the same question."""
         return library.retain(draft)
 
     @router.delete("/retained/{id}", status_code=204)
     def withdraw(id: str) -> None:
         """Put a retained answer aside."""
         library.withdraw(id)
+
+    @router.post("/retained/{id}/restore", status_code=204)
+    def restore(id: str) -> None:
+        """Bring back an answer that was withdrawn or replaced."""
+        library.restore_answer(id)
 
     return router

@@ -3,16 +3,19 @@
 import hashlib
 import hmac
 import re
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from scaleqa_dagster.web.rendering import logged_in, render
+
 LARGEST_BODY = 500_000
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 SESSION_COOKIE = "scaleqa_session"
+FORM = "application/x-www-form-urlencoded"
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -51,7 +54,13 @@ class Guard:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
-        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        refusal = None
+        if scope["type"] == "http":
+            request = Request(scope, receive)
+            refusal = self._refusal(request)
+            if not (refusal or self._is_admitted(request)):
+                refusal = await _demand_token(request)
+            logged_in.set(bool(self._token) and self._is_admitted(request))
         await (refusal or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:
@@ -69,14 +78,7 @@ class Guard:
             "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGEST_BODY
         ):
             return _refuse(413, f"A request must state its length, of at most {LARGEST_BODY:,} bytes.")
-        if self._is_admitted(request) or path == "/login" or path.startswith("/static/"):
-            return None
-        if is_reading and "text/html" in headers.get("accept", ""):
-            wanted = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}"
-            return RedirectResponse(f"/login?next={quote(wanted, safe='')}", 303)
-        return _refuse(
-            401, "Send the site's token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"}
-        )
+        return None
 
     def _is_admitted(self, request: Request) -> bool:
         if not self._token:
@@ -84,6 +86,23 @@ class Guard:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         has_token = scheme.lower() == "bearer" and is_same(given, self._token)
         return has_token or is_same(request.cookies.get(SESSION_COOKIE, ""), session_of(self._token))
+
+
+async def _demand_token(request: Request) -> Response | None:
+    """Give what a visitor with no token gets, or None where the address needs none."""
+    headers, path = request.headers, request.scope["path"]
+    if path in ("/login", "/logout") or path.startswith("/static/"):
+        return None
+    if "text/html" in headers.get("accept", ""):
+        wanted = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}"
+        if request.method in ("GET", "HEAD"):
+            return RedirectResponse(f"/login?next={quote(wanted, safe='')}", 303)
+        if request.method == "POST" and headers.get("content-type", "").startswith(FORM):
+            typed = parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True)
+            return render("login.html", 401, next=wanted, resend=True, typed=typed)
+    return _refuse(
+        401, "Send the site's token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"}
+    )
 
 
 def _refuse(status: int, reason: str, headers: dict[str, str] | None = None) -> Response:

@@ -19,7 +19,7 @@ from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
 from scaleqa_dagster.web.guard import is_from_another_site
 from scaleqa_dagster.web.rendering import render, stream
 from scaleqa_dagster.web.requests import Question, Search
-from scaleqa_dagster.web.visitors import name_of
+from scaleqa_dagster.web.visitors import author_of
 
 Asked = TypeVar("Asked", bound=Filters)
 
@@ -73,10 +73,13 @@ def page_routes(library: Library) -> APIRouter:
             return render("front.html", **context)
         try:
             asked = _read(Question, request)
-            parts = library.stream(asked.q, asked, asked.retained)
+            parts = library.stream(asked.q, asked, asked.retained, asked.prose)
         except UserError as error:
             return render("front.html", 400, **context, error=error)
-        return stream("ask.html", **context, asked=asked, parts=parts, author=name_of(request))
+        writer = library.project.settings.llm.model if asked.prose else ""
+        return stream(
+            "ask.html", **context, asked=asked, parts=parts, writer=writer, author=author_of(request)
+        )
 
     @router.get("/judgments/{name}/original")
     def original(name: str) -> Response:

@@ -1,6 +1,7 @@
 """Templates, and what they are given to work with. Every value is escaped."""
 
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from jinja2 import Environment, FileSystemLoader
 
 from scaleqa_dagster.retrieval.judgments import spelt_out
 from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF
+
+logged_in = ContextVar("logged_in", default=False)  # Whether this request came with the site's token.
 
 
 def address(path: str, **parameters: object) -> str:
@@ -38,6 +41,7 @@ templates.globals.update(
     address=address,
     judgment_address=judgment_address,
     marked=marked,
+    logged_in=logged_in.get,
     quotations=lambda sources: [(source.key, source.quote) for source in sources],
     DISSENT=DISSENT,
     NO_FLAG_IS_NO_PROOF=NO_FLAG_IS_NO_PROOF,

@@ -13,6 +13,7 @@ class Question(Filters, frozen=True):
 
     q: str = Field(description="Plain language.")
     retained: bool = Field(True, description="Whether answers that people kept may be used and shown.")
+    prose: bool = Field(True, description="Whether the language model, if one is set, writes the answer.")
 
 
 class Search(Filters, frozen=True):

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Sequence
 from typing import Annotated
-from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
@@ -15,7 +14,7 @@ from scaleqa_dagster.casebase.models import HybridQuestion, Verdict
 from scaleqa_dagster.casebase.reviews import LONGEST_NAME, Conflict, Review, Reviews
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.web.rendering import render
+from scaleqa_dagster.web.rendering import address, render
 from scaleqa_dagster.web.visitors import name_of, remember_name
 
 HOLD_SECONDS = 15 * 60
@@ -36,16 +35,28 @@ class Assignments:
         start = ids.index(after) + 1 if after in ids else 0
         in_turn = [*waiting[start:], *waiting[:start]]
         with self._lock:
-            now = time.monotonic()
-            taken = {id for name, (id, until) in self._open.items() if name != reviewer and until > now}
+            taken = self._held_by_others(reviewer)
             chosen = min(in_turn, key=lambda question: question.id in taken, default=None)
             if chosen:
-                self._open[reviewer] = chosen.id, now + HOLD_SECONDS
+                self._open[reviewer] = chosen.id, time.monotonic() + HOLD_SECONDS
         return chosen
+
+    def hold(self, reviewer: str, id: str) -> str | None:
+        """Note that the reviewer has this question open, and name anyone else who has."""
+        with self._lock:
+            self._open[reviewer] = id, time.monotonic() + HOLD_SECONDS
+            return self._held_by_others(reviewer).get(id)
+
+    def _held_by_others(self, reviewer: str) -> dict[str, str]:
+        now = time.monotonic()
+        return {id: name for name, (id, until) in self._open.items() if name != reviewer and until > now}
 
 
 def review_routes(home: Home) -> APIRouter:
-    """Make the routes on which people review hybrid questions."""
+    """Make the routes on which people review hybrid questions.
+
+    In their addresses, `after` is the question that was last skipped, and `decided` the one last decided.
+    """
     router, reviews, assignments = (
         APIRouter(prefix="/review", include_in_schema=False),
         Reviews(home),
@@ -53,22 +64,23 @@ def review_routes(home: Home) -> APIRouter:
     )
 
     def page(
-        request: Request, id: str = "", after: str = "", draft: Review | None = None, error: str = ""
+        request: Request, id: str, after: str, decided: str = "", draft: Review | None = None, error: str = ""
     ) -> Response:
         reviewer = name_of(request)
         state = review_state(home)
-        question = reviews.shown(id) if id else assignments.next_for(reviewer, state.waiting, after)
-        latest = reviews.latest_by(reviewer)
+        question = reviews.shown(id) if id else None
         if question and not question.is_from(state.files):
             question, error = None, "That question's judgment is no longer among the test judgments."
-        if question:
-            reviews.show([question])
+        # Beside a decision that was not saved, Undo would seem to be about that one.
+        latest = None if error else reviews.latest_by(reviewer, decided)
         context = {
             "reviewer": reviewer,
             "state": state,
             "wanted": home.settings().evaluation.questions,
             "question": question,
-            "standing": question and reviews.standing().get(question.id),
+            "standing": question and reviews.standing().get(id),
+            "undone": question and reviews.just_undone(id, reviewer),
+            "other": question and assignments.hold(reviewer, id),
             "standings": question and standings(home, [source.judgment for source in question.sources]),
             "latest": latest if latest and latest.question.is_from(state.files) else None,
             "after": after,
@@ -78,8 +90,14 @@ def review_routes(home: Home) -> APIRouter:
         return render("review.html", 409 if error else 200, **context)
 
     @router.get("")
-    def next_question(request: Request, after: str = "") -> Response:
-        return page(request, after=after) if name_of(request) else RedirectResponse("/review/name", 303)
+    def next_question(request: Request, after: str = "", decided: str = "") -> Response:
+        """Each question has an address of its own, so that going back or reloading shows the same one."""
+        if not (reviewer := name_of(request)):
+            return RedirectResponse("/review/name", 303)
+        if not (question := assignments.next_for(reviewer, review_state(home).waiting, after)):
+            return page(request, "", after, decided)
+        reviews.show([question])
+        return RedirectResponse(address(f"/review/question/{question.id}", after=after, decided=decided), 303)
 
     @router.get("/name")
     def ask_name(request: Request) -> Response:
@@ -98,23 +116,30 @@ def review_routes(home: Home) -> APIRouter:
         answer: Text = "",
         replaces: Annotated[int, Form()] = 0,
         after: Text = "",
+        reviewer: Text = "",
     ) -> Response:
+        """The decision is that of the reviewer whom the page named, whatever another tab has done since."""
+        reviewer = reviewer or name_of(request)
         review = Review(
-            id=id, verdict=verdict, query=query, answer=answer, reviewer=name_of(request), replaces=replaces
+            id=id, verdict=verdict, query=query, answer=answer, reviewer=reviewer, replaces=replaces
         )
         try:
             reviews.record([review])
         except UserError as error:
             advice = " Decide again to replace that, or skip." if isinstance(error, Conflict) else ""
-            return page(request, id, after, review, f"{error}{advice} Your decision is not saved yet.")
-        return RedirectResponse(f"/review?after={quote(after)}", 303)
+            return page(request, id, after, "", review, f"{error}{advice} Your decision is not saved yet.")
+        return RedirectResponse(address("/review", after=after, decided=id), 303)
 
     @router.post("/undo")
     def undo(request: Request, number: Annotated[int, Form(ge=1, lt=2**63)]) -> Response:
-        return RedirectResponse(f"/review/question/{reviews.undo(number, name_of(request))}", 303)
+        id = reviews.undo(number, reviewer := name_of(request))
+        assignments.hold(reviewer, id)
+        return RedirectResponse(f"/review/question/{id}", 303)
 
     @router.get("/question/{id}")
-    def one_question(request: Request, id: str) -> Response:
-        return page(request, id) if name_of(request) else RedirectResponse("/review/name", 303)
+    def one_question(request: Request, id: str, after: str = "", decided: str = "") -> Response:
+        return (
+            page(request, id, after, decided) if name_of(request) else RedirectResponse("/review/name", 303)
+        )
 
     return router

@@ -100,3 +100,20 @@ def test_a_sheet_that_has_lost_its_question_column_or_its_rows_is_refused(review
 def test_an_export_never_overwrites_a_sheet(sheet):
     with pytest.raises(UserError, match="exists"):
         write_sheet(sheet(), QUESTIONS, {})
+
+
+@pytest.mark.parametrize("undo", [True, False])
+def test_an_old_sheet_does_not_take_back_what_its_reviewer_has_decided_since(reviews, sheet, undo):
+    path, name = sheet({"decision": "accept"}), "First Reviewer"
+    import_sheet(path, reviews, name, overrule=False)
+    number = reviews.latest_by(name).number
+    if undo:
+        reviews.undo(number, name)
+    else:
+        change = Review(
+            id=QUESTIONS[0].id, verdict="reject", query="", answer="", reviewer=name, replaces=number
+        )
+        reviews.record([change])
+    with pytest.raises(UserError, match="undone or replaced since"):
+        import_sheet(path, reviews, name, overrule=False)
+    assert import_sheet(path, reviews, name, overrule=True) == 1

@@ -105,6 +105,6 @@ def work_through(page, user, width):
     expect(page.locator("#answer-card .written")).to_have_text("No: a hearing comes first. [1]")
     go(page.get_by_role("link", name="Kept answers"))
     go(button("Withdraw"))
-    expect(page.get_by_text("Nobody has kept an answer yet")).to_be_visible()
+    expect(page.get_by_text("No kept answer stands")).to_be_visible()
     for name in ("Statutes", "Coverage", "API"):
         go(page.get_by_role("link", name=name, exact=True))

@@ -6,6 +6,7 @@ import dagster as dg
 import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
+from selectolax.lexbor import LexborHTMLParser
 
 from scaleqa_dagster.assets.casebase.test_set import review_state, stored_test_set
 from scaleqa_dagster.casebase.reviews import Reviews
@@ -57,6 +58,68 @@ def test_two_reviewers_get_different_questions_and_never_overwrite_each_other_un
     assert loser.post("/review/undo", data={"number": standing.number}).status_code == 400
     assert decide(loser, id, query="Another?", replaces=standing.number).status_code == 200
     assert review_state(copied.home).accepted[0].query == "Another?"
+
+
+def text_of(reply, box="query"):
+    return LexborHTMLParser(reply.text).css_first(f"#{box}").text()
+
+
+def undo(client, reply):
+    return client.post(
+        "/review/undo", data={"number": re.search(r'name="number" value="(\d+)"', reply.text)[1]}
+    )
+
+
+def test_a_questions_address_shows_that_question_after_it_is_decided(copied, visit):
+    client = visit("First Reviewer")
+    address, id = client.get("/review").url, open_id(client)
+    decide(client, id)
+    decide(client, open_id(client), "reject")
+    again = client.get(address)
+    assert (
+        f'value="{id}"' in again.text and text_of(again) == EDITED and "You decided to accept" in again.text
+    )
+    # A repeat is not recorded, and yet it is what Undo is about.
+    undo(client, decide(client, id))
+    assert [each.verdict for each in Reviews(copied.home).standing().values()] == ["reject"]
+
+
+def test_undo_keeps_the_edit_and_the_question(visit):
+    first, second = visit("First Reviewer"), visit("Second Reviewer")
+    id = open_id(first)
+    undone = undo(first, decide(first, id, answer="My answer."))
+    assert (text_of(undone), text_of(undone, "answer")) == (EDITED, "My answer.")
+    assert open_id(second) != id
+    theirs = second.get(undone.url)
+    assert "First Reviewer has this question open too" in theirs.text and text_of(theirs) != EDITED
+
+
+def test_a_reviewer_who_agrees_has_a_decision_of_her_own_to_undo(copied, visit):
+    first, second = visit("First Reviewer"), visit("Second Reviewer")
+    id, earlier = open_id(first), open_id(second)
+
+    def reviewers():
+        return {id: each.reviewer for id, each in Reviews(copied.home).standing().items()}
+
+    decide(second, earlier, query="Another?")
+    his = decide(first, id)
+    assert 'action="/review/undo"' not in decide(second, id, "reject").text
+    undo(second, decide(second, id))
+    assert reviewers() == {earlier: "Second Reviewer", id: "First Reviewer"}
+    decide(second, id)
+    assert reviewers()[id] == "First Reviewer"
+    undo(first, his)
+    assert reviewers()[id] == "Second Reviewer"
+
+
+def test_a_decision_goes_under_the_reviewers_name_whatever_was_signed_since(copied, visit):
+    client = visit("First Reviewer")
+    client.post("/retained", data={"question": "Why?", "answer": "Because.", "author": "The Chambers"})
+    decide(client, open_id(client))
+    opened = open_id(client)
+    client.post("/review/name", data={"reviewer": "In Another Tab"})
+    decide(client, opened, query="Another?", reviewer="First Reviewer")
+    assert [each.reviewer for each in Reviews(copied.home).standing().values()] == ["First Reviewer"] * 2
 
 
 def test_other_sites_and_nameless_or_malformed_requests_change_nothing(copied, visit):

@@ -15,3 +15,18 @@ document.addEventListener("formdata", ({ target, formData }) => {
   if (!target.matches(".query")) return;
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
 });
+
+// Going back fetches a page afresh, and a browser would put typed text into whatever form it now has.
+// So such a form has autocomplete off, and gets its text back only if it is still the same form.
+const drafted = document.querySelector("form[data-draft]");
+if (drafted) {
+  const fields = [...drafted.querySelectorAll("input, textarea")];
+  const form = JSON.stringify(fields.map((field) => field.defaultValue));
+  if (history.state?.form === form) {
+    fields.forEach((field, place) => (field.value = history.state.values[place]));
+    drafted.closest("details")?.setAttribute("open", "");
+  }
+  for (const event of ["input", "change"]) {
+    drafted.addEventListener(event, () => history.replaceState({ form, values: fields.map((field) => field.value) }, ""));
+  }
+}
