@@ -14,7 +14,7 @@ ui: $(INSTALLED)
 test: $(INSTALLED)  ## Two processes of one thread each: PyTorch's threads wait badly for a shared core.
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" --numprocesses 2 --dist worksteal
 
-test-slow: $(INSTALLED)  ## The daemon, a cluster, a browser and killed runs. Needs chromium on the PATH.
+test-slow: $(INSTALLED)  ## The daemon, a cluster, a browser, a language model and killed runs. Needs chromium and llama-server on the PATH.
 	$(BIN)/pytest -m slow
 
 bench: $(INSTALLED)  ## make bench JUDGMENTS=folder

@@ -20,7 +20,7 @@ _ASKS = re.compile(r"\?|\bwhether\b(?! or not)|\bquestions? of law\b", re.IGNORE
 _CONDITION = re.compile(
     r"\b(?:unless|if|provided|(?:so|as) long as|subject to|except|save|until|where|when|only after"
     r"|in the absence of)\b"
-    r"(?P<clause>.{0,20}[^,;.]{0,200})",
+    r"(?:, however)?,?(?P<clause>[^,;.]{0,200})",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"(?<=\s)[A-Z][a-z]+(?: [A-Z][a-z]+)*")

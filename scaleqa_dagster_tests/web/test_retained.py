@@ -76,7 +76,7 @@ def test_what_was_typed_outlasts_an_expired_log_in_and_a_wrong_token(own):
     assert (asked.status_code, again.status_code) == (401, 401) and "Log out" not in again.text
     assert not (own.home.people / "answers").exists()
     listed = site.post("/login", data=fields(again, "main form") | {"token": TOKEN}, headers=BROWSER)
-    assert standing(site) == [('"><b>නඩුව\r\n[2]', [PDF, PROBATION])] and "Log out" in listed.text
+    assert standing(site) == [('"><b>නඩුව\n[2]', [PDF, PROBATION])] and "Log out" in listed.text
 
     away = {"token": TOKEN, "resend": "1", "next": "//elsewhere.example"}
     reply = site.post("/login", data=away, follow_redirects=False)
