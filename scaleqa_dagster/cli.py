@@ -32,7 +32,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         *(running.serve, research.search, research.ask, research.show),
         *(research.text, research.cites, research.cited_by, research.under),
     ],
-    "Curation": [curating.correct, curating.remove],
+    "Curation": [curating.correct, curating.correct_field, curating.remove, curating.forget],
 }
 for panel, commands in PANELS.items():
     for command in commands:

@@ -13,6 +13,10 @@ class UnknownName(UserError):
     """No judgment, statute or retained answer has the name that the user gave."""
 
 
+class OriginalWithheld(UserError):
+    """A judgment's file has words that are kept out of its text, so it is not given out."""
+
+
 class NoIndex(UserError):
     """Nothing can be searched yet."""
 

@@ -107,7 +107,7 @@ def is_same_question(one: str, other: str) -> bool:
 
 def find_quotation(index: Index, quotation: Quotation) -> Source | None:
     """Find the quoted words in their judgment, or give None if it does not have them."""
-    if (place := index.places.get(quotation.judgment)) is None:
+    if (place := index.places_by_any_key.get(quotation.judgment)) is None:
         return None
     first, end = index.bounds[place : place + 2]
     whole = source_at(index, place, index.passage(first)["start"], index.passage(end - 1)["end"])

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from scaleqa_dagster.law.field_corrections import FieldCorrection, RecordFields, apply_corrections
 from scaleqa_dagster.sources.models import Entry, Provenance
 from scaleqa_dagster.text.models import JudgmentText
 
@@ -18,6 +19,8 @@ class Listed(Entry, frozen=True):
     key: str
     source: str
     edition: int = 0  # Raised when a server says that the file has been replaced.
+    arrival: int = 0  # Higher for content that a later refresh brought.
+    vanished: bool = False  # Its file was deleted, or now holds another judgment.
 
     @property
     def remote(self) -> bool:
@@ -39,6 +42,7 @@ class StoredText(JudgmentText, frozen=True):
 
     corrected: bool
     sketch: list[int]
+    read_from: str | None = None  # The SHA-256 of the original that it was read from, or that it corrects.
 
 
 class Judgment(BaseModel, frozen=True):
@@ -52,5 +56,13 @@ class Judgment(BaseModel, frozen=True):
     numbers: list[str]  # In canonical form, with those of joined cases.
     decided: date | None
     split: Split
-    duplicate_of: str | None
+    duplicate_of: str | None  # The key of the copy that serves, if that is another.
     fictional: bool
+    superseded: bool = False  # It is a duplicate whose words differ from those that serve.
+    as_read: RecordFields = RecordFields()  # `title` and `decided` above have the corrections in them.
+    corrections: list[FieldCorrection] = []
+
+    @property
+    def fields(self) -> RecordFields:
+        """The fields that a person can correct, with the corrections in them."""
+        return apply_corrections(self.as_read, self.corrections)

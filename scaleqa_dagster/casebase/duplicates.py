@@ -15,6 +15,8 @@ PROBES = 12  # Texts that are 70% alike miss all of these hashes about once in a
 LARGEST_BUCKET = 200  # A hash in more judgments than this comes from a stock phrase.
 RELATED_JACCARD = 0.7
 SAME_JACCARD = 0.85
+RETOUCHED_JACCARD = 0.95  # Too alike for connected cases, whose parties differ.
+UNRELATED_JACCARD = 0.3
 
 
 class Signature(BaseModel, frozen=True):
@@ -46,6 +48,19 @@ def is_same_judgment(a: Signature, b: Signature) -> bool:
     """
     conflict = any(x and y and x != y for x, y in [(a.case_number, b.case_number), (a.decided, b.decided)])
     return not conflict and estimate_jaccard(a, b) >= SAME_JACCARD
+
+
+def is_another_judgment(now: Signature, then: Signature) -> bool:
+    """Say whether a file that has changed holds another judgment, and not a new version of its own."""
+    similarity = estimate_jaccard(now, then)
+    if now.case_number and then.case_number:
+        if now.case_number != then.case_number:
+            return similarity < RETOUCHED_JACCARD
+        # One number can have two judgments, but a retyped scan may share few words with its OCR.
+        return bool(
+            now.decided and then.decided and now.decided != then.decided and similarity < RELATED_JACCARD
+        )
+    return similarity < UNRELATED_JACCARD
 
 
 def earlier_relatives(judgments: Mapping[str, Signature]) -> Iterator[tuple[str, list[str]]]:

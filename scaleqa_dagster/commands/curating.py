@@ -1,4 +1,4 @@
-"""Commands by which people correct and remove judgments, and restore models."""
+"""Commands by which people correct and remove judgments, forget sources, and restore models."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ import typer
 
 from scaleqa_dagster.commands import display
 from scaleqa_dagster.commands.options import (
+    CaseArgument,
     FileArgument,
     HomeOption,
     UndoOption,
@@ -40,14 +41,58 @@ def correct(
     _carry_through(project, [row.file], "Now read from its original" if undo else "Corrected")
 
 
-def remove(file: FileArgument, undo: UndoOption = False, home: HomeOption = None) -> None:
+def correct_field(
+    case: CaseArgument,
+    field: Annotated[str, typer.Argument(help="title, outcome, date or report.")],
+    value: Annotated[str | None, typer.Argument(help='The right value, or "" for none.')] = None,
+    by: Annotated[str, typer.Option(help="Your name, which is shown with it.")] = "",
+    undo: UndoOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Correct a field of a judgment's record, which wins from then on."""
+    from scaleqa_dagster.research import curation
+
+    if undo == (value is not None):
+        raise UserError("Give either the right value or --undo.")
+    project = open_project(home)
+    file = curation.correct_field(project, case, field, value, by)
+    _carry_through(project, [file], f"The {field.lower()} is {'as read again' if undo else 'corrected'}")
+
+
+def remove(
+    file: FileArgument,
+    version: Annotated[bool, typer.Option("--version", help="Take out only this version of it.")] = False,
+    undo: UndoOption = False,
+    home: HomeOption = None,
+) -> None:
     """Take a judgment out of every table, index and export, and keep it out."""
     from scaleqa_dagster.research import curation
 
     project = open_project(home)
     with project.home.locked():
-        rows = (curation.undo_removal if undo else curation.remove)(project, file)
+        rows = curation.undo_removal(project, file) if undo else curation.remove(project, file, version)
     _carry_through(project, [row.file for row in rows], "Restored" if undo else "Removed")
+
+
+def forget(
+    source: Annotated[str, typer.Argument(help="A source, as `scaleqa status` names it.")],
+    with_judgments: Annotated[
+        bool,
+        typer.Option("--with-judgments", help="Also take its judgments out, until it is a source again."),
+    ] = False,
+    home: HomeOption = None,
+) -> None:
+    """Stop refreshing a source."""
+    from scaleqa_dagster.launching import update_search
+    from scaleqa_dagster.research import curation
+
+    project = open_project(home)
+    with project.home.locked():
+        name, count = curation.forget_source(project, source, with_judgments)
+    if with_judgments:
+        update_search(project)
+    fate = "are out of the collection" if with_judgments else "stay; --with-judgments takes them out"
+    display.show_text(f"Forgot {name}. Its {count} judgments {fate}.")
 
 
 def restore(

@@ -92,6 +92,7 @@ def _totals(status: "Status") -> list[str]:
         "failed": len(status.failed),
         "waiting": status.waiting,
         "duplicate": status.duplicates,
+        "superseded": status.superseded,
         "corrected": status.corrected,
         "removed": status.removed,
     }

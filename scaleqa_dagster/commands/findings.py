@@ -47,6 +47,9 @@ def show_judgment(judgment: "Judgment") -> None:
             o.author or "author not read" for o in record.opinions if o.kind == "dissenting"
         ),
         "Below": "; ".join(record.lower_court_numbers),
+        "Corrected": "; ".join(
+            f"{each.field} by {each.by or 'a person'}" for each in judgment.corrected_fields
+        ),
         "Order": record.order,
         "Summary": record.summary,
     }

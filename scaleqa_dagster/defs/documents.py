@@ -13,7 +13,7 @@ from scaleqa_dagster.assets.documents.extraction import (
     make_triplets,
 )
 from scaleqa_dagster.assets.documents.originals import fetch_original, source_stamps, stored_version
-from scaleqa_dagster.assets.documents.text import read_text
+from scaleqa_dagster.assets.documents.text import earlier_text_version, read_text
 from scaleqa_dagster.assets.listing.table import LISTING
 from scaleqa_dagster.assets.warnings import read_warnings
 from scaleqa_dagster.defs.caching import RedoConfig
@@ -39,6 +39,7 @@ judgment_text = DocumentAsset(
     "Clean text with its pages: caption, body and footnotes. Scans go through OCR; a correction wins.",
     deps=("raw_judgments",),
     outside_inputs=correction_hashes,
+    last_good_version=earlier_text_version,
 )
 chunks = DocumentAsset(
     "chunks",

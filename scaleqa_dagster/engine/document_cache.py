@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -59,11 +59,15 @@ class Failure(NamedTuple):
 
 
 def stale_documents(
-    project: Project, asset: DocumentAsset, keys: Collection[str], retry: bool = False, redo: bool = False
+    project: Project,
+    asset: DocumentAsset,
+    keys: Collection[str],
+    retry: bool = False,
+    redo: Container[str] = (),
 ) -> dict[str, str]:
     """Find the documents that can be made and are not current, each with the fingerprint of its inputs.
 
-    With `retry` those that failed count too, and with `redo` all do.
+    With `retry` those that failed count too, and those in `redo` always do.
     """
     records, stored = project.ledger.records(asset.name), project.home.stored_keys(asset.name)
     stale = {}
@@ -73,7 +77,7 @@ def stale_documents(
             current = not retry and record.inputs == _failure_inputs(project, inputs, record.withheld)
         else:
             current = record is not None and record.inputs == inputs and key in stored
-        if redo or not current:
+        if key in redo or not current:
             stale[key] = inputs
     return stale
 
@@ -98,7 +102,7 @@ def update_documents(
     keys: Collection[str],
     run: Runner,
     retry: bool = False,
-    redo: bool = False,
+    redo: Container[str] = (),
 ) -> Iterator[Update]:
     """Make the stale documents. Yield first those left alone, and then the rest as they finish."""
     ledger = project.ledger
@@ -172,6 +176,7 @@ def _failure_inputs(project: Project, inputs: str, withheld: bool) -> str:
 def _failed(project: Project, asset: DocumentAsset, key: str, inputs: str, error: DocumentError) -> Record:
     withheld = isinstance(error, Withheld)
     settled = None if isinstance(error, Unavailable) else _failure_inputs(project, inputs, withheld)
-    if not (version := asset.last_good_version(project.home, key)):
+    version = None if withheld else asset.last_good_version(project.home, key)
+    if not version:
         delete(project.home.table(asset.name, key))
     return Record(asset.name, key, settled, version, str(error), withheld=withheld)

@@ -1,4 +1,4 @@
-"""Where people's decisions lie: corrected texts, removals and restored models. No asset writes here."""
+"""Where people's decisions lie: corrections, removals and restored models. No asset writes here."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,6 +10,21 @@ from scaleqa_dagster.home.store import Home
 def correction_file(home: Home, key: str) -> Path:
     """Name the file that holds a judgment's corrected text."""
     return home.people / "corrections" / f"{key}.txt"
+
+
+def correction_basis_file(home: Home, key: str) -> Path:
+    """Name the file that says what a corrected text replaced."""
+    return correction_file(home, key).with_suffix(".json")
+
+
+def field_correction_file(home: Home, key: str) -> Path:
+    """Name the file that lists the corrections to a judgment's record."""
+    return home.people / "fields" / f"{key}.json"
+
+
+def field_correction_files(home: Home) -> dict[str, Path]:
+    """Find the files of corrections to records, by key."""
+    return {file.stem: file for file in sorted((home.people / "fields").glob("*.json"))}
 
 
 def correction_hashes(home: Home) -> dict[str, str]:
@@ -27,6 +42,7 @@ def withdraw_correction(home: Home, key: str) -> bool:
     """Move a judgment's correction to the archive, and tell whether it had one."""
     existed = _archive(file := correction_file(home, key))
     delete(file)
+    delete(correction_basis_file(home, key))
     return existed
 
 

@@ -9,13 +9,20 @@ from typing import Any
 from scaleqa_dagster.assets.casebase.candidates import CANDIDATES
 from scaleqa_dagster.assets.casebase.test_set import assemble_test_set
 from scaleqa_dagster.assets.casebase.written_records import best_record
-from scaleqa_dagster.assets.corpus.judgments import judgments_with_duplicates, known_details, split_of
+from scaleqa_dagster.assets.corpus.field_corrections import corrections_of, read_field_histories
+from scaleqa_dagster.assets.corpus.judgments import (
+    judgments_with_duplicates,
+    known_details,
+    other_keys,
+    split_of,
+)
 from scaleqa_dagster.assets.listing.table import read_listing
 from scaleqa_dagster.assets.rows import Listed
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import atomic_path, write_text
 from scaleqa_dagster.home.tables import query, read_rows
+from scaleqa_dagster.law.field_corrections import RecordFields, apply_corrections
 from scaleqa_dagster.training.models import Triplet
 
 Rows = Iterator[dict[str, Any]]
@@ -24,12 +31,22 @@ Rows = Iterator[dict[str, Any]]
 def export_cases(project: Project) -> Rows:
     """Yield each file's record."""
     rows, judgments = _listed(project, "case_records"), judgments_with_duplicates(project.home)
-    for key in rows:
+    histories, others = read_field_histories(project.home), other_keys(judgments.values())
+    for key, row in rows.items():
         if not (record := best_record(project.home, key)):
             continue
-        original = rows.get(judgments[key].duplicate_of or "") if key in judgments else None
-        names = {"file": rows[key].file, "key": key, "duplicate_of": original and original.file}
-        yield names | record.model_dump() | known_details(rows[key], dict(record))
+        serving = rows.get(judgments[key].duplicate_of or "", row) if key in judgments else row
+        read = record.model_dump() | known_details(row, dict(record))
+        corrections = corrections_of(histories, [serving.key, *others.get(serving.key, [])])
+        yield {
+            "file": row.file,
+            "key": key,
+            "duplicate_of": None if serving is row else serving.file,
+            "superseded": serving is not row and judgments[key].superseded,
+            **read,
+            **dict(apply_corrections(RecordFields.model_validate(read), corrections)),
+            "corrected_fields": [each.field for each in corrections],
+        }
 
 
 def export_triplets(project: Project) -> Rows:

@@ -11,13 +11,15 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from scaleqa_dagster.assets.casebase.written_records import best_record
-from scaleqa_dagster.assets.documents.originals import latest_original
-from scaleqa_dagster.assets.rows import StoredText
+from scaleqa_dagster.assets.documents.originals import RAW
+from scaleqa_dagster.assets.rows import Original, StoredText
 from scaleqa_dagster.casebase.models import WrittenRecord
 from scaleqa_dagster.engine.project import Project
-from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.errors import OriginalWithheld, UnknownName, UserError
+from scaleqa_dagster.home.people import correction_file
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
+from scaleqa_dagster.law.field_corrections import FieldCorrection
 from scaleqa_dagster.law.models import Edge, Treatment
 from scaleqa_dagster.retrieval.evidence.dense import StaticVectors, TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
@@ -50,7 +52,9 @@ class Judgment(Heading, frozen=True):
     standing: Standing
     corrected: bool
     ocr_pages: list[int]
-    original: str | None  # The kind of file that it was read from: pdf or txt.
+    original: str | None  # The kind of file that it was read from, such as pdf.
+    original_withheld: str | None  # Why that file is not given out.
+    corrected_fields: list[FieldCorrection]
     cites: list[Link]
     cited_by: list[Link]
     below: list[Link]  # The decision that it is an appeal from.
@@ -82,7 +86,10 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
     record = best_record(home, indexed.key)
     if not (texts and record):
         raise UnknownName(f"{indexed.file} is no longer in this home.")
-    text, original = texts[0], original_file(home, indexed.key)
+    text = texts[0]
+    withheld = _why_withheld(home, indexed.key, text)
+    original = None if withheld else _file_read(home, indexed.key, text)
+    corrected = {each.field: getattr(each.value, each.field) for each in indexed.corrections}
     links: dict[str, Any] = {"cites": [], "cited_by": [], "below": [], "appeals": []}
     for edge in _edges(home, indexed.key):
         outgoing = edge.source == indexed.key
@@ -94,7 +101,9 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
     return Judgment(
         **dict(indexed.heading()),
         **links,
-        record=record.model_copy(update=indexed.model_dump(include={"case_number", "decided"})),
+        record=record.model_copy(update=indexed.model_dump(include={"case_number", "decided"}) | corrected),
+        corrected_fields=indexed.corrections,
+        original_withheld=withheld,
         text=text.text,
         page_starts=text.page_starts,
         standing=Standing(dissents=indexed.dissents, flags=indexed.flags),
@@ -107,10 +116,26 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
     )
 
 
-def original_file(home: Home, key: str) -> Path | None:
-    """Give the latest file that was fetched for a judgment, if the home still has it."""
-    original = latest_original(home, key)
-    return home.original(original.name) if original else None
+def original_file(home: Home, key: str, name: str) -> Path:
+    """Give the file that a judgment's text was read from, or refuse with the reason."""
+    texts = read_rows(home.table("judgment_text", key), StoredText)
+    if texts and (reason := _why_withheld(home, key, texts[0])):
+        raise OriginalWithheld(f"The original of {name} is not given out, since {reason}.")
+    if not (file := _file_read(home, key, texts[0]) if texts else None):
+        raise UnknownName(f"The original of {name} is no longer in this home.")
+    return file
+
+
+def _why_withheld(home: Home, key: str, text: StoredText) -> str | None:
+    if text.corrected or correction_file(home, key).exists():
+        return "a person corrected its text, perhaps to take a name out"
+    return None
+
+
+def _file_read(home: Home, key: str, text: StoredText) -> Path | None:
+    versions = read_rows(home.table(RAW, key), Original)
+    files = [home.original(each.name) for each in versions if text.read_from in (None, each.sha256)]
+    return files[-1] if files and files[-1].exists() else None
 
 
 def _edges(home: Home, key: str) -> list[Edge]:

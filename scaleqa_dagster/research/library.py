@@ -1,7 +1,9 @@
 """Search, answers and look-ups on one home."""
 
+import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -11,9 +13,10 @@ from scaleqa_dagster.answering import retained_answers
 from scaleqa_dagster.answering.answer import Writer, answer
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
 from scaleqa_dagster.answering.retained_answers import Draft, is_same_question
+from scaleqa_dagster.assets.corpus.field_corrections import corrections_of, read_field_histories
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UnknownName, UserError
-from scaleqa_dagster.home.people import removed_keys
+from scaleqa_dagster.home.people import field_correction_files, removed_keys
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
 from scaleqa_dagster.retrieval.index import Index
@@ -27,22 +30,28 @@ if TYPE_CHECKING:
     from scaleqa_dagster.research.judgment import Judgment
     from scaleqa_dagster.research.status import Status
 
+log = logging.getLogger(__name__)
+
 
 class Library:
     """One home's judgments. It is safe to share between threads, and picks up a rebuilt index by itself."""
 
     def __init__(self, home: str | Path | None = None) -> None:
         self.home = Home.locate(home).require()
-        self._index: Index | None = None
+        self._built: Index | None = None
+        self._corrected: tuple[object, Index] | None = None
         self._opening = threading.Lock()
 
     @property
     def index(self) -> Index:
-        """The index in service. It is opened again after each new build."""
+        """The index in service, with people's corrections to fields. It follows each new build at once."""
         with self._opening:
-            if not self._index or self._index.manifest != read_manifest(self.home):
-                self._index = Index.open(self.home)
-            return self._index
+            if not self._built or self._built.manifest != read_manifest(self.home):
+                self._built, self._corrected = Index.open(self.home), None
+            files = [(file, file.stat().st_mtime_ns) for file in field_correction_files(self.home).values()]
+            if not self._corrected or self._corrected[0] != files:
+                self._corrected = files, _with_field_corrections(self._built, self.home)
+            return self._corrected[1]
 
     @property
     def project(self) -> Project:
@@ -100,14 +109,28 @@ class Library:
         return describe_judgment(self.project, index, self._place_of(index, name), removed_keys(self.home))
 
     def original(self, name: str) -> tuple[Path, str]:
-        """Give a judgment's file as it was fetched, and the name that it came under."""
+        """Give a judgment's file and its name, unless it has words that are kept out of the text."""
         from scaleqa_dagster.research.judgment import original_file
 
         index = self.index
         judgment = index.judgments[self._place_of(index, name)]
-        if not (file := original_file(self.home, judgment.key)):
-            raise UnknownName(f"The original of {judgment.file} is no longer in this home.")
-        return file, judgment.file
+        return original_file(self.home, judgment.key, judgment.file), judgment.file
+
+    def correct_fields(self, name: str, typed: Mapping[str, str | None], by: str) -> None:
+        """Correct a judgment's title, outcome, date or report. None takes a field back to what was read."""
+        from scaleqa_dagster.research.field_corrections import (
+            field_named,
+            parse_field,
+            store_field_corrections,
+        )
+
+        index = self.index
+        key = index.judgments[self._place_of(index, name)].key
+        values = {
+            field_named(each): None if text is None else parse_field(each, text)
+            for each, text in typed.items()
+        }
+        store_field_corrections(self.home, key, values, by)
 
     def statutes(self) -> dict[str, int]:
         """Give each statute with the number of judgments that name it."""
@@ -147,9 +170,10 @@ class Library:
 
     def _place_of(self, index: Index, name: str) -> int:
         hidden, name = removed_keys(self.home), name.strip()
-        if name in index.places and name not in hidden:
-            return index.places[name]
-        from scaleqa_dagster.research.citator import judgments_named
+        place = index.places_by_any_key.get(name)
+        if place is not None and hidden.isdisjoint([name, index.judgments[place].key]):
+            return place
+        from scaleqa_dagster.research.lookup import judgments_named
 
         keys = [key for key in judgments_named(self.home, name) if key in index.places and key not in hidden]
         if len(keys) > 1:
@@ -157,6 +181,19 @@ class Library:
         if not keys:
             raise UnknownName(f"No judgment named '{name[:200]}' is in the index.")
         return index.places[keys[0]]
+
+
+def _with_field_corrections(index: Index, home: Home) -> Index:
+    try:
+        histories = read_field_histories(home)
+    except UserError as error:
+        log.warning("%s Search shows the corrections that the index was built with.", error)
+        return index
+    judgments = [
+        each.with_corrections(corrections_of(histories, [each.key, *each.other_keys]))
+        for each in index.judgments
+    ]
+    return replace(index, judgments=judgments)
 
 
 def _writer(project: Project) -> Writer | None:

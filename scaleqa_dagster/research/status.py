@@ -55,6 +55,7 @@ class Status(BaseModel, frozen=True):
     listed: int
     waiting: int
     duplicates: int
+    superseded: int  # Earlier versions of a judgment whose words have since changed.
     corrected: int
     removed: int
     searchable: int
@@ -101,7 +102,8 @@ def read_status(project: Project) -> Status:
         failed=failed,
         listed=len(rows),
         waiting=len(rows.keys() - read - {failure.key for failure in failed}),
-        duplicates=len(judgments) - coverage.total(),
+        duplicates=sum(bool(row.duplicate_of) and not row.superseded for row in judgments),
+        superseded=sum(row.superseded for row in judgments),
         corrected=len(correction_hashes(home).keys() & rows.keys()),
         removed=len(removed_keys(home) | withheld),
         searchable=index.judgments if index else 0,

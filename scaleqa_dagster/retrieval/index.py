@@ -110,6 +110,13 @@ class Index:
         """Each judgment's number, by its key."""
         return {judgment.key: place for place, judgment in enumerate(self.judgments)}
 
+    @cached_property
+    def places_by_any_key(self) -> dict[str, int]:
+        """Each judgment's number, by its key and by those of its other copies and versions."""
+        return {
+            key: place for place, each in enumerate(self.judgments) for key in (each.key, *each.other_keys)
+        }
+
     def passage(self, number: int) -> dict[str, Any]:
         """Give one passage's row."""
         return self.passages.slice(number, 1).drop_columns("wording").to_pylist()[0]

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date
+from pathlib import PurePosixPath
 
 import numpy as np
 from pydantic import BaseModel, TypeAdapter
 
+from scaleqa_dagster.law.field_corrections import FieldCorrection, RecordFields, apply_corrections
 from scaleqa_dagster.law.models import CaseType, Outcome, Statute
 from scaleqa_dagster.retrieval.standing import Standing
 from scaleqa_dagster.text.models import Span
@@ -52,6 +54,25 @@ class IndexedJudgment(Standing, frozen=True):
     cited_as: list[str] = []  # Where others say so. They may be misread, so they find it and are not shown.
     cited: dict[str, int] = {}  # The reports and case numbers that it cites, each with where it first does.
     issues: list[Span] = []  # Its questions of law or grounds of appeal, which ask and do not answer.
+    other_keys: list[str] = []  # Of its other copies and versions.
+    as_read: RecordFields | None = None  # Kept once a person has corrected a field, so that it can go back.
+    corrections: list[FieldCorrection] = []
+
+    def with_corrections(self, corrections: list[FieldCorrection]) -> "IndexedJudgment":
+        """Give the judgment with these corrections to its fields, in place of any that it had."""
+        if not (corrections or self.as_read):
+            return self
+        read = self.as_read or RecordFields(
+            title=self.title, outcome=self.outcome, decided=self.decided, reported_as=self.reports
+        )
+        fields = apply_corrections(read, corrections)
+        shown = {
+            "title": fields.title or self.case_number or PurePosixPath(self.file).stem,
+            "outcome": fields.outcome,
+            "decided": fields.decided,
+            "reports": fields.reported_as,
+        }
+        return self.model_copy(update=shown | {"as_read": read, "corrections": corrections})
 
     @property
     def citation(self) -> str:

@@ -32,6 +32,14 @@ def read_dates(path: Path, heading: str, cells: Mapping[int, str]) -> dict[int, 
     return dates
 
 
+def read_date(typed: str) -> date:
+    """Parse one date that a person typed, day first."""
+    try:
+        return _parse(typed.strip(), month_first=False)
+    except (ValueError, OverflowError):
+        raise UserError(f"{typed[:40]!r} is not a whole date with the day first. {_FIX}.") from None
+
+
 def _is_month_first(path: Path, heading: str, values: Mapping[int, str]) -> bool:
     numeric = {line: match for line, value in values.items() if (match := _YEAR_LAST.fullmatch(value))}
     proof = next((line for line, match in numeric.items() if int(match[1]) <= 12 < int(match[3]) <= 31), None)

@@ -9,9 +9,10 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from scaleqa_dagster.errors import NoIndex, UnknownName, UserError, describe_invalid
+from scaleqa_dagster.errors import NoIndex, OriginalWithheld, UnknownName, UserError, describe_invalid
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.api import api_routes
+from scaleqa_dagster.web.field_corrections import field_correction_routes
 from scaleqa_dagster.web.guard import Guard
 from scaleqa_dagster.web.login import login_routes
 from scaleqa_dagster.web.pages import page_routes
@@ -19,14 +20,14 @@ from scaleqa_dagster.web.rendering import render
 from scaleqa_dagster.web.retained import retained_routes
 from scaleqa_dagster.web.review import review_routes
 
-STATUSES: dict[type, int] = {NoIndex: 503, UnknownName: 404}
+STATUSES: dict[type, int] = {NoIndex: 503, UnknownName: 404, OriginalWithheld: 403}
 
 
 def create_app(library: Library, token: str | None = None, host: str = "127.0.0.1") -> FastAPI:
     """Make the site for a library. With a token, every visitor must give it."""
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="SCaLe-QA", version=version("scaleqa"), docs_url=None, redoc_url=None)
-    for routes in (api_routes, page_routes, retained_routes):
+    for routes in (api_routes, page_routes, retained_routes, field_correction_routes):
         app.include_router(routes(library))
     app.include_router(review_routes(library.home))
     if token:

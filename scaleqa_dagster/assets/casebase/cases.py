@@ -116,7 +116,7 @@ def _extract_cases(project: Project, rows: Mapping[str, Listed], redo: bool) -> 
 def _write_cases(project: Project, rows: Mapping[str, Listed], redo: bool) -> tuple[list[Record], Metadata]:
     due = {
         key: Document(project.home, project.settings, rows[key])
-        for key in stale_documents(project, CASES, rows, redo=redo)
+        for key in stale_documents(project, CASES, rows, redo=rows if redo else ())
     }
     estimate = sum(
         estimate_judgment(len(each.text().text), len(each.read("chunks", Chunk)), project.settings.llm)
@@ -133,5 +133,5 @@ def _write_cases(project: Project, rows: Mapping[str, Listed], redo: bool) -> tu
         if due:
             announce_cost(model, f"{len(due)} judgments", estimate)
         before = model.replies.spent
-        records = sorted(each.record for each in update_documents(project, CASES, rows, run, redo=redo))
+        records = sorted(each.record for each in update_documents(project, CASES, rows, run, redo=due))
         return records, {"tokens estimated": estimate, "tokens spent": model.replies.spent - before}

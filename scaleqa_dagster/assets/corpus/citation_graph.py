@@ -20,7 +20,7 @@ def build_graph(project: Project) -> Built:
         for row in query(home, "SELECT * EXCLUDE (evidence) FROM case_records", "case_records")
     }
     records = {
-        judgment.key: CaseRecord.model_validate(read[judgment.key] | {"decided": judgment.decided})
+        judgment.key: CaseRecord.model_validate(read[judgment.key] | dict(judgment.fields))
         for judgment in read_judgments(home)
     }
     edges = build_citation_graph(records)

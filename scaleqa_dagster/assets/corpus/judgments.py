@@ -1,24 +1,30 @@
 """distinct_judgments: the judgments that were read, each once, with their split."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 
+from scaleqa_dagster.assets.corpus.field_corrections import corrections_of, read_field_histories
+from scaleqa_dagster.assets.corpus.versions import find_versions
 from scaleqa_dagster.assets.listing.sources import SAMPLE
 from scaleqa_dagster.assets.listing.table import read_listing
 from scaleqa_dagster.assets.rows import Judgment, Listed, Split
-from scaleqa_dagster.casebase.duplicates import Signature, earlier_relatives, is_same_judgment
 from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint, fraction
+from scaleqa_dagster.engine.ledger import Metadata
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import TooLittleData
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query, read_rows, write_rows
 from scaleqa_dagster.law.citations.case_numbers import case_numbers_in
+from scaleqa_dagster.law.field_corrections import RecordFields, apply_corrections
 from scaleqa_dagster.settings import Splits
 
 JUDGMENTS = "distinct_judgments"
 # Joins a per-document table to the judgments that count, in SQL.
 DISTINCT = f"(SELECT key, file, split FROM {JUDGMENTS} WHERE duplicate_of IS NULL)"
+HEADINGS = """
+SELECT key, title, court, case_number, joined_case_numbers, decided, outcome, reported_as FROM case_records"""
 
 
 def judgments_with_duplicates(home: Home) -> dict[str, Judgment]:
@@ -27,7 +33,7 @@ def judgments_with_duplicates(home: Home) -> dict[str, Judgment]:
 
 
 def read_judgments(home: Home) -> list[Judgment]:
-    """Read the judgments that count: the first copy of each."""
+    """Read the judgments that count: the copy of each that serves."""
     return [row for row in judgments_with_duplicates(home).values() if not row.duplicate_of]
 
 
@@ -44,37 +50,51 @@ def split_of(key: str, shares: Splits) -> Split:
     return "test" if place < shares.test else "validation" if place >= 1 - shares.validation else "train"
 
 
-def read_headings(home: Home) -> dict[str, dict[str, Any]]:
-    """Read the MinHash sketch and the heading of every judgment that has a record, by key."""
-    if not (home.stored_keys("judgment_text") and home.stored_keys("case_records")):
-        return {}
-    columns = "key, sketch, title, court, case_number, joined_case_numbers, decided"
-    sql = f"SELECT {columns} FROM judgment_text JOIN case_records USING (key)"
-    return {heading["key"]: heading for heading in query(home, sql, "judgment_text", "case_records")}
+def other_keys(judgments: Iterable[Judgment]) -> dict[str, list[str]]:
+    """List, for each judgment that counts, the keys of its other copies and versions."""
+    others = defaultdict(list)
+    for judgment in judgments:
+        if judgment.duplicate_of:
+            others[judgment.duplicate_of].append(judgment.key)
+    return others
 
 
 def build_judgments(project: Project) -> Built:
-    """Mark each later copy of a judgment as a duplicate, and give every judgment its split."""
-    home, read = project.home, read_headings(project.home)
-    rows = {key: row for key, row in read_listing(home).items() if key in read}
-    if not rows:
+    """Choose the copy of each judgment that serves, apply people's corrections, and give it its split."""
+    home, listed = project.home, read_listing(project.home)
+    if not (found := find_versions(home, listed)):
         raise TooLittleData("no judgment has been read")
-    signatures = {key: Signature(**read[key]) for key in rows}
+    read = {heading["key"]: heading for heading in query(home, HEADINGS, "case_records")}
+    histories = read_field_histories(home)
     judgments: dict[str, Judgment] = {}
-    for key, relatives in earlier_relatives(signatures):
-        twin = next((each for each in relatives if is_same_judgment(signatures[key], signatures[each])), None)
-        judgments[key] = Judgment(
-            key=key,
-            file=rows[key].file,
-            court=read[key]["court"],
-            **known_details(rows[key], read[key]),
-            numbers=_numbers(rows[key], read[key]),
-            # Like texts share a split, or a model would be tested on what it was trained on.
-            split=judgments[relatives[0]].split if relatives else split_of(key, project.settings.splits),
-            duplicate_of=twin and (judgments[twin].duplicate_of or twin),
-            fictional=rows[key].source == SAMPLE,
-        )
-    return _save(home, list(judgments.values()))
+    for versions in found:
+        keys = [copy.row.key for copy in versions.copies]
+        corrections = corrections_of(histories, keys)
+        # Like texts share a split, or a model would be tested on what it was trained on.
+        relative = judgments.get(versions.relative or "")
+        split = relative.split if relative else split_of(keys[0], project.settings.splits)
+        for copy in versions.copies:
+            row, heading = copy.row, read[copy.row.key]
+            details = known_details(row, heading)
+            as_read = RecordFields.model_validate(heading | details)
+            judgments[row.key] = Judgment(
+                key=row.key,
+                file=row.file,
+                court=heading["court"],
+                case_number=details["case_number"],
+                **apply_corrections(as_read, corrections).model_dump(include={"title", "decided"}),
+                numbers=_numbers(row, heading),
+                split=split,
+                duplicate_of=None if copy is versions.serving else versions.serving.row.key,
+                fictional=row.source == SAMPLE,
+                superseded=versions.is_superseded(copy),
+                as_read=as_read,
+                corrections=corrections,
+            )
+    rows = [judgments[key] for key in listed if key in judgments]
+    write_rows(home.table(JUDGMENTS), Judgment, rows)
+    doubts = [doubt for versions in found for doubt in versions.doubts()]
+    return Built(fingerprint(rows), _describe(rows), [home.table(JUDGMENTS)], doubts)
 
 
 def _numbers(row: Listed, read: dict[str, Any]) -> list[str]:
@@ -82,13 +102,14 @@ def _numbers(row: Listed, read: dict[str, Any]) -> list[str]:
     return sorted(case_numbers_in(" ; ".join(written)))
 
 
-def _save(home: Home, judgments: list[Judgment]) -> Built:
-    write_rows(home.table(JUDGMENTS), Judgment, judgments)
-    duplicates = [{"key": row.key, "duplicate of": row.duplicate_of} for row in judgments if row.duplicate_of]
-    metadata = {
-        "judgments": len(judgments) - len(duplicates),
-        "duplicates": len(duplicates),
+def _describe(judgments: list[Judgment]) -> Metadata:
+    copies = [row for row in judgments if row.duplicate_of]
+    return {
+        "judgments": len(judgments) - len(copies),
+        "duplicates": sum(not row.superseded for row in copies),
+        "superseded": sum(row.superseded for row in copies),
         **Counter(str(row.split) for row in judgments if not row.duplicate_of),
-        "preview of duplicates": duplicates[:20],
+        "preview of duplicates": [
+            row.model_dump(include={"key", "duplicate_of", "superseded"}) for row in copies[:20]
+        ],
     }
-    return Built(fingerprint(judgments), metadata, [home.table(JUDGMENTS)])

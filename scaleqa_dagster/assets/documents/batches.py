@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
 from scaleqa_dagster.assets.documents.document import Document
-from scaleqa_dagster.assets.documents.originals import RAW, fetch_documents
+from scaleqa_dagster.assets.documents.originals import RAW, fetch_documents, has_changed_since_listed
 from scaleqa_dagster.assets.rows import Listed
 from scaleqa_dagster.engine.document_cache import DocumentAsset, Outcome, attempt, update_documents
 from scaleqa_dagster.engine.ledger import Update
@@ -20,12 +20,18 @@ def update_in_workers(
     retry: bool = False,
     redo: bool = False,
 ) -> Iterator[Update]:
-    """Bring the asset up to date for these judgments, in the worker processes."""
+    """Bring the asset up to date for these judgments, in the worker processes.
+
+    With `retry`, failed ones are tried again, and files that have changed since the last refresh are fetched.
+    """
+    forced = set(rows) if redo else set()
+    if retry and asset.name == RAW:
+        forced |= {key for key, row in rows.items() if has_changed_since_listed(row)}
 
     def run(keys: Collection[str]) -> Iterator[tuple[str, Outcome]]:
         documents = {key: Document(project.home, project.settings, rows[key]) for key in keys}
         if asset.name == RAW:
-            return fetch_documents(project, workers, documents, redo)
+            return fetch_documents(project, workers, documents, forced)
         return workers.run(partial(attempt, asset.make), documents)
 
-    return update_documents(project, asset, rows, run, retry, redo)
+    return update_documents(project, asset, rows, run, retry, forced)

@@ -1,16 +1,17 @@
 """raw_judgments: each file as it was fetched. Every version is kept."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from scaleqa_dagster.assets.documents.document import Document
 from scaleqa_dagster.assets.listing.table import read_listing
-from scaleqa_dagster.assets.rows import Original
+from scaleqa_dagster.assets.rows import Listed, Original
 from scaleqa_dagster.engine.document_cache import Outcome, Output, attempt
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.engine.workers import Workers
+from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.home.files import atomic_path, delete, file_hash, partial_path
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
@@ -34,41 +35,55 @@ def stored_version(home: Home, key: str) -> str | None:
 
 
 def source_stamps(home: Home) -> dict[str, object]:
-    """Give, by key, what changes when a source's file does. A local file is looked at now."""
-    return {
-        key: row.edition if row.remote else stamp(Path(row.locations[0]))
-        for key, row in read_listing(home).items()
-    }
+    """Give, by key, what the listing changes when a source's file has changed."""
+    return {key: (row.stamp, row.edition) for key, row in read_listing(home).items()}
+
+
+def has_changed_since_listed(row: Listed) -> bool:
+    """Tell whether a folder's file is still there, but is not as the last refresh saw it."""
+    if row.remote or row.vanished:
+        return False
+    return Path(row.locations[0]).exists() and stamp(Path(row.locations[0])) != row.stamp
 
 
 def fetch_documents(
-    project: Project, workers: Workers, documents: Mapping[str, Document], redo: bool
+    project: Project, workers: Workers, documents: Mapping[str, Document], forced: Container[str]
 ) -> Iterator[tuple[str, Outcome]]:
     """Copy local files in the workers. Download the rest here, where one client keeps to the rate limit."""
-    on_cluster = project.settings.workers.scheduler  # A cluster may not see the source's folder.
-    copied = {key: each for key, each in documents.items() if not (each.row.remote or on_cluster)}
-    yield from workers.run(partial(attempt, fetch_original), copied)
     recorded = project.ledger.records(RAW)
+
+    def is_settled(row: Listed) -> bool:
+        if row.remote:  # A lost ledger is no reason to download again.
+            return row.key not in forced and row.key not in recorded
+        # A file that has changed may hold another judgment, which the next refresh finds out.
+        is_gone = row.vanished or not Path(row.locations[0]).exists()
+        return is_gone or (row.key not in forced and has_changed_since_listed(row))
+
+    settled = {
+        key for key, each in documents.items() if is_settled(each.row) and latest_original(project.home, key)
+    }
+    for key in settled:
+        yield key, attempt(_describe, documents[key])
+    due = {key: each for key, each in documents.items() if key not in settled}
+    on_cluster = project.settings.workers.scheduler  # A cluster may not see the source's folder.
+    copied = {key: each for key, each in due.items() if not (each.row.remote or on_cluster)}
+    yield from workers.run(partial(attempt, fetch_original), copied)
     with PoliteClient(project.settings.sources) as client:
-        for key in (key for key in documents if key not in copied):
-            # A lost ledger is no reason to download again. Refreshes ask whether a file was replaced.
-            fetch = partial(fetch_original, client=client, download_again=redo or key in recorded)
-            yield key, attempt(fetch, documents[key])
+        for key in (key for key in due if key not in copied):
+            yield key, attempt(partial(fetch_original, client=client), due[key])
 
 
-def fetch_original(
-    document: Document, client: PoliteClient | None = None, download_again: bool = True
-) -> Output:
-    """Store a judgment's file under its hash. A file that has left its folder stays as it was."""
-    row, history = document.row, document.read(RAW, Original)
-    is_settled = not download_again if row.remote else not Path(row.locations[0]).exists()
-    if not (is_settled and latest_original(document.home, row.key)):
-        original = _fetch(document, client)
-        if history and history[-1].sha256 == original.sha256:
-            original = original.model_copy(update={"fetched": history.pop().fetched})
-        history.append(original)
-        document.write(RAW, Original, history)
-    *earlier, original = history
+def fetch_original(document: Document, client: PoliteClient | None = None) -> Output:
+    """Store a judgment's file under its hash, and add it to the judgment's versions if it is new."""
+    history, original = document.read(RAW, Original), _fetch(document, client)
+    if history and history[-1].sha256 == original.sha256:
+        original = original.model_copy(update={"fetched": history.pop().fetched})
+    document.write(RAW, Original, [*history, original])
+    return _describe(document)
+
+
+def _describe(document: Document) -> Output:
+    *earlier, original = document.read(RAW, Original)
     metadata = {
         "from": original.location,
         "fetched": original.fetched,
@@ -89,6 +104,8 @@ def _fetch(document: Document, client: PoliteClient | None) -> Original:
             provenance, suffix = download(client, row.locations, arrival, max_bytes), ".pdf"
         else:
             path = Path(row.locations[0])
+            if row.vanished:
+                raise DocumentError("the file has left its folder, and the home no longer holds it")
             provenance, suffix = copy_file(path, arrival, max_bytes), path.suffix.lower()
         sha256, size = file_hash(arrival), arrival.stat().st_size
         with atomic_path(home.original(sha256 + suffix)) as temporary:

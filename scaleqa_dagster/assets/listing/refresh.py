@@ -1,12 +1,11 @@
 """judgment_listing: every judgment that a source has ever listed, under a key that never changes."""
 
 import logging
-import os
 from bisect import bisect_right
 from datetime import UTC, datetime
-from pathlib import Path
 
 from scaleqa_dagster.assets.documents.originals import RAW, latest_original
+from scaleqa_dagster.assets.listing.folders import merge_folder
 from scaleqa_dagster.assets.listing.removals import read_removals
 from scaleqa_dagster.assets.listing.sources import (
     SAMPLE,
@@ -25,9 +24,8 @@ from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.home.files import delete, delete_partial, file_hash
+from scaleqa_dagster.home.files import delete, delete_partial
 from scaleqa_dagster.home.results import write_result
-from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.sources.client import PoliteClient
 from scaleqa_dagster.sources.download import has_changed
@@ -48,17 +46,21 @@ def refresh_listing(project: Project, source: str = "", limit: int = 0) -> Built
         home.originals, home.tables, home.results, home.models, home.figures, home.index, home.cache
     )
     named = [source_name(source)] if source else known_sources(project)
-    names, before, history = named or ["mirror"], read_listing(home), read_source_history(home)
-    wants_sample, holds_sample = SAMPLE in names, any(row.source == SAMPLE for row in before.values())
+    before, history = read_listing(home), read_source_history(home)
+    # Only a new home turns to the mirror, and not one whose sources were all forgotten.
+    names = named or ([] if home.sources.exists() else ["mirror"])
+    holds_sample = any(row.source == SAMPLE for row in before.values())
+    wants_sample = SAMPLE in names if names else holds_sample
     if wants_sample and before and not holds_sample:
         raise UserError(f"{home.root} holds real judgments, so give the fictional sample another --home.")
     rows = {removal.row.key: removal.row for removal in read_removals(home)} | before
     rows = {key: row for key, row in rows.items() if (row.source == SAMPLE) == wants_sample}
 
     scrapes = {scrape.source: scrape for scrape in history.scrapes}
+    arrival = max((row.arrival for row in rows.values()), default=0) + 1
     for name in names:
-        scrapes[name] = _scrape(project, rows, scrapes.get(name) or Scrape(source=name), limit)
-    if all(scrapes[name].error for name in names):
+        scrapes[name] = _scrape(project, rows, scrapes.get(name) or Scrape(source=name), limit, arrival)
+    if names and all(scrapes[name].error for name in names):
         if history.scrapes:  # `status` and the checks should show that a known source no longer answers.
             known = [scrapes[scrape.source] for scrape in history.scrapes]
             write_result(home.sources, history.model_copy(update={"scrapes": known}))
@@ -70,7 +72,7 @@ def refresh_listing(project: Project, source: str = "", limit: int = 0) -> Built
     remote = [] if all(map(is_folder, names)) else [key for key, row in before.items() if row.remote]
     replaced, cursor = _recheck_files(project, remote, history.rechecked_up_to)
     for key in replaced:
-        rows[key] = rows[key].model_copy(update={"edition": rows[key].edition + 1})
+        rows[key] = rows[key].model_copy(update={"edition": rows[key].edition + 1, "arrival": arrival})
 
     in_use = {row.source for row in rows.values()}.union(names, SITES)
     kept = [scrape for name, scrape in scrapes.items() if name in in_use]
@@ -96,25 +98,26 @@ def _clear_sample(project: Project) -> None:
         delete(path)
 
 
-def _scrape(project: Project, rows: dict[str, Listed], last: Scrape, limit: int) -> Scrape:
+def _scrape(project: Project, rows: dict[str, Listed], last: Scrape, limit: int, arrival: int) -> Scrape:
     try:
         entries = list_source(project, last.source)
     except UserError as error:
         return last.model_copy(update={"error": str(error)})
+    forgotten = 0
     if is_folder(last.source):
-        _merge_folder(project, rows, last.source, entries, limit)
+        forgotten = merge_folder(project, rows, last.source, entries, limit, arrival)
     else:
-        _merge_site(rows, last.source, entries[: limit or None])
+        _merge_site(rows, last.source, entries[: limit or None], arrival)
     return Scrape(
         source=last.source,
         at=datetime.now(UTC),
         listed=len(entries),
-        listed_before=last.listed,
+        listed_before=last.listed - forgotten,
         newest=max((entry.details.decided for entry in entries if entry.details.decided), default=None),
     )
 
 
-def _merge_site(rows: dict[str, Listed], source: str, entries: list[Entry]) -> None:
+def _merge_site(rows: dict[str, Listed], source: str, entries: list[Entry], arrival: int) -> None:
     for entry in entries:
         identity = REMOTE + entry.identity
         key = make_key(entry.file, identity)
@@ -123,39 +126,9 @@ def _merge_site(rows: dict[str, Listed], source: str, entries: list[Entry]) -> N
             locations = list(dict.fromkeys(known.locations + entry.locations))
             rows[key] = known.model_copy(update={"locations": locations})
         else:
-            row = Listed(**dict(entry), key=key, source=source, edition=known.edition if known else 0)
+            edition, first_seen = (known.edition, known.arrival) if known else (0, arrival)
+            row = Listed(**dict(entry), key=key, source=source, edition=edition, arrival=first_seen)
             rows[key] = row.model_copy(update={"identity": identity})
-
-
-def _merge_folder(
-    project: Project, rows: dict[str, Listed], source: str, entries: list[Entry], limit: int
-) -> None:
-    home = project.home
-    earlier = {row.identity: row.key for row in rows.values() if row.source == source}
-    for entry in entries[: limit or None]:
-        key = earlier.pop(entry.identity, None) or make_key(entry.file, entry.identity)
-        known = rows.get(key)
-        if known and known.source != source:
-            # A moved folder keeps its keys, but two folders may each hold their own judgment1.pdf.
-            if not _is_stored_as(home, key, Path(entry.locations[0])):
-                key = make_key(entry.file, f"{source}/{entry.identity}")
-            elif Path(known.locations[0]).exists():
-                continue
-        rows[key] = Listed(**dict(entry), key=key, source=source)
-
-    # Deleting a file that could not be read is how people clear its failure. Any other row stays.
-    unreadable = {key for key, record in project.ledger.records("judgment_text").items() if record.reason}
-    fetched = home.stored_keys(RAW)
-    for identity in earlier.keys() - {entry.identity for entry in entries}:
-        if earlier[identity] in unreadable or earlier[identity] not in fetched:
-            del rows[earlier[identity]]
-
-
-def _is_stored_as(home: Home, key: str, path: Path) -> bool:
-    original = latest_original(home, key)
-    return bool(
-        original and os.access(path, os.R_OK) and path.is_file() and file_hash(path) == original.sha256
-    )
 
 
 def _recheck_files(project: Project, remote: list[str], cursor: str) -> tuple[list[str], str]:

@@ -6,7 +6,13 @@ from pathlib import PurePosixPath
 import pyarrow as pa
 from pydantic import BaseModel
 
-from scaleqa_dagster.assets.corpus.judgments import DISTINCT, JUDGMENTS, read_judgments
+from scaleqa_dagster.assets.corpus.judgments import (
+    DISTINCT,
+    JUDGMENTS,
+    judgments_with_duplicates,
+    other_keys,
+    read_judgments,
+)
 from scaleqa_dagster.assets.corpus.standing import dissents_of, read_flags
 from scaleqa_dagster.assets.models.word_segmentation import corpus_segmentations
 from scaleqa_dagster.assets.serving.selection import read_selection
@@ -83,6 +89,7 @@ def _passages(home: Home) -> pa.Table:
 
 def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
     known, flags = {judgment.key: judgment for judgment in read_judgments(home)}, read_flags(home)
+    others = other_keys(judgments_with_duplicates(home).values())
     judgments, cited_as = {}, defaultdict(set)
     targets = defaultdict(list)
     for edge in read_rows(home.table("citation_graph"), Edge):
@@ -98,7 +105,10 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
                     if case.name and same_case_name(case.name, known[target].title or ""):
                         cited_as[target].update(case.reports)
         read = {
-            "title": judgment.title or judgment.case_number or PurePosixPath(judgment.file).stem,
+            "title": judgment.as_read.title or judgment.case_number or PurePosixPath(judgment.file).stem,
+            "decided": judgment.as_read.decided,
+            "as_read": None,
+            "other_keys": others.get(key, []),
             "passages": passages[key],
             "parties": [party.name for party in record.parties],
             "reports": record.reported_as,
@@ -111,5 +121,6 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
             "dissents": dissents_of(record),
             "flags": flags.get(key, []),
         }
-        judgments[key] = IndexedJudgment.model_validate(dict(record) | dict(judgment) | read)
+        indexed = IndexedJudgment.model_validate(dict(record) | dict(judgment) | read)
+        judgments[key] = indexed.with_corrections(judgment.corrections)
     return [judgments[key].model_copy(update={"cited_as": sorted(cited_as[key])}) for key in passages]
