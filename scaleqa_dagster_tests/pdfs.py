@@ -56,8 +56,12 @@ def draw_lines(canvas, text, left=60, top=780, size=10):
         canvas.drawText(pen)
 
 
+def picture_of(page):
+    return pypdfium2.PdfDocument(pdf_bytes(page))[0].render(scale=2.5).to_pil().convert("L")
+
+
 def draw_scan(canvas, scan, size=A4):
-    image = pypdfium2.PdfDocument(pdf_bytes(scan.text))[0].render(scale=2.5).to_pil().convert("L")
+    image = picture_of(scan.text)
     image = image.rotate(scan.tilt, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
     canvas.drawImage(ImageReader(image.filter(ImageFilter.GaussianBlur(0.8))), 0, 0, *size)
     draw_lines(canvas, scan.stamp, top=30)

@@ -134,7 +134,7 @@ def test_bad_files_fail_alone_and_a_tiny_corpus_is_still_searchable(scaleqa, tmp
     write_pdf(folder / "locked.pdf", NEW_JUDGMENT, password="secret")
     (folder / "empty.pdf").touch()
     (folder / "corrupt.pdf").write_bytes(b"%PDF-1.7 and nothing more")
-    (folder / "draft.docx").write_bytes(b"PK")
+    (folder / "draft.doc").write_bytes(b"PK")
 
     summary = scaleqa("run", "--source", folder).out
 
@@ -142,7 +142,7 @@ def test_bad_files_fail_alone_and_a_tiny_corpus_is_still_searchable(scaleqa, tmp
         "locked.pdf": "password",
         "empty.pdf": "empty",
         "corrupt.pdf": "corrupt",
-        "draft.docx": "save it as",
+        "draft.doc": "save it as",
     }
     failures = scaleqa.failures()
     assert failures.keys() == causes.keys()
@@ -160,7 +160,7 @@ def test_bad_files_fail_alone_and_a_tiny_corpus_is_still_searchable(scaleqa, tmp
 
     # Mending or deleting a file clears its failure, and a grown corpus gets what was skipped.
     write_pdf(folder / "locked.pdf", NEW_JUDGMENT.replace("990", "991"))
-    for name in ("empty.pdf", "corrupt.pdf", "draft.docx"):
+    for name in ("empty.pdf", "corrupt.pdf", "draft.doc"):
         (folder / name).unlink()
     folder_of(folder, SAMPLES[1:])
     assert "inter_model" not in scaleqa("run").out.partition("Skipped")[2].partition("Home")[0]

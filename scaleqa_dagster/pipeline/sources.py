@@ -13,10 +13,10 @@ from scaleqa_dagster.sources.court import list_court, list_saved_page
 from scaleqa_dagster.sources.download import has_changed
 from scaleqa_dagster.sources.mirror import list_mirror
 from scaleqa_dagster.sources.models import Entry
+from scaleqa_dagster.sources.saved_pages import is_saved_listing
 
 SAMPLE = "sample"
 SITES = {"mirror": list_mirror, "court": list_court}
-SAVED_PAGE = (".html", ".htm")
 
 
 def source_name(source: str) -> str:
@@ -24,7 +24,7 @@ def source_name(source: str) -> str:
 
 
 def is_folder(source: str) -> bool:
-    return source not in SITES and not source.lower().endswith(SAVED_PAGE)
+    return source not in SITES and not is_saved_listing(Path(source))
 
 
 def list_source(project: Project, source: str) -> list[Entry]:

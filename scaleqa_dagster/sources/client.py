@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -16,7 +16,7 @@ import tenacity
 
 from scaleqa_dagster.settings import Sources
 from scaleqa_dagster.sources.models import Provenance
-from scaleqa_dagster.sources.urls import site_of
+from scaleqa_dagster.sources.urls import mirror_base, site_of
 
 T = TypeVar("T")
 
@@ -29,6 +29,11 @@ MAX_REDIRECTS = 5
 # than failed connections because they may be the fault of those files alone.
 MAX_UNREACHABLE = 2
 MAX_UNANSWERED = 20
+MAX_THROTTLED = 2
+THROTTLED = (
+    "the site is throttling downloads, which can last half an hour; "
+    "run again later, and only what is missing is fetched"
+)
 CHALLENGE = (
     "the site answers programs with a bot challenge, which SCaLe-QA does not work around; "
     "use the mirror, a listing page saved from a browser, or a folder of downloads"
@@ -54,11 +59,17 @@ class _UnreachableError(_UnansweredError):
     """No connection could be made."""
 
 
+class _ThrottledError(_UnansweredError):
+    """The host refuses for too many requests, and does not say for how long."""
+
+
 @dataclass
 class _Host:
+    is_mirror: bool = False
     not_before: float = 0
     unreachable: int = 0
     unanswered: int = 0
+    throttled: int = 0
     given_up: str | None = None
 
 
@@ -68,6 +79,8 @@ class PoliteClient:
     def __init__(self, settings: Sources) -> None:
         self.settings = settings
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
+        if mirror := site_of(mirror_base(settings)):
+            self._hosts[mirror].is_mirror = True
         self._lock = threading.Lock()
         self._http = httpx.Client(
             headers={"User-Agent": USER_AGENT},
@@ -108,13 +121,17 @@ class PoliteClient:
             host = self._hosts[site]
             if host.given_up:
                 raise FetchError(host.given_up)
-            before, host.unreachable, host.unanswered = (host.unreachable, host.unanswered), 0, 0
+            before = replace(host)
+            host.unreachable = host.unanswered = host.throttled = 0
             try:
                 return tries(self._try, host, address, _conditional_headers(known), read)
             except _UnansweredError as error:
-                host.unreachable = before[0] + 1 if isinstance(error, _UnreachableError) else 0
-                host.unanswered = before[1] + 1
-                if host.unreachable >= MAX_UNREACHABLE or host.unanswered >= MAX_UNANSWERED:
+                host.unreachable = before.unreachable + 1 if isinstance(error, _UnreachableError) else 0
+                host.unanswered = before.unanswered + 1
+                host.throttled = before.throttled + 1 if isinstance(error, _ThrottledError) else 0
+                if host.throttled >= MAX_THROTTLED:
+                    host.given_up = str(error)
+                elif host.unreachable >= MAX_UNREACHABLE or host.unanswered >= MAX_UNANSWERED:
                     host.given_up = f"given up for this run after repeated failures: {error}"
                 raise
 
@@ -199,7 +216,11 @@ def _check_status(host: _Host, response: httpx.Response, *, conditional: bool) -
     if status == 200 or (status == 304 and conditional):
         return
     reason = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
-    if status not in (408, 429) and status < 500:
+    # GitHub throttles with either status. Every file of the mirror is public, and a missing one is a 404.
+    is_throttled = status == 429 or (status == 403 and host.is_mirror)
+    if is_throttled and "Retry-After" not in response.headers:
+        raise _ThrottledError(f"{reason}: {THROTTLED}")
+    if not is_throttled and status != 408 and status < 500:
         raise FetchError(reason)
     wait = parse_retry_after(response.headers.get("Retry-After", ""), datetime.now(UTC))
     if wait > MAX_WAIT_SECONDS:

@@ -1,5 +1,6 @@
 """The Supreme Court's table of judgments, live or saved from a browser."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urljoin
@@ -12,7 +13,10 @@ from scaleqa_dagster.sources.client import FetchError, PoliteClient, TransientEr
 from scaleqa_dagster.sources.listing_cache import check_size, fetch_listing
 from scaleqa_dagster.sources.models import Entry
 from scaleqa_dagster.sources.rows import ListingRow, build_entries, parse_iso_date
+from scaleqa_dagster.sources.saved_pages import COURT_TABLE, partial_listing_warning
 from scaleqa_dagster.sources.urls import site_of, strip_archive_prefix
+
+log = logging.getLogger(__name__)
 
 
 def list_court(client: PoliteClient, settings: Sources, cache: Path) -> list[Entry]:
@@ -26,17 +30,20 @@ def list_saved_page(page: Path, settings: Sources) -> list[Entry]:
     """List the judgments in a copy of the court's table that was saved from a browser."""
     try:
         check_size(page.stat().st_size)
-        return _entries(page.read_text(encoding="utf-8", errors="replace"), settings)
+        entries = _entries(page.read_text(encoding="utf-8", errors="replace"), settings)
     except OSError as error:
         raise UserError(f"Cannot read the saved page {page}: {error.strerror}.") from error
     except FetchError as error:
         raise UserError(f"Cannot read the saved page {page}: {error}.") from error
+    if warning := partial_listing_warning(page):
+        log.warning(warning)
+    return entries
 
 
 def _entries(page: str, settings: Sources) -> list[Entry]:
     # With the court turned off, a relative link still needs its host to be found in the archive.
     base = settings.court_url or Sources().court_url
-    table = LexborHTMLParser(page).css('table[id*="jmFE_"] tr')
+    table = LexborHTMLParser(page).css(f"{COURT_TABLE} tr")
     rows = [row for line in table for row in _rows(line, base)]
     if not rows:
         raise FetchError(

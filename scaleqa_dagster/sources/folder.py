@@ -1,37 +1,36 @@
-"""A folder of PDF and text files, with its optional judgments.csv."""
+"""A folder of judgments, with its optional judgments.csv."""
 
 import os
 import shutil
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import DocumentError, Unavailable, UserError
-from scaleqa_dagster.home.store import FORMAT_FILE
 from scaleqa_dagster.sources.details import read_details
-from scaleqa_dagster.sources.models import Details, Entry, Provenance
+from scaleqa_dagster.sources.models import Details, Entry, PassedOver, Provenance
+from scaleqa_dagster.sources.saved_pages import holds_listing
+from scaleqa_dagster.sources.walking import WEB_PAGE, Found, walk
 
 SAMPLE = Path(__file__).parent / "sample"
 DETAILS_FILE = "judgments.csv"
-READABLE = (".pdf", ".txt")
-# Listed too, so that they fail with a reason and do not go missing unnoticed.
-WORD_PROCESSOR = (".doc", ".docx", ".odt", ".rtf")
+READABLE = (".pdf", ".txt", ".docx", *WEB_PAGE, ".tif", ".tiff")
+# Likely to be judgments, so they are listed too, and fail with advice.
+CONVERTIBLE = (".doc", ".docm", ".odt", ".rtf", ".wpd", ".pages", ".mht", ".mhtml")
+KINDS = "PDF, text, Word (.docx), HTML or TIFF"
 
 
 def list_folder(root: Path) -> list[Entry]:
-    """List the judgments in a folder and its sub-folders, or a single file."""
+    """List the judgments in a folder, its sub-folders and the folders that it links to, or a single file."""
     if not root.exists():
         raise UserError(f"The source {root} does not exist. Name a folder, or sample, mirror or court.")
-    files = list(walk(root))
-    paths = [path for path in files if path.suffix.lower() in READABLE + WORD_PROCESSOR]
+    paths, sheet, others = _sort_files(root)
     if not any(path.suffix.lower() in READABLE for path in paths):
-        raise UserError(f"{root} holds no judgments: no .pdf or .txt file was found there.")
-    folder = root if root.is_dir() else root.parent
-    names = [_printable(path.relative_to(folder).as_posix()) for path in paths]
-    sheets = [path for path in files if path.parent == folder and path.name.lower() == DETAILS_FILE]
-    details = _match_details(read_details(sheets[0]), names) if sheets else {}
+        example = f" ({_name(others[0].path, root)} is {others[0].reason})" if others else ""
+        raise UserError(f"{root} holds no judgments: no {KINDS} file was found there{example}.")
+    names = [_name(path, root) for path in paths]
+    details = _match_details(read_details(sheet), names) if sheet else {}
     return [
         Entry(
             identity=name,
@@ -44,23 +43,19 @@ def list_folder(root: Path) -> list[Entry]:
     ]
 
 
+def passed_over(root: Path) -> list[PassedOver]:
+    """Name each file and folder that `list_folder` leaves out, with the reason."""
+    return [
+        PassedOver(path=_name(path, root), reason=_printable(reason or ""))
+        for path, reason in _sort_files(root)[2]
+    ]
+
+
 def folder_state(root: Path) -> str:
     """Return a fingerprint that changes whenever a file that matters is added, changed or deleted."""
-    paths = (path for path in walk(root) if path.suffix.lower() in (*READABLE, *WORD_PROCESSOR, ".csv"))
+    suffixes = (*READABLE, *CONVERTIBLE, ".csv")
+    paths = (path for path, reason in walk(root) if not reason and path.suffix.lower() in suffixes)
     return fingerprint([(_printable(str(path)), stamp(path)) for path in paths])
-
-
-def walk(root: Path) -> Iterator[Path]:
-    """Yield every visible file in a fixed order, leaving out any home that lies inside the folder."""
-    if root.is_file():
-        yield root
-    for folder, subfolders, names in os.walk(root):
-        is_home = FORMAT_FILE in names
-        if is_home and Path(folder) == root:
-            raise UserError(f"The source {root} is a SCaLe-QA home. Keep judgments in a folder of their own.")
-        subfolders[:] = [] if is_home else sorted(filter(_visible, subfolders))
-        if not is_home:
-            yield from (Path(folder, name) for name in sorted(filter(_visible, names)))
 
 
 def stamp(path: Path) -> str:
@@ -76,13 +71,38 @@ def stamp(path: Path) -> str:
 def copy_file(path: Path, target: Path, max_bytes: int) -> Provenance:
     """Copy a listed file to `target`, or raise DocumentError with the reason why it cannot be read."""
     if path.suffix.lower() not in READABLE:
-        raise DocumentError(f"{path.suffix} files are not read: save it as a PDF or as plain text")
+        raise DocumentError(f"{path.suffix} files are not read: save it as a PDF, as .docx or as plain text")
     if not path.is_file() or not os.access(path, os.R_OK):
         raise Unavailable(f"cannot open {path}: it is gone, not a plain file, or not readable")
     if path.stat().st_size > max_bytes:
         raise DocumentError(f"the file is over {max_bytes / 1e6:g} MB (limits.file_megabytes)")
     shutil.copyfile(path, target)
     return Provenance(location=str(path))
+
+
+def _sort_files(root: Path) -> tuple[list[Path], Path | None, list[Found]]:
+    """A folder's judgments, its judgments.csv, and everything else."""
+    judgments, sheet, others = [], None, []
+    for path, reason in walk(root):
+        suffix = path.suffix.lower()
+        if reason:
+            others.append(Found(path, reason))
+        elif path.name.lower() == DETAILS_FILE:
+            if path.parent == root and not sheet:
+                sheet = path
+            else:
+                others.append(Found(path, "a table of details, of which only the top folder's is read"))
+        elif suffix in WEB_PAGE and holds_listing(path):
+            others.append(Found(path, "a saved listing: give it as a source of its own"))
+        elif suffix in READABLE + CONVERTIBLE:
+            judgments.append(path)
+        else:
+            others.append(Found(path, f"not a {KINDS} file"))
+    return judgments, sheet, others
+
+
+def _name(path: Path, root: Path) -> str:
+    return _printable(path.name if path == root else path.relative_to(root).as_posix())
 
 
 def _match_details(rows: dict[str, Details], names: list[str]) -> dict[str, Details]:
@@ -103,10 +123,6 @@ def _match_details(rows: dict[str, Details], names: list[str]) -> dict[str, Deta
 
 def _fold(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold().removeprefix("./")
-
-
-def _visible(name: str) -> bool:
-    return not name.startswith((".", "~$", "__MACOSX"))
 
 
 def _printable(name: str) -> str:

@@ -21,6 +21,15 @@ class Entry(BaseModel, frozen=True):
     locations: list[str]  # One path, or the addresses to try in order.
     stamp: str = ""  # Changes when the source hints that the bytes have.
     details: Details = Details()
+    # Identities of the same file's other rows. A home that knows it by one of these keeps that key.
+    other_identities: list[str] = []
+
+
+class PassedOver(BaseModel, frozen=True):
+    """A file or folder of a source that is not listed as a judgment."""
+
+    path: str  # Relative to the source.
+    reason: str  # Follows "is": "hidden", "a link to nothing".
 
 
 class Provenance(BaseModel, frozen=True):

@@ -4,8 +4,11 @@ import itertools
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from operator import attrgetter
 from statistics import median
 
+REDACTED = "[REDACTED]"  # Stands where words were blacked out.
+A4_HEIGHT = 842  # Points.
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 TO_SUPERSCRIPT = str.maketrans("0123456789", SUPERSCRIPTS)
 FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789")
@@ -25,7 +28,7 @@ LIGATURES = {
 REPLACEMENTS = str.maketrans({**LIGATURES, "ᵗ": "t", "ʰ": "h", "‐": "-", "‑": "-", "\uf0b7": "•"})
 # The zero-width joiner is not here: Sinhala spells with it.
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
-SPLIT_ORDINAL = re.compile(r"(?<=\d) (?=(?:st|nd|rd|th)\b)")
+SPLIT_ORDINAL = re.compile(r" (?<=\d )(?=(?:st|nd|rd|th)\b)")
 
 
 @dataclass(slots=True)
@@ -48,6 +51,17 @@ class Line:
 Page = list[Line]
 
 
+@dataclass
+class PageReading:
+    """One page's lines, and how they were come by."""
+
+    lines: Page
+    by_ocr: bool = False
+    redacted: bool = False  # The file holds something of this page that it does not show.
+    illegible: bool = False  # It is a picture with ink, of which OCR could make nothing.
+    stamp: str = ""  # What was typed in the margin of a scan.
+
+
 def normalise(text: str) -> str:
     """Return the text in NFC, with single spaces, no invisible codes, and plain letters for ligatures."""
     if not text.isascii():
@@ -56,18 +70,25 @@ def normalise(text: str) -> str:
     return SPLIT_ORDINAL.sub("", text)
 
 
-def merge_into_lines(pieces: list[Line]) -> Page:
-    """Merge the pieces on each baseline into one line, and order the lines from the top of the page."""
+def group_rows(pieces: list[Line]) -> list[list[Line]]:
+    """Group pieces by their baseline, from the top of the page, and order each row from the left."""
     rows: list[list[Line]] = []
     tallest = None
-    for piece in sorted(pieces, key=lambda piece: piece.baseline):
+    for piece in sorted(pieces, key=attrgetter("baseline")):
         if tallest and piece.baseline - tallest.baseline < 0.55 * max(piece.size, tallest.size):
             rows[-1].append(piece)
-            tallest = max(tallest, piece, key=lambda piece: piece.size)
+            tallest = piece if piece.size > tallest.size else tallest
         else:
             rows.append([piece])
             tallest = piece
-    lines = [line for row in rows if (line := _merge_row(row)).text]
+    for row in rows:
+        row.sort(key=attrgetter("left"))
+    return rows
+
+
+def merge_into_lines(pieces: list[Line]) -> Page:
+    """Merge the pieces on each baseline into one line, and order the lines from the top of the page."""
+    lines = [line for row in group_rows(pieces) if (line := _merge_row(row)).text]
     for above, line in itertools.pairwise(lines):
         line.gap = (line.baseline - above.baseline) / max(line.size, above.size, 1)
     return lines
@@ -79,8 +100,7 @@ def median_font_size(lines: list[Line]) -> float:
 
 
 def _merge_row(row: list[Line]) -> Line:
-    row.sort(key=lambda piece: piece.left)
-    main = max(row, key=lambda piece: (piece.size, len(piece.text)))
+    main = row[0] if len(row) == 1 else max(row, key=lambda piece: (piece.size, len(piece.text)))
     cells: list[Line] = []
     for piece in row:
         text = piece.text
@@ -90,7 +110,8 @@ def _merge_row(row: list[Line]) -> Line:
         if not cells or space > 1.5 * main.size:
             cells.append(Line(text, piece.left, piece.right))
         else:
-            cells[-1].text += (" " if space > 0.15 * main.size else "") + text
+            is_label = cells[-1].text.endswith(REDACTED) and text[0].isalnum()
+            cells[-1].text += (" " if space > 0.15 * main.size or is_label else "") + text
             cells[-1].right = max(cells[-1].right, piece.right)
     for cell in cells:
         cell.text = normalise(cell.text)

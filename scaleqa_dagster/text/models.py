@@ -33,6 +33,9 @@ class JudgmentText(BaseModel, frozen=True):
     gibberish: list[Span] = []  # Sinhala or Tamil in a legacy font, which reads as Latin noise.
     ocr_pages: list[int] = []
     running_heads: list[str] = []  # Headers and footers that were dropped; often the case number.
+    # Pages, from 1, on which the file holds words that it hides. A file without pages counts as page 1.
+    redacted_pages: list[int] = []
+    warnings: list[str] = []  # Clauses that follow the judgment's name, such as "stops before its judgment".
 
     def parts(self) -> list[tuple[Part, Span]]:
         """Return the spans of the caption, the body and the footnotes."""

@@ -1,54 +1,97 @@
 """Reading a judgment's file into clean text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.settings import Limits
+from scaleqa_dagster.text.completeness import check_ending, illegible_pages
 from scaleqa_dagster.text.editing import OPINION, read_editable
-from scaleqa_dagster.text.formats.pdf import check_page_count, read_pdf_pages
+from scaleqa_dagster.text.formats.pdf import read_pdf_pages
 from scaleqa_dagster.text.formats.plain_text import read_text_file, split_text_pages
 from scaleqa_dagster.text.layout.cleaning import clean
+from scaleqa_dagster.text.layout.flowing import FlowingDocument, clean_flowing
+from scaleqa_dagster.text.limits import check_length, check_page_count
+from scaleqa_dagster.text.lines import REDACTED, PageReading
 from scaleqa_dagster.text.models import JudgmentText
 
 
 def read_judgment(path: Path, limits: Limits, on_page: Callable[[], None] = lambda: None) -> JudgmentText:
-    """Read a .pdf or a .txt into clean text, or raise DocumentError with the cause.
+    """Read a PDF, Word, HTML, TIFF or text file into clean text, or raise DocumentError with the cause.
 
     `on_page` is called before each page's extraction, and before its OCR.
     """
     if not path.stat().st_size:
         raise DocumentError("the file is empty")
-    text = (_read_pdf if path.suffix == ".pdf" else _read_text)(path, limits, on_page)
-    if not any(map(str.isalnum, text.text)):
-        raise DocumentError("the file has no text")
-    return text
+    text = READERS.get(path.suffix.lower(), _read_text)(path, limits, on_page)
+    if not any(map(str.isalnum, text.text.replace(REDACTED, ""))):
+        raise DocumentError(" and ".join(["the file has no text", *text.warnings]))
+    return text.model_copy(update={"warnings": text.warnings + check_ending(text)})
 
 
 def _read_pdf(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
-    pages, ocr_pages = [], []
+    return _from_pages(read_pdf_pages(path, limits.pages, on_page), limits)
+
+
+# The other formats' libraries are imported when a file needs them, since most corpora have none.
+def _read_tiff(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+    from scaleqa_dagster.text.formats.tiff import read_tiff_pages
+
+    return _from_pages(read_tiff_pages(path, limits.pages, on_page), limits)
+
+
+def _read_word(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+    from scaleqa_dagster.text.formats.word import read_word
+
+    on_page()
+    return _from_paragraphs(read_word(path, limits), limits)
+
+
+def _read_web_page(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+    from scaleqa_dagster.text.formats.web_page import read_web_page
+
+    on_page()
+    return _from_paragraphs(read_web_page(path), limits)
+
+
+def _from_paragraphs(document: FlowingDocument, limits: Limits) -> JudgmentText:
+    texts = [*document.paragraphs, *(words for _, words in document.notes)]
+    check_length(sum(map(len, texts)), limits.characters)
+    return clean_flowing(document)
+
+
+def _from_pages(readings: Iterable[PageReading], limits: Limits) -> JudgmentText:
+    pages: dict[int, PageReading] = {}
     characters = 0
-    for page, by_ocr in read_pdf_pages(path, limits.pages, on_page):
-        pages.append(page)
-        if by_ocr:
-            ocr_pages.append(len(pages))
-        characters += sum(len(line.text) for line in page)
-        _check_length(characters, limits)
-    return clean(pages, paged=True).model_copy(update={"ocr_pages": ocr_pages})
+    for number, page in enumerate(readings, 1):
+        pages[number] = page
+        characters += sum(len(line.text) for line in page.lines)
+        check_length(characters, limits.characters)
+    text = clean([page.lines for page in pages.values()], paged=True)
+    stamps = dict.fromkeys(page.stamp for page in pages.values() if page.stamp)
+    return text.model_copy(
+        update={
+            "ocr_pages": [number for number, page in pages.items() if page.by_ocr],
+            "redacted_pages": [number for number, page in pages.items() if page.redacted],
+            "running_heads": [*text.running_heads, *stamps],
+            "warnings": illegible_pages([number for number, page in pages.items() if page.illegible]),
+        }
+    )
 
 
 def _read_text(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
     on_page()
     written = read_text_file(path)
-    _check_length(len(written), limits)
+    check_length(len(written), limits.characters)
     check_page_count(written.rstrip().count("\f") + 1, limits.pages)
     if OPINION in written:
         return read_editable(written)
     return clean(split_text_pages(written), paged="\f" in written)
 
 
-def _check_length(characters: int, limits: Limits) -> None:
-    if characters > limits.characters:
-        raise DocumentError(
-            f"its text is over the limit of {limits.characters:,} characters (limits.characters)"
-        )
+READERS = {
+    ".pdf": _read_pdf,
+    ".docx": _read_word,
+    **dict.fromkeys((".html", ".htm", ".xhtml"), _read_web_page),
+    **dict.fromkeys((".tif", ".tiff"), _read_tiff),
+}

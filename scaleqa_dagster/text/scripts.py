@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from scaleqa_dagster.text.lines import Page
 from scaleqa_dagster.text.models import Span
 
 SINHALA_OR_TAMIL = re.compile("[\u0b80-\u0bff\u0d80-\u0dff]")
@@ -11,6 +12,7 @@ COMMON = (
     "|which|were|are|said|court|case|section|page|road|colombo|respondents?|petitioners?|appellants?|accused"
 )
 ENGLISH = re.compile(rf"(?<![^\s(“\"‘-])(?:{COMMON})(?![^\s.,:;)”\"’-])", re.IGNORECASE)
+NAME = re.compile(r"\b(?:[A-Z][a-z]{3,}|[A-Z]{4,})\b")
 LINE = re.compile(r"[^\n]+")
 WORD = re.compile(r"\S+")
 
@@ -32,6 +34,13 @@ def sinhala_tamil_share(text: str) -> float:
 def count_english_words(text: str, enough: int | None = None) -> int:
     """Count the commonest English words in the text, no further than `enough`."""
     return sum(1 for _ in islice(ENGLISH.finditer(text), enough))
+
+
+def is_legible(lines: Page) -> bool:
+    """Tell whether OCR's output reads as English or as a list of names, and not as noise."""
+    text = " ".join(line.text for line in lines)
+    words = len(text.split())
+    return count_english_words(text) + len(NAME.findall(text)) / 2 > 0.1 * words
 
 
 def find_legacy_font_spans(text: str) -> list[Span]:

@@ -135,3 +135,23 @@ def test_redirects_stay_on_the_site_and_end(sites):
             with pytest.raises(FetchError, match=reason):
                 fetch(client, sites, index)
     assert sites.mirror.requests == []
+
+
+@pytest.mark.parametrize("status", ["429", "403"])
+def test_a_mirror_that_throttles_is_soon_left_alone(sites, status):
+    sites.mirror.fail("*", status, headers={})
+    with PoliteClient(sites.settings(retries=1)) as client:
+        for _ in range(10):
+            with pytest.raises(FetchError, match=r"throttling.*half an hour"):
+                client.get(f"{sites.mirror.url}/data/docs_all.tsv", lambda reply: reply)
+        assert fetch(client, sites) == PDF
+    assert len(sites.mirror.requests) == 4
+
+
+def test_throttling_that_passes_is_forgotten(sites):
+    with PoliteClient(sites.settings(retries=0)) as client:
+        for _ in range(3):
+            sites.court.fail("a.pdf", "429", times=1, headers={})
+            with pytest.raises(FetchError, match="throttling"):
+                fetch(client, sites)
+            assert fetch(client, sites) == PDF

@@ -1,10 +1,14 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scaleqa_dagster.sources.folder import list_folder
+from scaleqa_dagster.errors import DocumentError, UserError
+from scaleqa_dagster.home.store import FORMAT_FILE
+from scaleqa_dagster.sources.folder import copy_file, folder_state, list_folder, passed_over
 from scaleqa_dagster.sources.keys import make_key
+from scaleqa_dagster_tests.sites import court_page
 
 SAFE = re.compile(r"[a-z0-9][a-z0-9-]{0,70}")
 
@@ -38,3 +42,60 @@ def test_a_key_never_changes():
 @given(st.text() | st.just("../../x.pdf"))
 def test_any_name_gives_a_safe_key(name):
     assert SAFE.fullmatch(make_key(name, name))
+
+
+def make(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text("file\n")
+
+
+def test_links_are_followed_once_and_never_round(tmp_path):
+    make(tmp_path, "root/z/a.pdf", "root/blob", "elsewhere/b.txt", "beside.pdf")
+    root = tmp_path / "root"
+    links = {"again": "z", "copy.pdf": "z/a.pdf", "linked": "../elsewhere", "z/loop": "..", "up": ".."}
+    links |= {"broken.pdf": "gone", "self": "self", "named.pdf": "blob", "../elsewhere/back": "../root"}
+    for name, target in links.items():
+        (root / name).symlink_to(target)
+    assert [entry.identity for entry in list_folder(root)] == ["z/a.pdf", "linked/b.txt", "named.pdf"]
+    reasons = {each.path: each.reason for each in passed_over(root)}
+    assert reasons.keys() == {
+        "again",
+        "copy.pdf",
+        "z/loop",
+        "up",
+        "broken.pdf",
+        "self",
+        "blob",
+        "linked/back",
+    }
+    assert (reasons["copy.pdf"], reasons["broken.pdf"]) == ("the same as z/a.pdf", "a link to nothing")
+    before = folder_state(root)
+    make(tmp_path, "elsewhere/c.docx")
+    assert folder_state(root) != before
+
+
+def test_every_file_is_listed_or_named(tmp_path):
+    listed = ["a.docx", "b.HTML", "c.tif", "d.rtf", "sub/e.pdf"]
+    named = [".hidden.pdf", "f.zip", "g.jpg", "sub/judgments.csv"]
+    make(
+        tmp_path,
+        *listed,
+        *named,
+        "judgments.csv",
+        ".DS_Store",
+        "b.html",
+        "b_files/x.html",
+        f"home/{FORMAT_FILE}",
+    )
+    (tmp_path / "list.html").write_text(court_page([]))
+    assert {entry.identity for entry in list_folder(tmp_path)} == {*listed, "b.html"}
+    assert {each.path for each in passed_over(tmp_path)} == {*named, "b_files", "home", "list.html"}
+    with pytest.raises(DocumentError, match="save it as"):
+        copy_file(tmp_path / "d.rtf", tmp_path / "copy", 100)
+
+
+def test_a_folder_of_only_a_listing_says_what_to_do(tmp_path):
+    (tmp_path / "list.html").write_text(court_page([]))
+    with pytest.raises(UserError, match=r"list\.html is a saved listing"):
+        list_folder(tmp_path)

@@ -1,5 +1,7 @@
 """Names and addresses are only computed here: no request is made."""
 
+from datetime import date
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -108,3 +110,50 @@ def test_any_links_give_unique_entries_with_bare_names_at_our_own_host(links):
     for entry in found:
         assert entry.file.endswith(".pdf") and not {"/", "\\"} & set(entry.file)
         assert {site_of(location) for location in entry.locations} <= {"127.0.0.1:9"}
+
+
+def appeal_row(link, number="CA/WRIT/9/2018", day=1, parties="Silva Vs. Mill Ltd"):
+    return ListingRow(number, date(2020, 1, day), parties, f"https://courtofappeal.lk/{link}")
+
+
+def old_row(name, upload=7, **details):
+    return appeal_row(f"?melsta_doc_download=1&doc_id={upload}&filename={name}", **details)
+
+
+def new_row(name, **details):
+    return appeal_row(f"wp-content/uploads/judgements/{name}", **details)
+
+
+@pytest.mark.parametrize(
+    ("name", "number"), [("WRT 9.pdf.pdf", "CA/WRIT/9/2018"), ("wrt-9.pdf", "WRT-0009-18")]
+)
+def test_the_court_of_appeals_two_rows_are_one_judgment_under_its_old_identity(name, number):
+    old, new = old_row("WRT 9.pdf.pdf"), new_row(name, number=number, parties="Silva Vs. Mill Ltd " * 2)
+    [alone], [newer] = (build_entries([row], "appeal", Sources()) for row in (old, new))
+    [entry] = build_entries([new, old], "appeal", Sources())
+    assert (entry.identity, entry.file) == ("appeal/7/WRT 9.pdf.pdf", alone.file)
+    assert entry.other_identities == [newer.identity] == [f"appeal/{name}"]
+    assert set(entry.locations) == {*alone.locations, *newer.locations}
+    assert entry.details.title == "Silva v. Mill Ltd"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [old_row("judgment.pdf"), new_row("judgment.pdf", number="CA/WRIT/10/2018")],
+        [old_row("wrt9.pdf"), new_row("wrt9.pdf", day=2)],
+        [old_row("wrt9.pdf"), new_row("wrt9_dissent.pdf")],
+        [old_row("wrt9.pdf"), old_row("wrt9.pdf", upload=8), new_row("wrt9.pdf")],
+    ],
+    ids=["another case", "another day", "another file", "which of two"],
+)
+def test_rows_that_may_be_two_judgments_stay_apart(rows):
+    assert len(build_entries(rows, "appeal", Sources())) == len(rows)
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["Silva Vs. Mill Ltd", "Silva Vs. Mill Ltd\n", "Silva Vs. Mill Ltd View More ", "Silva Vs. Mi... "],
+)
+def test_parties_given_twice_are_read_once(first):
+    assert short_title(f"{first}Silva Vs. Mill Ltd View More") == "Silva v. Mill Ltd"

@@ -6,8 +6,23 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from scaleqa_dagster.settings import Limits
 from scaleqa_dagster.text.reading import read_judgment
+from scaleqa_dagster_tests.pdfs import write_pdf
 
 TIKTOKEN_CACHE = Path(__file__).resolve().parents[3] / "shared" / "data" / "tiktoken-cache"
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda *pages, **options: read_judgment(write_pdf(tmp_path / "a.pdf", *pages, **options), Limits())
+
+
+@pytest.fixture
+def read_file(tmp_path):
+    def read(name, content, **limits):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_judgment(tmp_path / name, Limits(**limits))
+
+    return read
 
 
 @pytest.fixture(scope="session")

@@ -1,34 +1,34 @@
 """OCR of a scanned page with Tesseract, whose wheel runs one thread and needs no display."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.metadata import files
 from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
-import pypdfium2
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 from tesserocr import PSM, RIL, PyTessBaseAPI, iterate_level
 
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.text.formats.ordinals import repair_ordinals
-from scaleqa_dagster.text.lines import Line, Page, merge_into_lines
+from scaleqa_dagster.text.formats.redactions import solid_areas
+from scaleqa_dagster.text.layout.columns import read_columns
+from scaleqa_dagster.text.lines import A4_HEIGHT, REDACTED, Line, Page, merge_into_lines
 
 LONG_SIDE = 3000  # Pixels, whatever size the page claims: about 260 dpi on A4.
-POINTS_PER_PIXEL = 842 / LONG_SIDE
-SKEW_ANGLES = np.arange(-5, 5.01, 0.1)  # Degrees.
+POINTS_PER_PIXEL = A4_HEIGHT / LONG_SIDE
+SKEW_ANGLES = np.arange(-50, 51) / 10  # Degrees.
 GOOD_CONFIDENCE = 60  # Tesseract's confidence, of 100. A page below it may be lying on its side.
 NOISE_CONFIDENCE = 35  # A line below this is a rule, a stamp, a signature or another script.
 
 
-def rasterise(page: pypdfium2.PdfPage) -> Image.Image:
-    """Render a page in greyscale, LONG_SIDE pixels long."""
-    short, long = sorted(page.get_size())
+def check_page_shape(width: float, height: float) -> None:
+    """Raise DocumentError for a page too long and narrow to be rasterised."""
+    short, long = sorted((width, height))
     if not long / 20 < short:
-        raise DocumentError(f"a page has an absurd size, {short:,.0f} by {long:,.0f} points")
-    return page.render(scale=LONG_SIDE / long, grayscale=True).to_pil().convert("L")
+        raise DocumentError(f"a page has an absurd size, {short:,.0f} by {long:,.0f}")
 
 
 def is_blank(image: Image.Image) -> bool:
@@ -36,18 +36,44 @@ def is_blank(image: Image.Image) -> bool:
     return int(_ink(image.reduce(3).filter(ImageFilter.BoxBlur(1))).sum()) < 30
 
 
-def recognise(image: Image.Image) -> Page:
-    """Read a page's lines by OCR, trying each orientation until one reads well."""
+def recognise(image: Image.Image, turns: Sequence[int] = (0, 90, 270, 180)) -> Page:
+    """Read a page's lines by OCR, trying each orientation until one reads well.
+
+    The image is LONG_SIDE pixels long, and the lines are measured as on A4. A black bar reads as REDACTED.
+    """
     best: tuple[int, Page] = (-1, [])
-    for turn in (0, 90, 270, 180):
+    for turn in turns:
+        upright = _deskew(image.rotate(turn, expand=True))
+        marks = _erase_black_bars(upright)
         engine = _engine()
-        engine.SetImage(_deskew(image.rotate(turn, expand=True)))
+        engine.SetImage(upright)
         engine.Recognize()
         if (confidence := engine.MeanTextConf()) > best[0]:
-            best = confidence, _lines(engine)
+            best = confidence, _lines(engine, marks)
         if confidence >= GOOD_CONFIDENCE:
             break
     return best[1]
+
+
+def _erase_black_bars(image: Image.Image) -> list[Line]:
+    """Paints out the bars over redacted words, which OCR reads as noise, and gives a mark for each."""
+    small = image.reduce(3)
+    solid = solid_areas(small, 1 / (3 * POINTS_PER_PIXEL))
+    if solid is None:
+        return []
+    from scipy import ndimage  # Slow to load, and few pages need it.
+
+    marks = []
+    for rows, columns in ndimage.find_objects(ndimage.label(np.asarray(solid))[0]):
+        left, top, right, bottom = (3 * edge for edge in (columns.start, rows.start, columns.stop, rows.stop))
+        height = (bottom - top) * POINTS_PER_PIXEL
+        is_inside = min(left, top, image.width - right, image.height - bottom) > 0.02 * LONG_SIDE
+        is_filled = np.asarray(solid)[rows, columns].mean() > 0.9 * 255
+        if is_inside and is_filled and 7 < height < 30 and right - left > bottom - top:
+            image.paste(int(np.median(np.asarray(small))), (left - 4, top - 4, right + 4, bottom + 4))
+            baseline = bottom * POINTS_PER_PIXEL - height / 4
+            marks.append(Line(REDACTED, left * POINTS_PER_PIXEL, right * POINTS_PER_PIXEL, baseline))
+    return marks
 
 
 @cache
@@ -57,13 +83,22 @@ def _engine() -> PyTessBaseAPI:
     return PyTessBaseAPI(path=str(Path(model.locate()).resolve().parent), psm=PSM.SINGLE_BLOCK)
 
 
-def _lines(engine: PyTessBaseAPI) -> Page:
+def _lines(engine: PyTessBaseAPI, marks: list[Line]) -> Page:
     words = [word for row in _rows(engine) if _is_legible(row) for word, _ in row]
     # A row's height follows its letters' shapes, so every word is given the page's usual size.
     size = median(word.size for word in words) if words else 0
+    # A crest has black parts too, but they are short, and stand on no line of words.
+    words += [
+        mark
+        for mark in marks
+        if any(
+            mark.right - mark.left > 10 * size or abs(word.baseline - mark.baseline) < size / 2
+            for word in words
+        )
+    ]
     for word in words:
         word.size = size
-    lines = merge_into_lines(words)
+    lines = read_columns(words) or merge_into_lines(words)
     for line in lines:
         line.text = repair_ordinals(line.text)
     return lines
@@ -113,5 +148,7 @@ def _deskew(image: Image.Image) -> Image.Image:
         return float(np.square(rows).sum())
 
     return image.rotate(
-        max(SKEW_ANGLES, key=sharpness), Image.Resampling.BICUBIC, fillcolor=int(np.median(np.asarray(small)))
+        max(sorted(SKEW_ANGLES, key=abs), key=sharpness),
+        Image.Resampling.BICUBIC,
+        fillcolor=int(np.median(np.asarray(small))),
     )

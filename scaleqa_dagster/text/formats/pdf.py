@@ -3,41 +3,54 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from scaleqa_dagster.errors import DocumentError
-from scaleqa_dagster.text.formats.text_layer import TextLayer
-from scaleqa_dagster.text.lines import Page
-from scaleqa_dagster.text.scripts import count_english_words, find_legacy_font_spans, sinhala_tamil_share
+from scaleqa_dagster.text.formats.page_objects import PageObjects, Rendering
+from scaleqa_dagster.text.formats.pictures import (
+    black_out,
+    has_unread_picture,
+    merge_recognised,
+    render_pictures,
+)
+from scaleqa_dagster.text.formats.redactions import IsHeader, covers_part_of_a_scan, find_covered_text
+from scaleqa_dagster.text.formats.text_layer import COVERED, TextLayer
+from scaleqa_dagster.text.limits import check_page_count
+from scaleqa_dagster.text.lines import PageReading
+from scaleqa_dagster.text.scripts import (
+    count_english_words,
+    find_legacy_font_spans,
+    is_legible,
+    sinhala_tamil_share,
+)
 
 CAPTION_PAGES = 2
 STAMP_CHARACTERS = 300  # A scan may carry this much real text: a stamp, a header or a scanner's name.
+FULL_PAGE_CHARACTERS = 1000  # With more real text, a page-sized image is likelier a letterhead than a scan.
+MOSTLY_PICTURE = 0.4  # Of the page.
 OUTLINED_SHAPES = 200  # Text turned into outlines is a shape a letter.
 UNMAPPED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 NAME = re.compile(r"\b[A-Z][a-z]{3,}\b")
 LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 
-def read_pdf_pages(path: Path, page_limit: int, on_page: Callable[[], None]) -> Iterator[tuple[Page, bool]]:
-    """Yield each page's lines, and whether OCR read them."""
+def read_pdf_pages(path: Path, page_limit: int, on_page: Callable[[], None]) -> Iterator[PageReading]:
+    """Yield each page's lines, without the text that it covers up, and with the text of its pictures."""
     with closing(_open(path)) as document:
         check_page_count(len(document), page_limit)
         for index in range(len(document)):
             on_page()
             try:
                 with closing(document[index]) as page:
-                    yield _read_page(page, index < CAPTION_PAGES, on_page)
+                    is_header = partial(_is_header, document, index)
+                    yield _read_page(page, index < CAPTION_PAGES, is_header, on_page)
             except pypdfium2.PdfiumError as error:
                 raise DocumentError(f"page {index + 1} of the PDF is corrupt") from error
-
-
-def check_page_count(pages: int, limit: int) -> None:
-    """Raise DocumentError if a file has more pages than the limit."""
-    if pages > limit:
-        raise DocumentError(f"it has {pages:,} pages, over the limit of {limit:,} (limits.pages)")
 
 
 def _open(path: Path) -> pypdfium2.PdfDocument:
@@ -49,25 +62,64 @@ def _open(path: Path) -> pypdfium2.PdfDocument:
         raise DocumentError("the file is corrupt, or is not a PDF") from error
 
 
-def _read_page(page: pypdfium2.PdfPage, find_columns: bool, on_page: Callable[[], None]) -> tuple[Page, bool]:
-    layer = TextLayer(page)
-    lines = layer.lines(find_columns)
-    if not (_is_garbled(layer.text) or _is_picture(page, layer.text)):
-        return lines, False
+def _read_page(
+    page: pypdfium2.PdfPage, find_cells: bool, is_header: IsHeader, on_page: Callable[[], None]
+) -> PageReading:
+    layer, objects = TextLayer(page), PageObjects(page)
+    is_unusable = _is_garbled(layer.text) or _is_drawn(objects, layer.text)
+    covered = find_covered_text(objects, layer.handle, layer.text, is_header)
+    layer.cover(covered.marked, covered.blanked)
+    typed = PageReading(layer.lines(find_cells), redacted=any(covered) or covers_part_of_a_scan(objects))
+    if not (is_unusable or has_unread_picture(objects)):
+        return typed
     # Imported here: most judgments have no scanned page, and the engine is slow to load.
     from scaleqa_dagster.text.formats import ocr
 
-    image = ocr.rasterise(page)
-    if ocr.is_blank(image):
-        return lines, False
+    ocr.check_page_shape(*page.get_size())
+    if is_unusable:
+        rendering = Rendering(page, ocr.LONG_SIDE / max(page.get_size()))
+        black_out(rendering, [cover.box for cover in objects.covers if cover.kind == "mark"])
+    else:
+        rendering = render_pictures(objects, ocr.LONG_SIDE)
+    if ocr.is_blank(rendering.image):
+        return typed
     on_page()
-    seen = ocr.recognise(image)
-    if seen and (
-        not lines
-        or count_english_words(" ".join(line.text for line in seen)) > count_english_words(layer.text)
-    ):
-        return seen, True
-    return lines, False
+    is_scan = objects.image_share > MOSTLY_PICTURE and len(layer.text) < FULL_PAGE_CHARACTERS
+    seen = ocr.recognise(rendering.image) if is_unusable or is_scan else ocr.recognise(rendering.image, [0])
+    english = count_english_words(" ".join(line.text for line in seen))
+    if is_unusable:
+        if seen and (not typed.lines or english > count_english_words(layer.text)):
+            return replace(typed, lines=seen, by_ocr=True, illegible=not is_legible(seen))
+        return replace(typed, illegible=bool(typed.lines) or is_scan)
+    if not is_legible(seen) or english < (0 if is_scan else 2):  # A photograph, a plan or a signature.
+        return replace(
+            typed, illegible=is_scan and len(layer.text) < STAMP_CHARACTERS and not objects.ocr_layer
+        )
+    lines, stamp = merge_recognised(typed.lines, seen, rendering, objects)
+    return replace(typed, lines=lines, by_ocr=True, stamp=" ".join(line.text for line in stamp))
+
+
+def _is_header(document: pypdfium2.PdfDocument, index: int, line: str, hidden: str) -> bool:
+    """Whether a line is a running header: only the page's number is `hidden`, or a page nearby shows it."""
+    # A cover sheet puts the printed number one behind.
+    if hidden in (str(index), str(index + 1)) and line.split()[-1] == hidden:
+        return True
+    for other in range(max(index - 2, 0), min(index + 3, len(document))):
+        if other != index:
+            with closing(document[other]) as page:
+                layer = TextLayer(page)
+                if _letters(line) in map(_letters, layer.text.splitlines()):
+                    layer.cover(
+                        *find_covered_text(PageObjects(page), layer.handle, layer.text, lambda *_: False)
+                    )
+                    if _letters(line) in map(_letters, layer.text.splitlines()):
+                        return any(map(str.isalpha, line))
+    return False
+
+
+def _letters(line: str) -> str:
+    """A line without its spaces, or the page's number at either end."""
+    return "".join(line.split()).strip(f"0123456789{COVERED}")
 
 
 def _is_garbled(text: str) -> bool:
@@ -84,17 +136,10 @@ def _is_garbled(text: str) -> bool:
     return sinhala_tamil_share(text) < 0.2 and legacy < 0.5 * visible
 
 
-def _is_picture(page: pypdfium2.PdfPage, text: str) -> bool:
+def _is_drawn(objects: PageObjects, text: str) -> bool:
+    """Whether a page has no text to speak of, so that its words can only be in its images or shapes."""
     visible = len("".join(text.split()))
-    if visible > STAMP_CHARACTERS:
-        return False
-    covered, shapes = 0.0, 0
-    for item in page.get_objects():
-        if not visible and item.type != pdfium.FPDF_PAGEOBJ_TEXT:
-            return True
-        shapes += item.type == pdfium.FPDF_PAGEOBJ_PATH
-        # An image inside a form has the form's coordinates, so the outermost object is measured.
-        if item.level == 0 and item.type in (pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_FORM):
-            left, bottom, right, top = item.get_bounds()
-            covered += (right - left) * (top - bottom)
-    return covered > 0.4 * page.get_width() * page.get_height() or shapes > OUTLINED_SHAPES
+    if not visible:
+        return bool(objects.covers or objects.shapes)
+    is_poorly_read = objects.image_share > MOSTLY_PICTURE and bool(objects.ocr_layer)
+    return visible <= STAMP_CHARACTERS and (is_poorly_read or objects.shapes > OUTLINED_SHAPES)

@@ -1,10 +1,13 @@
 """A text file's pages as lines."""
 
 import re
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 from scaleqa_dagster.decoding import NOT_TEXT, decode
 from scaleqa_dagster.errors import DocumentError
+from scaleqa_dagster.text.layout.columns import MIN_LINES, read_columns
 from scaleqa_dagster.text.lines import Line, Page, normalise
 
 CONTROL = re.compile("[\x00-\x08\x0e-\x19\x7f]")
@@ -40,4 +43,20 @@ def _lines(page: str) -> Page:
             line.cells = [Line(normalise(cell[0]), *cell.span()) for cell in CELL.finditer(row)]
         lines.append(line)
         blanks = 0
-    return lines
+    return _in_columns(lines) or lines
+
+
+def _in_columns(lines: Page) -> Page | None:
+    """Reads the columns that `pdftotext -layout` sets side by side."""
+    if sum(len(line.cells) > 1 for line in lines) < MIN_LINES:
+        return None
+    # A character is taken as half a type size wide, and a row as one type size high.
+    rows = accumulate(line.gap + 1 for line in lines)
+    pieces = [
+        Line(cell.text, cell.left, cell.right, baseline=2 * row, size=2)
+        for line, row in zip(lines, rows, strict=True)
+        for cell in line.cells or [line]
+        if cell.text
+    ]
+    columns = read_columns(pieces)
+    return columns and [replace(line, baseline=0, size=0, gap=max(line.gap - 1, 0)) for line in columns]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, product
 
 from scaleqa_dagster.text.line_patterns import CASE_NUMBER, is_signature
@@ -15,10 +15,13 @@ LABEL = rf"{PAGE} ?\d{{1,4}} ?of ?\d{{1,4}}|\d{{1,4}} ?\| ?{PAGE}|{PAGE} ?\| ?\d
 PAGE_LABEL = re.compile(rf"{LABEL}|-{{2,}} ?PAGE ?\d* ?-{{2,}}")
 # A label may share its line with the footer, or be stuck to the page's last words.
 CLOSING_LABEL = re.compile(rf"(?<!at )(?<!in )(?<!on )(?<!see )(?:{LABEL})$")
+LABEL_ENDINGS = tuple("0123456789eE-")
 # Rules, and the raised ends of "1st" and "2nd", which some converters put on a line of their own.
 DEBRIS = re.compile(r"[*_=~ -]{4,}|(?:(?:st|nd|rd|th) ?)+")
 BARE_NUMBER = re.compile(rf"(?:{PAGE} |[-–(\[] ?)?(\d{{1,4}})(?: ?[-–)\]])?")
 NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
+FIVE_LETTERS = re.compile(r"(?:[\W_]*[^\W_]){5}")  # Or digits.
+LIST_NUMBER = re.compile(r"\d+\.")
 REPEATS_IN_NOTES = re.compile(r"\W?\d{0,3} ?(?:ibid|supra)", re.IGNORECASE)
 
 Key = tuple[str, int | None]
@@ -97,16 +100,24 @@ def _header_footer_indices(page: Page, number: int, share: dict[Key, float], pag
     return dropped
 
 
-def _keys(line: Line, page: int) -> Iterator[Key]:
+def _keys(line: Line, page: int) -> list[Key]:
     """Keys that a header shares across pages: its text, or its text with a number that keeps step."""
-    if len(line.text) > 160 or is_signature(line.text) or REPEATS_IN_NOTES.match(line.text):
-        return
-    text = line.text.lower()
-    if sum(map(str.isalnum, text)) > 4 and not _is_party_line(text):
-        yield text.replace(" ", ""), None
-    if not re.fullmatch(r"\d+\.", text):
+    return [(text, None if number is None else number - page) for text, number in _patterns(line.text)]
+
+
+@lru_cache(maxsize=4096)  # Each line at a page's edge is asked about several times.
+def _patterns(written: str) -> list[Key]:
+    if len(written) > 160 or is_signature(written) or REPEATS_IN_NOTES.match(written):
+        return []
+    text = written.lower()
+    patterns: list[Key] = []
+    if FIVE_LETTERS.match(text) and not _is_party_line(text):
+        patterns.append((text.replace(" ", ""), None))
+    if not LIST_NUMBER.fullmatch(text):
         for number in NUMBER.finditer(text):
-            yield f"{text[: number.start()]}#{text[number.end() :]}".replace(" ", ""), int(number[0]) - page
+            pattern = f"{text[: number.start()]}#{text[number.end() :]}"
+            patterns.append((pattern.replace(" ", ""), int(number[0])))
+    return patterns
 
 
 def _is_party_line(text: str) -> bool:
@@ -115,6 +126,8 @@ def _is_party_line(text: str) -> bool:
 
 
 def _without_label(text: str) -> str:
+    if not text.endswith(LABEL_ENDINGS):
+        return text
     if PAGE_LABEL.fullmatch(text):
         return ""
     label = CLOSING_LABEL.search(text, max(len(text) - 25, 0))

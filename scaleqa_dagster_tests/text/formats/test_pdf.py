@@ -15,11 +15,6 @@ TYPED = "The first page was typed, and so it has a text layer."
 SCANNED = "The second page was scanned by the registry of the court."
 
 
-@pytest.fixture
-def read(tmp_path):
-    return lambda *pages, **options: read_judgment(write_pdf(tmp_path / "a.pdf", *pages, **options), Limits())
-
-
 def printed(number):
     def draw(canvas):
         # As in Word's output, the furniture comes first in the file.

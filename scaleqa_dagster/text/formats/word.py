@@ -1,0 +1,242 @@
+"""A Word (.docx) file as it reads with its tracked changes accepted and its hidden text left out."""
+
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.exceptions import PackageNotFoundError
+from docx.oxml import parse_xml
+from docx.oxml.ns import qn
+from docx.package import Package
+
+from scaleqa_dagster.errors import DocumentError
+from scaleqa_dagster.settings import Limits
+from scaleqa_dagster.text.layout.flowing import FlowingDocument, list_number, table_row, without_reserved
+from scaleqa_dagster.text.limits import check_page_count
+from scaleqa_dagster.text.lines import REDACTED, TO_SUPERSCRIPT, normalise
+
+Element = Any  # lxml's.
+
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # How a .doc begins, and a .docx with a password.
+DELETED = ("del", "moveFrom")
+CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+NUMBER_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+LARGE_PICTURE = 15 * 914_400**2  # Square inches, in Word's units. A crest or a signature is smaller.
+# What python-docx and the libraries beneath it raise for a damaged file.
+DAMAGE = (PackageNotFoundError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, EOFError)
+
+
+def read_word(path: Path, limits: Limits) -> FlowingDocument:
+    """Read a .docx file's paragraphs, tables, text boxes, footnotes and endnotes."""
+    with path.open("rb") as file:
+        if file.read(4) == COMPOUND_FILE:
+            raise DocumentError("the file is password-protected, or is an old .doc: save it again as .docx")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                if sum(member.file_size for member in archive.infolist()) > limits.file_megabytes * 1e6:
+                    raise DocumentError(
+                        f"it unpacks to over {limits.file_megabytes:g} MB (limits.file_megabytes)"
+                    )
+            return _Reader(Package.open(file).main_document_part).read(limits.pages)
+        except (*DAMAGE, AttributeError, RuntimeError, OSError) as error:
+            raise DocumentError("the file is corrupt, or is not a Word document") from error
+
+
+class _Reader:
+    def __init__(self, part: Any) -> None:
+        self._body = part.element.body
+        self._result = FlowingDocument()
+        self._part = part
+        self._styles = _by_id(self._related("STYLES"), "style", "styleId")
+        numbering = self._related("NUMBERING")
+        self._lists = _by_id(numbering, "num", "numId")
+        self._list_formats = _by_id(numbering, "abstractNum", "abstractNumId")
+        self._notes = {
+            "footnoteReference": _by_id(self._related("FOOTNOTES"), "footnote", "id"),
+            "endnoteReference": _by_id(self._related("ENDNOTES"), "endnote", "id"),
+        }
+        self._note_counts: Counter[str] = Counter()
+        self._counts: dict[str, dict[int, int]] = {}
+        self._started: set[tuple[str, int]] = set()
+
+    def read(self, page_limit: int) -> FlowingDocument:
+        breaks = ('.//w:br[@w:type="page"]', ".//w:lastRenderedPageBreak")
+        check_page_count(1 + max(len(self._body.xpath(kind)) for kind in breaks), page_limit)
+        self._result.paragraphs = self._blocks(self._body)
+        edges = self._related("HEADER") + self._related("FOOTER")
+        heads = (normalise(text) for edge in edges for text in self._blocks(edge))
+        self._result.running_heads = [head for head in dict.fromkeys(heads) if head and not head.isdigit()]
+        sizes = self._body.xpath(".//wp:extent[..//pic:pic]")
+        if any(int(size.get("cx")) * int(size.get("cy")) > LARGE_PICTURE for size in sizes):
+            self._result.warnings.append("has large pictures, which were not read")
+        if self._body.xpath(".//w:altChunk"):
+            self._result.warnings.append("has an embedded document, which was not read")
+        return self._result
+
+    def _related(self, kind: str) -> list[Element]:
+        wanted = getattr(RELATIONSHIP_TYPE, kind)
+        parts = (link.target_part for link in self._part.rels.values() if link.reltype == wanted)
+        return [parse_xml(part.blob) for part in parts]
+
+    def _children(self, parent: Element, *names: str) -> Iterator[Element]:
+        """The nearest descendants of these names, through links, fields, insertions and content controls."""
+        for child in parent:
+            name = _name(child)
+            if name in DELETED or (name == "tr" and child.find(_path("trPr/del")) is not None):
+                self._result.redacted |= bool("".join(child.itertext()).strip())
+            elif name in names:
+                yield child
+            elif name != "Fallback" and not name.endswith("Pr"):  # A fallback repeats a text box.
+                yield from self._children(child, *names)
+
+    def _blocks(self, parent: Element) -> list[str]:
+        paragraphs: list[str] = []
+        carried = ""
+        for block in self._children(parent, "p", "tr"):
+            if _name(block) == "tr":
+                paragraphs += table_row([self._blocks(cell) for cell in self._children(block, "tc")])
+                continue
+            boxes: list[str] = []
+            text = carried + "".join(self._run(run, block, boxes) for run in self._children(block, "r"))
+            paragraphs += boxes
+            if any(block.find(_path(f"pPr/rPr/{name}")) is not None for name in DELETED):
+                carried = text  # The paragraph's own end was deleted, so it joins the next.
+            else:
+                number, carried = self._number(block), ""
+                paragraphs.append(f"{number} {text.lstrip()}" if number and text.strip() else text)
+        return [*paragraphs, carried]
+
+    def _run(self, run: Element, paragraph: Element, boxes: list[str]) -> str:
+        if _is_on(self._run_property(run, paragraph, "vanish")):
+            self._result.redacted |= any(text.text for text in run.iter(qn("w:t")))
+            return ""
+        text = ""
+        for child in run:
+            name = _name(child)
+            if name == "t":
+                text += self._as_shown(without_reserved(child.text or ""), run, paragraph)
+            elif name in self._notes:
+                return text + self._note(child, run)
+            elif name in CHARACTERS:
+                text += CHARACTERS[name]
+            elif name != "rPr":
+                boxes += [each for box in self._children(child, "txbxContent") for each in self._blocks(box)]
+        return text
+
+    def _as_shown(self, text: str, run: Element, paragraph: Element) -> str:
+        if text.strip() and self._is_blacked_out(run, paragraph):
+            self._result.redacted = True
+            return text.replace(text.strip(), REDACTED)
+        if _value(self._run_property(run, paragraph, "vertAlign")) == "superscript":
+            return text.translate(TO_SUPERSCRIPT)
+        return text.upper() if _is_on(self._run_property(run, paragraph, "caps")) else text
+
+    def _is_blacked_out(self, run: Element, paragraph: Element) -> bool:
+        colour = _value(self._run_property(run, paragraph, "color")) or "auto"
+        if _value(self._run_property(run, paragraph, "highlight")) == "black":
+            return colour == "auto" or _is_dark(colour)
+        if (shading := self._run_property(run, paragraph, "shd")) is not None:
+            return _is_dark(shading.get(qn("w:fill"))) and (colour == "auto" or _is_dark(colour))
+        # On a dark paragraph or cell, Word shows text of automatic colour in white: that is a heading.
+        grounds = (paragraph.find(_path("pPr/shd")), paragraph.getparent().find(_path("tcPr/shd")))
+        return _is_dark(colour) and any(
+            ground is not None and _is_dark(ground.get(qn("w:fill"))) for ground in grounds
+        )
+
+    def _note(self, reference: Element, run: Element) -> str:
+        kind = _name(reference)
+        # Taken out, so that a note which cites itself ends.
+        note = self._notes[kind].pop(reference.get(qn("w:id")), None)
+        if note is None:
+            return ""
+        if reference.get(qn("w:customMarkFollows")) in ("1", "true"):
+            mark = "*"
+        else:
+            self._note_counts[kind] += 1
+            mark = list_number(self._note_counts[kind], "i" if kind == "endnoteReference" else "1")
+        return self._result.add_note(mark, " ".join(self._blocks(note)))
+
+    def _inherited(self, style_id: str | None, path: str) -> Element:
+        for _ in range(20):  # Styles may be based on one another in a ring.
+            if (style := self._styles.get(style_id)) is None:
+                break
+            if (found := style.find(_path(path))) is not None:
+                return found
+            style_id = _value(style.find(_path("basedOn")))
+        return None
+
+    def _run_property(self, run: Element, paragraph: Element, name: str) -> Element:
+        found = run.find(_path(f"rPr/{name}"))
+        for owner, style in (run, "rPr/rStyle"), (paragraph, "pPr/pStyle"):
+            if found is None:
+                found = self._inherited(_value(owner.find(_path(style))), f"rPr/{name}")
+        return found
+
+    def _paragraph_value(self, paragraph: Element, path: str) -> str | None:
+        style = _value(paragraph.find(_path("pPr/pStyle")))
+        return _value(paragraph.find(_path(path))) or _value(self._inherited(style, path))
+
+    def _number(self, paragraph: Element) -> str:
+        """The number or bullet that Word puts before a paragraph, by which other judgments cite it."""
+        list_id = self._paragraph_value(paragraph, "pPr/numPr/numId")
+        if list_id is None or (instance := self._lists.get(list_id)) is None:
+            return ""
+        format_id = _value(instance.find(_path("abstractNumId"))) or ""
+        definitions = [each for each in (self._list_formats.get(format_id), instance) if each is not None]
+        levels = {
+            int(level.get(qn("w:ilvl"))): level for each in definitions for level in each.iter(qn("w:lvl"))
+        }
+        depth = int(self._paragraph_value(paragraph, "pPr/numPr/ilvl") or 0)
+        if depth not in levels:
+            return ""
+
+        def setting(level: int, name: str) -> str:
+            return _value(levels[level].find(_path(name))) or ""
+
+        if setting(depth, "numFmt") == "bullet":
+            return "•"
+        counts = {level: count for level, count in self._counts.get(format_id, {}).items() if level <= depth}
+        counts[depth] = counts[depth] + 1 if depth in counts else int(setting(depth, "start") or 1)
+        restart = instance.find(f'{qn("w:lvlOverride")}[@{qn("w:ilvl")}="{depth}"]/{qn("w:startOverride")}')
+        if restart is not None and (list_id, depth) not in self._started:
+            counts[depth] = int(_value(restart) or 1)
+        self._started.add((list_id, depth))
+        self._counts[format_id] = counts
+        number = setting(depth, "lvlText")
+        for level in levels:
+            style, count = setting(level, "numFmt"), counts.get(level, int(setting(level, "start") or 1))
+            written = list_number(count, NUMBER_STYLES.get(style, "1")).zfill(
+                2 if style == "decimalZero" else 1
+            )
+            number = number.replace(f"%{level + 1}", "" if style == "none" else written)
+        return without_reserved(number)
+
+
+@cache
+def _path(steps: str) -> str:
+    return "/".join(qn(f"w:{step}") for step in steps.split("/"))
+
+
+def _name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _by_id(roots: list[Element], name: str, attribute: str) -> dict[str | None, Element]:
+    return {each.get(qn(f"w:{attribute}")): each for root in roots for each in root.findall(_path(name))}
+
+
+def _value(element: Element) -> str | None:
+    return None if element is None else element.get(qn("w:val"))
+
+
+def _is_on(switch: Element) -> bool:
+    return switch is not None and _value(switch) not in ("0", "false", "off")
+
+
+def _is_dark(colour: str | None) -> bool:
+    return colour is not None and len(colour) == 6 and max(colour.lower()[::2]) < "5"
