@@ -7,12 +7,12 @@ from typing import Any
 from scaleqa_dagster.casebase.models import WrittenRecord
 from scaleqa_dagster.casebase.prompts import NamedCase, NamedStatute, RecordReply
 from scaleqa_dagster.casebase.wording import locate
-from scaleqa_dagster.law.case_numbers import find_case_numbers
-from scaleqa_dagster.law.citations import find_citations
+from scaleqa_dagster.law.citations.case_numbers import find_case_numbers
+from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.law.dates import find_dates
 from scaleqa_dagster.law.models import CaseRecord, CitedCase, Evidence, Party, Statute
-from scaleqa_dagster.law.name_keys import same_case_name
-from scaleqa_dagster.law.statutes import find_statutes
+from scaleqa_dagster.law.statutes.extraction import find_statutes
 from scaleqa_dagster.text.models import JudgmentText
 
 SECTION = re.compile(r"\d+[A-Za-z]{0,2}(?:\(\w{1,4}\))*")
@@ -24,7 +24,10 @@ COURTS = ("Supreme Court", "Court of Appeal", "High Court")
 def ground(
     record: CaseRecord, text: JudgmentText, replies: Sequence[RecordReply], generator: str
 ) -> WrittenRecord:
-    """What the rules read stands. The model writes the prose, fills gaps and lengthens the lists."""
+    """Merge the model's replies into the record, and drop what the judgment does not say.
+
+    What the rules read stands. The model writes the prose, fills gaps and lengthens the lists.
+    """
     draft = _Draft(record, text)
     for reply in replies:
         draft.fill_heading(reply)
@@ -80,7 +83,7 @@ class _Draft:
         self.fields[field] = [*self.fields[field], value] if listed else value
 
     def fill_heading(self, reply: RecordReply) -> None:
-        """From the caption only: the body is full of other courts, numbers and dates."""
+        """Fill gaps from the caption only: the body is full of other courts, numbers and dates."""
         readings: dict[str, tuple[str | None, list[Any]]] = {
             "court": (reply.court, [court for court in COURTS if locate(court, reply.court or "")]),
             "case_number": (

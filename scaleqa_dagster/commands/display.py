@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from pydantic_core import to_json
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.evaluation.comparing import Measured
+    from scaleqa_dagster.evaluation.comparison import SystemMetrics
     from scaleqa_dagster.home.store import Home
-    from scaleqa_dagster.pipeline.status import Status
+    from scaleqa_dagster.research.status import Status
 
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f]")
 MOST_LINES_AFTER_A_RUN = 10
@@ -32,7 +32,7 @@ def show_error(message: str) -> None:
     print("Error:", CONTROL.sub("\ufffd", " ".join(message.split())), file=sys.stderr)
 
 
-def show_measures(rows: Sequence["Measured"], as_json: bool) -> None:
+def show_measures(rows: Sequence["SystemMetrics"], as_json: bool) -> None:
     if as_json:
         for row in rows:
             show_json(row)

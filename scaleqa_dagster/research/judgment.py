@@ -10,14 +10,16 @@ import numpy as np
 import pyarrow.parquet as pq
 from pydantic import BaseModel
 
+from scaleqa_dagster.assets.casebase.written_records import best_record
+from scaleqa_dagster.assets.documents.originals import latest_original
+from scaleqa_dagster.assets.rows import StoredText
 from scaleqa_dagster.casebase.models import WrittenRecord
+from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.law.models import Edge, Treatment
-from scaleqa_dagster.pipeline.cases import read_records
-from scaleqa_dagster.pipeline.project import Project
-from scaleqa_dagster.pipeline.rows import Original, StoredText
+from scaleqa_dagster.retrieval.evidence.dense import StaticVectors, TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.standing import Standing
@@ -40,6 +42,8 @@ class Link(BaseModel, frozen=True):
 
 
 class Judgment(Heading, frozen=True):
+    """One judgment with its record, its text, its citations both ways and similar judgments."""
+
     record: WrittenRecord
     text: str
     page_starts: list[int]
@@ -56,13 +60,15 @@ class Judgment(Heading, frozen=True):
     body: Span
 
     def page_at(self, offset: int) -> int | None:
+        """Give the page on which this offset of the text lies, or None if there are no pages."""
         return JudgmentText.model_validate(self, from_attributes=True).page_at(offset)
 
     def cautions_at(self, start: int, end: int) -> list[str]:
+        """Give the cautions that hold for a span of the text."""
         return self.standing.cautions(start, end)
 
     def text_of_page(self, page: int) -> str:
-        """Without its footnotes, which follow the body."""
+        """Give one page's text, without its footnotes, which follow the body."""
         if not 0 < page <= len(self.page_starts):
             count = len(self.page_starts) or "no"
             raise UserError(f"{self.file} has {count} pages. `scaleqa text` prints all of its text.")
@@ -70,10 +76,11 @@ class Judgment(Heading, frozen=True):
 
 
 def describe_judgment(project: Project, index: Index, place: int, hidden: Collection[str]) -> Judgment:
+    """Gather all that is known of the judgment with this number in the index."""
     home, indexed = project.home, index.judgments[place]
     texts = read_rows(home.table("judgment_text", indexed.key), StoredText)
-    records = [record for _, record in read_records(project, [indexed.key])]
-    if not (texts and records):
+    record = best_record(home, indexed.key)
+    if not (texts and record):
         raise UnknownName(f"{indexed.file} is no longer in this home.")
     text, original = texts[0], original_file(home, indexed.key)
     links: dict[str, Any] = {"cites": [], "cited_by": [], "below": [], "appeals": []}
@@ -87,7 +94,7 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
     return Judgment(
         **dict(indexed.heading()),
         **links,
-        record=records[0].model_copy(update=indexed.model_dump(include={"case_number", "decided"})),
+        record=record.model_copy(update=indexed.model_dump(include={"case_number", "decided"})),
         text=text.text,
         page_starts=text.page_starts,
         standing=Standing(dissents=indexed.dissents, flags=indexed.flags),
@@ -101,10 +108,9 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
 
 
 def original_file(home: Home, key: str) -> Path | None:
-    versions = read_rows(home.table("raw_judgments", key), Original)
-    return (
-        home.original(versions[-1].name) if versions and home.original(versions[-1].name).exists() else None
-    )
+    """Give the latest file that was fetched for a judgment, if the home still has it."""
+    original = latest_original(home, key)
+    return home.original(original.name) if original else None
 
 
 def _edges(home: Home, key: str) -> list[Edge]:
@@ -127,7 +133,11 @@ def _link(index: Index, edge: Edge, other: str) -> Link:
 
 
 def _similar(index: Index, place: int, hidden: Collection[str]) -> list[Heading]:
-    spaces = [model[1].judgments for model in (index.static, index.model) if model]
+    spaces = [
+        kind.vectors.judgments
+        for kind in index.evidence.values()
+        if isinstance(kind, StaticVectors | TransformerVectors)
+    ]
     if not spaces:
         return []
     order = np.argsort(-np.sum([vectors @ vectors[place] for vectors in spaces], axis=0), kind="stable")

@@ -7,25 +7,25 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scaleqa_dagster.answering import retaining
+from scaleqa_dagster.answering import retained_answers
 from scaleqa_dagster.answering.answer import Writer, answer
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
-from scaleqa_dagster.answering.retaining import Draft, is_same_question
+from scaleqa_dagster.answering.retained_answers import Draft, is_same_question
+from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UnknownName, UserError
+from scaleqa_dagster.home.people import removed_keys
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.pipeline.people import removed_keys
-from scaleqa_dagster.pipeline.project import Project
 from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
-from scaleqa_dagster.retrieval.filters import Filters
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.search import Found, present, rank
+from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.search import Found, rank, top_results
 
 if TYPE_CHECKING:
-    from scaleqa_dagster.pipeline.status import Status
     from scaleqa_dagster.research.judgment import Judgment
+    from scaleqa_dagster.research.status import Status
 
 
 class Library:
@@ -38,6 +38,7 @@ class Library:
 
     @property
     def index(self) -> Index:
+        """The index in service. It is opened again after each new build."""
         with self._opening:
             if not self._index or self._index.manifest != read_manifest(self.home):
                 self._index = Index.open(self.home)
@@ -45,6 +46,7 @@ class Library:
 
     @property
     def project(self) -> Project:
+        """The home with its present settings."""
         return Project(self.home, self.home.settings())
 
     def search(
@@ -56,15 +58,18 @@ class Library:
         rerank: bool = True,
         skip: int = 0,
     ) -> Found:
-        """The best `k` judgments after the first `skip`, each with its best passage."""
+        """Give the best `k` judgments after the first `skip`, each with its best passage."""
         if k < 1 or skip < 0:
             raise UserError("k must be at least 1, and skip at least 0.")
         index = self.index
         ranking = rank(index, query, Mode(mode), filters, removed_keys(self.home), rerank)
-        return present(index, query, ranking, k, skip)
+        return top_results(index, query, ranking, k, skip)
 
     def ask(self, question: str, filters: Filters | None = None, retained: bool = True) -> Answer:
-        """With `retained` off, no person's answer is used or shown, as an evaluation needs."""
+        """Answer a question with cited quotes, or decline.
+
+        With `retained` off, no person's answer is used or shown, as an evaluation needs.
+        """
         *_, whole = self.stream(question, filters, retained)
         assert isinstance(whole, Answer)
         return whole
@@ -72,11 +77,11 @@ class Library:
     def stream(
         self, question: str, filters: Filters | None = None, retained: bool = True
     ) -> Iterator[Claim | Answer]:
-        """Each claim as it is ready, and last the whole answer. A bad question is refused before any."""
+        """Yield each claim as it is ready, and last the whole answer. A bad question is refused at once."""
         index, hidden, project = self.index, removed_keys(self.home), self.project
         # The cross-encoder reads sentences here. Having it re-rank the judgments first gained nothing.
         ranking = rank(index, question, Mode.hybrid, filters, hidden, reranked=False)
-        kept = retaining.retained_for(self.home, index, question, hidden) if retained else []
+        kept = retained_answers.retained_for(self.home, index, question, hidden) if retained else []
 
         def parts() -> Iterator[Claim | Answer]:
             stands = (
@@ -88,14 +93,14 @@ class Library:
         return parts()
 
     def judgment(self, name: str) -> "Judgment":
-        """By key, file name or case number."""
+        """Look up a judgment by its key, file name or case number."""
         from scaleqa_dagster.research.judgment import describe_judgment
 
         index = self.index
         return describe_judgment(self.project, index, self._place_of(index, name), removed_keys(self.home))
 
     def original(self, name: str) -> tuple[Path, str]:
-        """The file as it was fetched, and the name that it came under."""
+        """Give a judgment's file as it was fetched, and the name that it came under."""
         from scaleqa_dagster.research.judgment import original_file
 
         index = self.index
@@ -105,31 +110,38 @@ class Library:
         return file, judgment.file
 
     def statutes(self) -> dict[str, int]:
+        """Give each statute with the number of judgments that name it."""
         return count_statutes(self.judgments())
 
     def statute(self, title: str, section: str | None = None) -> StatuteView:
+        """Give the judgments that name a statute, or one section of it."""
         return describe_statute(self.judgments(), title, section or None)
 
     def coverage(self) -> "Status":
-        from scaleqa_dagster.pipeline.status import read_status
+        """Report what the collection holds and lacks."""
+        from scaleqa_dagster.research.status import read_status
 
         return read_status(self.project)
 
     def retain(self, draft: Draft) -> Retained:
+        """Keep a person's answer, once its quotes are found in their judgments."""
         index = self.index
         sources = [
             each.model_copy(update={"judgment": index.judgments[self._place_of(index, each.judgment)].key})
             for each in draft.sources
         ]
-        return retaining.keep(self.home, index, draft.model_copy(update={"sources": sources}))
+        return retained_answers.keep(self.home, index, draft.model_copy(update={"sources": sources}))
 
     def retained(self) -> list[Retained]:
-        return retaining.all_retained(self.home, self.index, removed_keys(self.home))
+        """Give the answers that people have kept, newest first."""
+        return retained_answers.all_retained(self.home, self.index, removed_keys(self.home))
 
     def withdraw(self, id: str) -> None:
-        retaining.withdraw(self.home, id)
+        """Put a kept answer aside."""
+        retained_answers.withdraw(self.home, id)
 
     def judgments(self) -> list[IndexedJudgment]:
+        """Give every indexed judgment that has not been removed."""
         hidden = removed_keys(self.home)
         return [judgment for judgment in self.index.judgments if judgment.key not in hidden]
 
@@ -137,7 +149,7 @@ class Library:
         hidden, name = removed_keys(self.home), name.strip()
         if name in index.places and name not in hidden:
             return index.places[name]
-        from scaleqa_dagster.pipeline.citator import judgments_named
+        from scaleqa_dagster.research.citator import judgments_named
 
         keys = [key for key in judgments_named(self.home, name) if key in index.places and key not in hidden]
         if len(keys) > 1:
@@ -150,6 +162,6 @@ class Library:
 def _writer(project: Project) -> Writer | None:
     if not project.settings.llm.model:
         return None
-    from scaleqa_dagster.pipeline.language import language_model
+    from scaleqa_dagster.assets.casebase.language_model import open_language_model
 
-    return partial(language_model, project, f"answers of {date.today()}")
+    return partial(open_language_model, project, f"answers of {date.today()}")

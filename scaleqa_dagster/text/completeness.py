@@ -41,5 +41,6 @@ def check_ending(text: JudgmentText) -> list[str]:
     # A law report gives counsel's arguments, "Cur. adv. vult.", and then the judge's name and a dash.
     openings = [match.end() for pattern in (RESERVED, OPINION_OPENS) for match in pattern.finditer(body)]
     if openings and len(rest := body[min(openings) :]) < SHORTEST_OPINION and not ORDER.search(rest):
-        return [BEFORE_OPINION if ORDER.search(body[-ENDING_CHARACTERS:]) else BEFORE_JUDGMENT]
+        has_spoken = ORDER.search(body[-ENDING_CHARACTERS:]) and not RESERVED.search(body)
+        return [BEFORE_OPINION if has_spoken else BEFORE_JUDGMENT]
     return [BEFORE_OPINION] if len(body) in openings else []

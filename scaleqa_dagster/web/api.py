@@ -7,16 +7,17 @@ from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
-from scaleqa_dagster.answering.retaining import Draft
-from scaleqa_dagster.pipeline.status import Status
+from scaleqa_dagster.answering.retained_answers import Draft
 from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library
+from scaleqa_dagster.research.status import Status
 from scaleqa_dagster.research.statutes import StatuteView
 from scaleqa_dagster.retrieval.search import Found
 from scaleqa_dagster.web.requests import Question, Search
 
 
 def api_routes(library: Library) -> APIRouter:
+    """Make the routes under /api."""
     router = APIRouter(prefix="/api")
 
     @router.get("/search")

@@ -13,9 +13,9 @@ from scaleqa_dagster.errors import UserError, describe_invalid
 from scaleqa_dagster.law.models import CaseType, Outcome
 from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library
-from scaleqa_dagster.retrieval.filters import Filters
-from scaleqa_dagster.retrieval.marking import find_marks
-from scaleqa_dagster.retrieval.phrases import quoted_phrases
+from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.query.marks import find_marks
+from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
 from scaleqa_dagster.web.guard import is_from_another_site
 from scaleqa_dagster.web.rendering import render, stream
 from scaleqa_dagster.web.requests import Question, Search
@@ -40,6 +40,7 @@ class Piece(NamedTuple):
 
 
 def page_routes(library: Library) -> APIRouter:
+    """Make the routes of the pages for searching, asking and reading."""
     router, choices = APIRouter(include_in_schema=False), _Choices(library)
 
     def form(request: Request) -> dict[str, Any]:
@@ -93,7 +94,8 @@ def page_routes(library: Library) -> APIRouter:
         found = library.judgment(name)
         passage = found.text[start:end][:MOST_MARKED_CHARACTERS]
         marks = [
-            (start + a, start + b) for a, b in find_marks(passage, q, quoted_phrases(q), library.index.splits)
+            (start + a, start + b)
+            for a, b in find_marks(passage, q, quoted_phrases(q), library.index.segmentations)
         ]
         return render(
             "judgment.html",
@@ -152,7 +154,7 @@ class _Choices:
 
 
 def _read(kind: type[Asked], request: Request) -> Asked:
-    """An address that was passed around may have gained parameters of somebody else's."""
+    """Validate the known parameters only, since an address that was passed around may have gained others."""
     given = {name: value for name, value in request.query_params.items() if name in kind.model_fields}
     try:
         return kind.model_validate({"q": ""} | given)
@@ -172,7 +174,7 @@ def _pieces(judgment: Judgment, start: int, end: int, marks: list[tuple[int, int
 
 
 def _with_the_gaps(years: dict[int | None, dict[str | None, int]]) -> list[tuple[str, dict[str | None, int]]]:
-    """Newest first. A run of years with no judgment is one empty row."""
+    """Give a row for each year, newest first. A run of years with no judgment is one empty row."""
     rows: list[tuple[str, dict[str | None, int]]] = []
     dated = sorted(filter(None, years), reverse=True)
     for year, earlier in zip(dated, [*dated[1:], None], strict=False):

@@ -3,7 +3,7 @@ import pytest
 from scaleqa_dagster.text.completeness import illegible_pages
 from scaleqa_dagster_tests.text.examples import CAPTION, PAGES
 
-ARGUED = "Fictional v. Imaginary.\n\nInvented, for the appellant.—The notice was bad.\n\nCur. adv. vult.\n\n"
+ARGUED = "Fictional v. Imaginary.\n\nInvented.—The suit was wrongly dismissed.\n\nCur. adv. vult.\n\n"
 OPINION = "May 1, 1901. Madeup C.J.—\n\nThe notice was good. The appeal is dismissed.\n\n"
 
 

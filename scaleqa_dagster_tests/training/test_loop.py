@@ -10,8 +10,8 @@ from sentence_transformers.util import batch_to_device
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from scaleqa_dagster.devices import Device
-from scaleqa_dagster.retrieval.encoders import Encoder
-from scaleqa_dagster.retrieval.loading import load_published
+from scaleqa_dagster.retrieval.encoders.pretrained import load_published
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.settings import Compute, Models, Training
 from scaleqa_dagster.training import checkpoints, loop
 from scaleqa_dagster.training.batches import plan_batches
@@ -138,7 +138,7 @@ def test_the_papers_pooling_survives_training_and_saving(tiny_model, tmp_path):
 
 
 def test_a_tuned_model_gives_the_same_vectors_in_plain_sentence_transformers(finished):
-    folder = finished.home.models / finished.project.ledger.whole("inter_model").version
+    folder = finished.home.models / finished.model("inter_model").folder
     plain = SentenceTransformer(str(folder))
     ours = Encoder(folder, Compute(device="cpu", precision="fp32")).encode(REAL[:4], "query")
     np.testing.assert_allclose(ours, plain.encode_query(REAL[:4], normalize_embeddings=True), atol=1e-5)

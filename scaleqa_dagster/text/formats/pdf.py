@@ -90,7 +90,7 @@ def _read_page(
     if is_unusable:
         if seen and (not typed.lines or english > count_english_words(layer.text)):
             return replace(typed, lines=seen, by_ocr=True, illegible=not is_legible(seen))
-        return replace(typed, illegible=bool(typed.lines) or is_scan)
+        return replace(typed, illegible=_is_unmapped(layer.text) if typed.lines else is_scan)
     if not is_legible(seen) or english < (0 if is_scan else 2):  # A photograph, a plan or a signature.
         return replace(
             typed, illegible=is_scan and len(layer.text) < STAMP_CHARACTERS and not objects.ocr_layer
@@ -122,10 +122,14 @@ def _letters(line: str) -> str:
     return "".join(line.split()).strip(f"0123456789{COVERED}")
 
 
+def _is_unmapped(text: str) -> bool:
+    return len(UNMAPPED.findall(text)) > 0.3 * len("".join(text.split()))
+
+
 def _is_garbled(text: str) -> bool:
     """A font with no map to Unicode gives control codes, or letters that spell nothing."""
     visible = len("".join(text.split()))
-    if len(UNMAPPED.findall(text)) > 0.3 * visible:
+    if _is_unmapped(text):
         return True
     if visible < STAMP_CHARACTERS or count_english_words(text, enough=3) >= 3:
         return False

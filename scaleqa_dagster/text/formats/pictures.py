@@ -21,6 +21,7 @@ from scaleqa_dagster.text.lines import A4_HEIGHT, Line, Page, median_font_size
 MIN_PICTURE_WIDTH = 0.3  # Of the page's shorter side.
 MIN_PICTURE_SHARE = 0.008
 MIN_INK = 150  # Pixels of the preview: about three words.
+BANNER_HEIGHT = 30  # Points.
 FULL_LAYER = 20  # Text objects. An unseen header and footer are fewer.
 MARGIN_SHARE = 0.15  # Of the page's height, at the top and at the bottom.
 
@@ -104,7 +105,16 @@ def _pictures(objects: PageObjects) -> list[Box]:
     if objects.image_share > SCAN_SHARE:  # It may come in tiles.
         return boxes
     narrowest = MIN_PICTURE_WIDTH * min(objects.page.get_size())
-    return [box for box in boxes if max(box.right - box.left, box.top - box.bottom) > narrowest]
+    return [
+        box
+        for box in boxes
+        if max(box.right - box.left, box.top - box.bottom) > narrowest and not _is_banner(box, objects)
+    ]
+
+
+def _is_banner(box: Box, objects: PageObjects) -> bool:
+    """Whether an image is a strip behind a typed header or footer."""
+    return box.top - box.bottom < BANNER_HEIGHT and any(box.holds(*text.box.centre) for text in objects.texts)
 
 
 def _masked(rendering: Rendering, kept: Iterable[Box], erased: Iterable[Box]) -> Image.Image:

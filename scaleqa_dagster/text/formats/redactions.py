@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from scaleqa_dagster.text.formats.page_objects import (
     Box,
@@ -63,25 +63,10 @@ def find_covered_text(
     whited_out = set()
     # The two kinds are tested apart, so that a label on a box does not pass for the words beneath it.
     for suspects, is_beneath in zip(_suspects(objects), (True, False), strict=True):
-        if not suspects:
-            continue
-        region = enclosing(suspect.box for suspect in suspects)
-        shown = Rendering(objects.page, SCALE, region, colour=True)
-        with switched_off(suspects):
-            ground = Rendering(objects.page, SCALE, region, colour=True).image
-        change = ImageChops.difference(shown.image, ground)
-        for index, box in _glyphs(layer, text, suspects):
-            if any(cover.box.holds(*box.centre) for cover in objects.covers):
-                # A hasty box leaves the tops and tails of letters showing, so their middles are looked at.
-                area = shown.pixels(_middle(box) if text[index].isalnum() else box)
-                lightest = _levels(ground, area)[1]
-                contrast = max(_levels(band, None)[1] for band in change.crop(area).split())
-                # White text on a white ground is a spacer, and no attempt to hide anything.
-                if contrast < (LEGIBLE_ON_DARK if lightest < DARK else NO_CHANGE) and (
-                    is_beneath or lightest < WHITE
-                ):
-                    covered.add(index)
-                    whited_out |= {index} if lightest >= WHITE else set()
+        for index, is_white in _unseen(objects, layer, text, suspects, is_beneath=is_beneath):
+            covered.add(index)
+            if is_white:
+                whited_out.add(index)
     if marks := [cover.box for cover in objects.covers if cover.kind == "mark"]:
         glyphs = _glyphs(layer, text, objects.texts)
         covered |= {index for index, box in glyphs if any(mark.holds(*box.centre) for mark in marks)}
@@ -139,6 +124,43 @@ def _suspects(objects: PageObjects) -> tuple[list[TextObject], list[TextObject]]
     return [*beneath.values()], [text for order, text in above.items() if order not in beneath]
 
 
+def _unseen(
+    objects: PageObjects,
+    layer: pypdfium2.PdfTextPage,
+    text: str,
+    suspects: list[TextObject],
+    *,
+    is_beneath: bool,
+) -> Iterator[tuple[int, bool]]:
+    """Each of the suspects' characters that changes no pixel, and whether the page is white there."""
+    if not suspects:
+        return
+    region = enclosing(suspect.box for suspect in suspects)
+    with switched_off(suspects):
+        ground = Rendering(objects.page, SCALE, region, colour=True)
+    if not is_beneath and all(_stands_out(suspect, ground) for suspect in suspects):
+        return
+    change = ImageChops.difference(Rendering(objects.page, SCALE, region, colour=True).image, ground.image)
+    for index, box in _glyphs(layer, text, suspects):
+        if not any(cover.box.holds(*box.centre) for cover in objects.covers):
+            continue
+        # A hasty box leaves the tops and tails of letters showing, so their middles are looked at.
+        area = ground.pixels(_middle(box) if text[index].isalnum() else box)
+        lightest = _levels(ground.image, area)[1]
+        contrast = max(_levels(band, None)[1] for band in change.crop(area).split())
+        is_unseen = contrast < (LEGIBLE_ON_DARK if lightest < DARK else NO_CHANGE)
+        # White text on a white ground is a spacer, and no attempt to hide anything.
+        if is_unseen and (is_beneath or lightest < WHITE):
+            yield index, lightest >= WHITE
+
+
+def _stands_out(text: TextObject, ground: Rendering) -> bool:
+    """Whether text is far darker or lighter than everything behind it."""
+    level = _levels(Image.new("RGB", (1, 1), fill_colour(text.handle)), None)[0]
+    darkest, lightest = _levels(ground.image, ground.pixels(text.box))
+    return not darkest - LEGIBLE_ON_DARK < level < lightest + LEGIBLE_ON_DARK
+
+
 def _glyphs(layer: pypdfium2.PdfTextPage, text: str, owners: list[TextObject]) -> Iterator[tuple[int, Box]]:
     addresses = {address(owner.handle) for owner in owners}
     region = enclosing(owner.box for owner in owners) if owners else Box(0, 0, 0, 0)
@@ -165,7 +187,10 @@ def _is_pale_photograph(objects: PageObjects) -> bool:
             with Image.open(BytesIO(image.get_data()), formats=["JPEG"]) as jpeg:
                 jpeg.draft("L", (1, 1))
                 jpeg.thumbnail((300, 300), Image.Resampling.BOX)
-                if jpeg.mode != "L" or _levels(jpeg.filter(ImageFilter.BoxBlur((1, 0))), None)[0] < DARK:
+                if jpeg.mode != "L":
+                    return False
+                inside = ImageOps.crop(jpeg, min(jpeg.size) // 25)  # A scan's edges are often black.
+                if _levels(inside.filter(ImageFilter.BoxBlur(1)), None)[0] < DARK:
                     return False
         except (OSError, Image.DecompressionBombError):
             return False

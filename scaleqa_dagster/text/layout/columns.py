@@ -97,10 +97,14 @@ def _extent(rows: list[Row], gutter: float) -> tuple[int, int]:
     blocks = list(pairwise([0, *cuts, len(rows)]))
 
     def has_prose(block: tuple[int, int]) -> bool:
-        return sum(map(_is_prose, _sides(rows[slice(*block)], gutter)[0])) > 1
+        return any(map(_is_prose, _sides(rows[slice(*block)], gutter)[0]))
 
     start = next((block[0] for block in blocks if has_prose(block)), len(rows))
-    is_footer = cuts and len(rows) - cuts[-1] <= 2 and not rows[-1][-1].text.rstrip().endswith(".")
+    # A footer has a page's or a case's number. A footnote belongs to its column.
+    last = [*chain(*_sides(rows[cuts[-1] :], gutter))] if cuts and len(rows) - cuts[-1] <= 2 else []
+    is_footer = any(map(str.isdigit, "".join(line.text for line in last))) and not any(
+        _is_prose(line) or line.text.endswith(".") for line in last
+    )
     return start, max(cuts[-1], start) if is_footer else len(rows)
 
 
@@ -108,13 +112,13 @@ def _two_columns(rows: list[Row], gutter: float, left: float, right: float) -> P
     first, second = _sides(rows, gutter)
     if not (_flows(first, right - left, MIN_LINES) and _flows(second, right - left, 2)):
         return None
-    cuts = _table_rows(first, second)
-    # A third column is found inside one of the two.
     sides = [[piece for piece in chain(*rows) if (piece.left < gutter) == side] for side in (True, False)]
-    first, second = (
-        _stretched(read_columns(pieces) or lines, left, right)
-        for pieces, lines in zip(sides, (first, second), strict=True)
-    )
+    inner = [read_columns(pieces) for pieces in sides]  # A third column lies inside one of the two.
+    # A statute's side notes are narrower than its text, and have the sections' numbers beside them.
+    if not inner[1] and gutter - left < 0.7 * (right - gutter):
+        return None
+    cuts = _table_rows(first, second)
+    first, second = _stretched(inner[0] or first, left, right), _stretched(inner[1] or second, left, right)
     # The first column's footnotes join the second's, at the foot of the page.
     size, foot = median_font_size(first + second), len(first)
     while foot and first[foot - 1].size < 0.93 * size:
@@ -136,10 +140,10 @@ def _is_prose(line: Line) -> bool:
 def _flows(lines: Page, page_width: float, fewest: int) -> bool:
     """Whether lines run on from one another, as those of a paragraph do and the cells of a list do not."""
     running_on = [
-        line
+        cell
         for line, below in pairwise(lines)
-        if _is_prose(line)
-        and line.right - line.left > 0.9 * MIN_COLUMN_SHARE * page_width
+        if _is_prose(cell := max(line.cells or [line], key=lambda cell: cell.right - cell.left))
+        and cell.right - cell.left > 0.9 * MIN_COLUMN_SHARE * page_width
         and below.text[0].isalpha()
         and not below.text[0].isupper()
     ]

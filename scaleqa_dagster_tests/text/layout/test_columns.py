@@ -109,3 +109,19 @@ def word_by_word(canvas, shift):
 )
 def test_overprinted_text_is_read_once(read, again, shift):
     assert body(read(lambda canvas: again(canvas, shift))) == PROSE[1]
+
+
+def test_a_schedule_keeps_each_quantity_with_its_penalty(read):
+    drugs = ["-do-", "", ""] * 3
+    amounts = [line for n in (5, 3, 1) for line in (f"{n}0 grammes to", "less than the", "amount next above")]
+    fines = [
+        line
+        for n in (5, 3, 1)
+        for line in (
+            "a fine of not more than the sum",
+            f"of {n} lakhs or a term in prison",
+            "of either description",
+        )
+    ]
+    text = read(set_in([drugs, amounts, fines])).text
+    assert text.index("50 grammes") < text.index("5 lakhs") < text.index("30 grammes") < text.index("3 lakhs")
