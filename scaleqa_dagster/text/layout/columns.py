@@ -146,6 +146,7 @@ def _flows(lines: Page, page_width: float, fewest: int) -> bool:
         and cell.right - cell.left > 0.9 * MIN_COLUMN_SHARE * page_width
         and below.text[0].isalpha()
         and not below.text[0].isupper()
+        and (len(below.text) > 0.6 * len(cell.text) or not below.text[-1].isalnum())
     ]
     return len(running_on) >= max(fewest - 1, 0.25 * len(lines))
 

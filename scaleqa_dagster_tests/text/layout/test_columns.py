@@ -113,7 +113,11 @@ def test_overprinted_text_is_read_once(read, again, shift):
 
 def test_a_schedule_keeps_each_quantity_with_its_penalty(read):
     drugs = ["-do-", "", ""] * 3
-    amounts = [line for n in (5, 3, 1) for line in (f"{n}0 grammes to", "less than the", "amount next above")]
+    amounts = [
+        line
+        for n in (5, 3, 1)
+        for line in (f"from {n}0 grammes of the drug up to", "less than", "100 grammes")
+    ]
     fines = [
         line
         for n in (5, 3, 1)
