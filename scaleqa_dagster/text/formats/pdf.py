@@ -123,7 +123,8 @@ def _letters(line: str) -> str:
 
 
 def _is_unmapped(text: str) -> bool:
-    return len(UNMAPPED.findall(text)) > 0.3 * len("".join(text.split()))
+    unmapped = len(UNMAPPED.findall(text))
+    return unmapped > 0 and unmapped > 0.3 * len("".join(text.split()))
 
 
 def _is_garbled(text: str) -> bool:
@@ -142,8 +143,8 @@ def _is_garbled(text: str) -> bool:
 
 def _is_drawn(objects: PageObjects, text: str) -> bool:
     """Whether a page has no text to speak of, so that its words can only be in its images or shapes."""
-    visible = len("".join(text.split()))
-    if not visible:
+    if not text.strip():
         return bool(objects.covers or objects.shapes)
     is_poorly_read = objects.image_share > MOSTLY_PICTURE and bool(objects.ocr_layer)
-    return visible <= STAMP_CHARACTERS and (is_poorly_read or objects.shapes > OUTLINED_SHAPES)
+    has_outlines = objects.shapes > OUTLINED_SHAPES
+    return (is_poorly_read or has_outlines) and len("".join(text.split())) <= STAMP_CHARACTERS

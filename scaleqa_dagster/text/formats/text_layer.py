@@ -111,7 +111,11 @@ class TextLayer:
         """PDFium may sort a line's second impression in word by word, and then drop only part of it."""
         words = self.text.split()
         twice = {f"{word} {word}" for word in itertools.compress(words, map(eq, words, words[1:]))}
-        twice |= {word for word in set(words) if word[: len(word) // 2] * 2 == word and len(word) > 3}
+        twice |= {
+            word
+            for word in set(words)
+            if (half := len(word) // 2) > 1 and word[0] == word[half] and word[:half] * 2 == word
+        }
         for doubled in twice:
             first = self.text.find(doubled)
             second = first + (len(doubled) + 1) // 2
