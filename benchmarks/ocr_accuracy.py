@@ -39,7 +39,7 @@ def english_pages(folder: Path, draw: random.Random) -> Iterator[tuple[str, pypd
         index = draw.randrange(len(document))
         page = document[index]
         layer = TextLayer(page)
-        truth = words(layer.lines(find_columns=True))
+        truth = words(layer.lines(find_cells=True))
         if (
             len(truth) >= FEWEST_WORDS
             and not sinhala_tamil_share(layer.text)
@@ -78,8 +78,8 @@ def main() -> None:
         for name, page, truth in english_pages(options.folder, draw):
             scan(page, draw, target)
             started = time.process_time()
-            [(lines, _)] = read_pdf_pages(target, 1, lambda: None)
-            wrong = errors(truth, words(lines))
+            [reading] = read_pdf_pages(target, 1, lambda: None)
+            wrong = errors(truth, words(reading.lines))
             results.append((len(truth), wrong, time.process_time() - started))
             print(f"{1 - wrong / len(truth):7.2%} of {len(truth):4} words  {name}", flush=True)
             if len(results) == options.pages:
