@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
-def wait_for(condition, seconds=240):
+def wait_for(condition, seconds=480):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"

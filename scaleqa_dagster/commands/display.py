@@ -112,6 +112,7 @@ def _problems(status: "Status", most: int | None) -> list[str]:
             skipped.setdefault(asset.skipped, []).append(asset.name)
     sections = {
         "Failed": [f"{failure.file}: {failure.reason}" for failure in status.failed],
+        "Passed over": [f"{each.path} is {each.reason}" for s in status.sources for each in s.passed_over],
         "Skipped": [f"{', '.join(names)}: {reason}" for reason, names in skipped.items()],
         "Warnings": status.warnings,
     }

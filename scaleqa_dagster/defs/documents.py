@@ -96,7 +96,7 @@ class DocumentsConfig(RedoConfig):
         dg.AssetCheckSpec(
             "text_is_readable",
             asset="judgment_text",
-            description="No judgment is nearly empty or mostly gibberish.",
+            description="No judgment is nearly empty, mostly gibberish, cut short or behind its file.",
         ),
         dg.AssetCheckSpec(
             "chunks_are_in_size",

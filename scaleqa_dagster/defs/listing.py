@@ -8,7 +8,7 @@ import dagster as dg
 from pydantic import Field
 
 from scaleqa_dagster.assets.listing.refresh import refresh_listing
-from scaleqa_dagster.assets.listing.sources import shrunken_sources, stalled_sources
+from scaleqa_dagster.assets.listing.sources import incomplete_sources, stalled_sources
 from scaleqa_dagster.assets.listing.table import LISTING, read_listing
 from scaleqa_dagster.defs.checks import as_evaluation, warn_of
 from scaleqa_dagster.defs.declarations import JOB, declaration_of
@@ -72,5 +72,5 @@ def judgment_listing(
 
 
 def _checks(context: dg.AssetExecutionContext, project: Project) -> Iterator[dg.AssetCheckResult]:
-    yield from warn_of(context, "listing_is_whole", shrunken_sources(project))
+    yield from warn_of(context, "listing_is_whole", incomplete_sources(project))
     yield from warn_of(context, "listing_is_fresh", stalled_sources(project))

@@ -56,6 +56,7 @@ def serving_models(
     deps=[
         "serving_models",
         "distinct_judgments",
+        "judgment_text",
         "chunks",
         "sentences",
         "case_records",

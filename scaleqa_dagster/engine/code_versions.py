@@ -25,6 +25,7 @@ class _Module(NamedTuple):
     imports: dict[str, set[Symbol]]  # By the name that they bind, at any depth.
 
 
+@cache
 def code_version(function: Callable[..., object]) -> str:
     """Hash the function with every function, class, constant and data file of the package that it uses.
 

@@ -74,7 +74,7 @@ def stale_documents(
     for key, inputs in _inputs(project, asset, keys).items():
         record = records.get(key)
         if record and record.reason:
-            current = not retry and record.inputs == _failure_inputs(project, inputs, record.withheld)
+            current = not retry and record.inputs == _failure_inputs(project, asset, inputs, record.withheld)
         else:
             current = record is not None and record.inputs == inputs and key in stored
         if key in redo or not current:
@@ -168,14 +168,15 @@ def _inputs(project: Project, asset: DocumentAsset, keys: Collection[str]) -> di
     }
 
 
-def _failure_inputs(project: Project, inputs: str, withheld: bool) -> str:
-    """Add what may lift a failure: a raised limit or an undone removal. Neither redoes other documents."""
-    return fingerprint(inputs, sorted(removed_keys(project.home)) if withheld else project.settings.limits)
+def _failure_inputs(project: Project, asset: DocumentAsset, inputs: str, withheld: bool) -> str:
+    """Add what may lift a failure without redoing other documents: code, a limit or an undone removal."""
+    lifting = sorted(removed_keys(project.home)) if withheld else project.settings.limits
+    return fingerprint(inputs, code_version(asset.make), lifting)
 
 
 def _failed(project: Project, asset: DocumentAsset, key: str, inputs: str, error: DocumentError) -> Record:
     withheld = isinstance(error, Withheld)
-    settled = None if isinstance(error, Unavailable) else _failure_inputs(project, inputs, withheld)
+    settled = None if isinstance(error, Unavailable) else _failure_inputs(project, asset, inputs, withheld)
     version = None if withheld else asset.last_good_version(project.home, key)
     if not version:
         delete(project.home.table(asset.name, key))

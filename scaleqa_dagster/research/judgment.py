@@ -106,7 +106,9 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
         original_withheld=withheld,
         text=text.text,
         page_starts=text.page_starts,
-        standing=Standing(dissents=indexed.dissents, flags=indexed.flags),
+        standing=Standing(
+            dissents=indexed.dissents, flags=indexed.flags, text_warnings=indexed.text_warnings
+        ),
         footnotes=text.footnotes,
         body=text.body,
         corrected=text.corrected,
@@ -129,7 +131,7 @@ def original_file(home: Home, key: str, name: str) -> Path:
 def _why_withheld(home: Home, key: str, text: StoredText) -> str | None:
     if text.corrected or correction_file(home, key).exists():
         return "a person corrected its text, perhaps to take a name out"
-    return None
+    return "it still holds words that were blacked out or deleted" if text.redacted_pages else None
 
 
 def _file_read(home: Home, key: str, text: StoredText) -> Path | None:

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 from scaleqa_dagster.assets.corpus.judgments import judgments_with_duplicates
 from scaleqa_dagster.assets.listing.sources import (
     Scrape,
+    incomplete_sources,
     read_source_history,
-    shrunken_sources,
     stalled_sources,
 )
 from scaleqa_dagster.assets.listing.table import read_listing
@@ -114,7 +114,7 @@ def read_status(project: Project) -> Status:
         ],
         missing_by_year=Counter(sorted(str(day.year) if day else "undated" for day in missing)),
         sources=read_source_history(home).scrapes,
-        warnings=[*shrunken_sources(project), *stalled_sources(project), *read_warnings(project)],
+        warnings=[*incomplete_sources(project), *stalled_sources(project), *read_warnings(project)],
         model=index.models if index else None,
         model_reason=reasons.get(INTER),
         static_reason=reasons.get(STATIC),

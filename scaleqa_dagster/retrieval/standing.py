@@ -28,6 +28,7 @@ class Standing(BaseModel, frozen=True):
 
     dissents: list[Span] = []
     flags: list[Flag] = []
+    text_warnings: list[str] = []  # Such as "stops before its judgment".
 
     def in_dissent(self, start: int, end: int) -> bool:
         """Say whether the span overlaps a dissent."""
@@ -36,4 +37,5 @@ class Standing(BaseModel, frozen=True):
     def cautions(self, start: int | None = None, end: int | None = None) -> list[str]:
         """Give the cautions for a span, or with no span those that hold for the whole judgment."""
         dissenting = start is not None and end is not None and self.in_dissent(start, end)
-        return [DISSENT] * dissenting + list(map(str, self.flags))
+        incomplete = [f"This copy {warning}." for warning in self.text_warnings]
+        return [DISSENT] * dissenting + list(map(str, self.flags)) + incomplete

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from scaleqa_dagster.assets.listing.refresh import _merge_site
 from scaleqa_dagster.assets.rows import Original
 from scaleqa_dagster.home.tables import read_rows
+from scaleqa_dagster.sources.models import Entry
 from scaleqa_dagster_tests.sites import LISTING, Sites, token_pdf
 
 MODERN = Path(__file__).parents[3] / "shared" / "data" / "modern.tar.xz"
@@ -110,6 +112,16 @@ def test_a_lost_ledger_downloads_nothing_again(scaleqa, sites, fetch):
     assert downloads(sites) == before and len(scaleqa.project.ledger.versions("raw_judgments")) == 7
 
 
+def test_a_judgment_keeps_its_key_when_the_mirror_adds_its_other_row():
+    rows, newer = {}, Entry(identity="appeal/wrt-9.pdf", file="wrt-9.pdf", locations=[])
+    merged = Entry(
+        identity="appeal/7/WRT 9.pdf", file="WRT 9.pdf", locations=[], other_identities=[newer.identity]
+    )
+    for entry in (newer, merged, merged):
+        _merge_site(rows, "mirror", [entry], arrival=1)
+    assert len(rows) == 1
+
+
 def test_a_replaced_pdf_is_fetched_again_and_its_earlier_bytes_are_kept(scaleqa, sites, fetch):
     fetch("mirror")
     sites.replace("c.pdf", token_pdf("c, amended"))
@@ -145,6 +157,12 @@ def test_a_challenge_is_reported_and_a_saved_page_is_a_way_in(scaleqa, sites, fe
     fetch(tmp_path / "saved.html")
     assert scaleqa.failures() == {}
     assert originals(scaleqa, "a.pdf")[0].location.startswith(sites.archive.url)
+
+    paged = sites.court_page().replace(
+        "</table>", '</table><div class="dt-info">1 to 7 of 2,600 entries</div>'
+    )
+    (tmp_path / "saved.html").write_text(paged, encoding="utf-8")
+    assert "7 of the table's 2,600 rows" in fetch(tmp_path / "saved.html").out
 
 
 def test_a_listing_of_nothing_is_an_error_and_changes_nothing(scaleqa, sites, fetch):

@@ -46,11 +46,14 @@ def read_text(document: Document) -> Output:
         "pages read by OCR": len(text.ocr_pages),
         "characters": len(text.text),
         "characters in a legacy font": _gibberish_characters(text),
+        "pages with hidden words": len(text.redacted_pages),
         "footnotes": len(text.footnotes),
         "corrected by a person": corrected,
         "preview": text.text[text.body.start :][:PREVIEW_CHARACTERS],
     }
-    return Output(document.write("judgment_text", StoredText, [text]), metadata, notes + _warnings(text))
+    return Output(
+        document.write("judgment_text", StoredText, [text]), metadata, notes + text.warnings + _warnings(text)
+    )
 
 
 def read_file(path: Path, limits: Limits) -> JudgmentText:

@@ -15,6 +15,7 @@ from scaleqa_dagster.assets.listing.sources import (
     is_folder,
     known_sources,
     list_source,
+    omissions,
     read_source_history,
     source_name,
 )
@@ -83,7 +84,7 @@ def refresh_listing(project: Project, source: str = "", limit: int = 0) -> Built
         "judgments": len(after),
         "new": len(after.keys() - before.keys()),
         "replaced at the server": len(replaced),
-        "sources": [scrape.model_dump(mode="json") for scrape in kept],
+        "sources": [dict(scrape) | {"passed_over": len(scrape.passed_over)} for scrape in kept],
         "preview": [{"key": row.key, "file": row.file} for row in list(after.values())[-10:]],
     }
     return Built(fingerprint(after), metadata, [home.table(LISTING)])
@@ -114,13 +115,16 @@ def _scrape(project: Project, rows: dict[str, Listed], last: Scrape, limit: int,
         listed=len(entries),
         listed_before=last.listed - forgotten,
         newest=max((entry.details.decided for entry in entries if entry.details.decided), default=None),
+        **omissions(last.source),
     )
 
 
 def _merge_site(rows: dict[str, Listed], source: str, entries: list[Entry], arrival: int) -> None:
     for entry in entries:
         identity = REMOTE + entry.identity
-        key = make_key(entry.file, identity)
+        other_keys = (make_key(other.rpartition("/")[2], REMOTE + other) for other in entry.other_identities)
+        own_key = make_key(entry.file, identity)
+        key = next(filter(rows.__contains__, [own_key, *other_keys]), own_key)
         known = rows.get(key)
         if known and known.source != source:
             locations = list(dict.fromkeys(known.locations + entry.locations))

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -13,8 +14,8 @@ from scaleqa_dagster.sources import folder
 from scaleqa_dagster.sources.client import PoliteClient
 from scaleqa_dagster.sources.court import list_court, list_saved_page
 from scaleqa_dagster.sources.mirror import list_mirror
-from scaleqa_dagster.sources.models import Entry
-from scaleqa_dagster.sources.saved_pages import is_saved_listing
+from scaleqa_dagster.sources.models import Entry, PassedOver
+from scaleqa_dagster.sources.saved_pages import is_saved_listing, partial_listing_warning
 
 SAMPLE = "sample"
 SITES = {"mirror": list_mirror, "court": list_court}
@@ -29,6 +30,8 @@ class Scrape(BaseModel, frozen=True):
     listed_before: int = 0
     newest: date | None = None
     error: str | None = None
+    warning: str | None = None  # That a saved page holds only some of its table.
+    passed_over: list[PassedOver] = []  # What a folder holds besides judgments.
 
 
 class SourceHistory(BaseModel, frozen=True):
@@ -74,13 +77,23 @@ def list_source(project: Project, source: str) -> list[Entry]:
         return SITES[source](client, settings, project.home.cache / "listings")
 
 
-def shrunken_sources(project: Project) -> list[str]:
-    """Describe each source that did not answer, or that lists fewer judgments than before."""
+def omissions(source: str) -> dict[str, Any]:
+    """Find what listing a folder or a saved page leaves out, as the fields of its scrape."""
+    if source in (SAMPLE, *SITES):
+        return {}
+    if is_folder(source):
+        return {"passed_over": folder.passed_over(Path(source))}
+    return {"warning": partial_listing_warning(Path(source))}
+
+
+def incomplete_sources(project: Project) -> list[str]:
+    """Describe each source that did not answer, was saved in part, or lists fewer judgments than before."""
     return [
         each.error
+        or each.warning
         or f"{each.source} lists {each.listed} judgments, down from {each.listed_before}; all are kept"
         for each in read_source_history(project.home).scrapes
-        if each.error or each.listed < each.listed_before
+        if each.error or each.warning or each.listed < each.listed_before
     ]
 
 

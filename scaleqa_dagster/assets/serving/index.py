@@ -41,6 +41,7 @@ WITH prose AS (
 SELECT key, text, page, start, "end", part, coalesce(spans, []) AS sentences, question, entities
 FROM chunks JOIN {DISTINCT} USING (key) LEFT JOIN prose USING (key, number) LEFT JOIN cases USING (key, text)
 ORDER BY key, number"""
+WARNINGS = "SELECT key, warnings FROM judgment_text"
 NO_CASES = """
 CREATE VIEW casebase AS
 SELECT '' AS judgment, '' AS snippet, 0 AS start, '' AS question, [''] AS entities WHERE false"""
@@ -89,6 +90,7 @@ def _passages(home: Home) -> pa.Table:
 
 def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
     known, flags = {judgment.key: judgment for judgment in read_judgments(home)}, read_flags(home)
+    warnings = {row["key"]: row["warnings"] for row in query(home, WARNINGS, "judgment_text")}
     others = other_keys(judgments_with_duplicates(home).values())
     judgments, cited_as = {}, defaultdict(set)
     targets = defaultdict(list)
@@ -108,6 +110,7 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
             "title": judgment.as_read.title or judgment.case_number or PurePosixPath(judgment.file).stem,
             "decided": judgment.as_read.decided,
             "as_read": None,
+            "text_warnings": warnings[key],
             "other_keys": others.get(key, []),
             "passages": passages[key],
             "parties": [party.name for party in record.parties],
