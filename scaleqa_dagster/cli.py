@@ -57,6 +57,7 @@ def _(home: HomeOption = None) -> None:
 
 
 def main() -> None:
+    """Run the command line, and show a user's mistake as one line with no traceback."""
     gc.set_threshold(50_000)  # Imports and rows make objects by the million, and hardly any cycles.
     log = logging.getLogger("scaleqa_dagster")
     log.setLevel(logging.INFO)

@@ -30,10 +30,14 @@ def _known_zone(name: str) -> str:
 
 
 class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """A group of settings, which refuses unknown keys."""
+
     pass
 
 
 class Sources(Section, frozen=True):
+    """Where the sites are, and how politely they are asked."""
+
     mirror_court: Literal["supreme", "appeal"] = "supreme"
     mirror_url: str | None = None  # None: the public mirror of mirror_court. Empty: off.
     court_url: str = "https://supremecourt.lk/judgements/"
@@ -47,6 +51,8 @@ class Sources(Section, frozen=True):
 
 
 class Limits(Section, frozen=True):
+    """The most that one file may hold or take."""
+
     file_megabytes: PositiveFloat = 200
     pages: PositiveInt = 2000
     characters: PositiveInt = 10_000_000
@@ -55,28 +61,37 @@ class Limits(Section, frozen=True):
 
 
 class Chunks(Section, frozen=True):
+    """How texts are cut into passages."""
+
     tokens: Annotated[int, Field(ge=16)] = 240
     tokenizer: str = ""  # Empty: the base model's own.
 
 
 class Splits(Section, frozen=True):
+    """The shares of the judgments that are held out."""
+
     validation: Share = 0.1
     test: Share = 0.2
 
     @model_validator(mode="after")
     def leave_some_to_train_on(self) -> Self:
+        """Refuse shares that leave no train split."""
         if self.validation + self.test >= 1:
             raise ValueError("validation and test must add up to less than 1")
         return self
 
 
 class Models(Section, frozen=True):
+    """The base encoder."""
+
     base: Name = "sentence-transformers/all-MiniLM-L6-v2"
     pooling: Literal["published", "cls_mean"] = "published"
     max_tokens: Annotated[int, Field(ge=16)] = 256
 
 
 class Training(Section, frozen=True):
+    """How the transformers are tuned."""
+
     recipe: Literal["passages", "triplets"] = "passages"
     epochs: PositiveInt = 1
     batch_size: Annotated[int, Field(ge=2)] = 32
@@ -95,12 +110,16 @@ class Training(Section, frozen=True):
 
 
 class Static(Section, frozen=True):
+    """How the token vectors are tuned."""
+
     steps: PositiveInt = 400
     batch_size: Annotated[int, Field(ge=2)] = 512
     learning_rate: PositiveFloat = 0.002
 
 
 class Evaluation(Section, frozen=True):
+    """The size of the test set, and the models measured beside the tuned ones."""
+
     questions: PositiveInt = 1000
     reviewed_only: bool = False
     cases: NonNegativeInt = 3000  # About how many cases of the test judgments are ranked. 0: all.
@@ -108,11 +127,15 @@ class Evaluation(Section, frozen=True):
 
 
 class Serving(Section, frozen=True):
+    """What decides which models search uses."""
+
     validation_queries: str = ""  # A file of labelled queries. A relative path starts at the home.
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"  # Empty: none.
 
 
 class Llm(Section, frozen=True):
+    """The language model, if there is one."""
+
     model: str = ""  # Empty: no text leaves the machine.
     embedding_model: str = ""
     base_url: Annotated[str, Field(pattern=r"^(https?://[^@\s]+)?$")] = ""
@@ -126,28 +149,37 @@ class Llm(Section, frozen=True):
 
     @model_validator(mode="after")
     def leave_room_for_the_text(self) -> Self:
+        """Refuse a context that the reply would nearly fill."""
         if self.context_tokens < self.reply_tokens + 1500:
             raise ValueError("context_tokens must be at least 1,500 more than reply_tokens")
         return self
 
 
 class Compute(Section, frozen=True):
+    """The device and precision that models run at."""
+
     device: Literal["auto", "cuda", "mps", "cpu"] = "auto"
     precision: Literal["auto", "bf16", "fp16", "fp32"] = "auto"
 
 
 class Workers(Section, frozen=True):
+    """The processes or the cluster that read documents."""
+
     processes: NonNegativeInt = 0  # 0: one a core, up to eight.
     scheduler: str = ""  # A Dask scheduler's address. Empty: this machine does the work.
 
 
 class Schedules(Section, frozen=True):
+    """When Dagster refreshes and retrains."""
+
     refresh: Cron = "0 2 * * *"
     retrain: Cron = "0 4 1 * *"
     timezone: Annotated[str, AfterValidator(_known_zone)] = "Asia/Colombo"
 
 
 class Settings(Section, frozen=True):
+    """All the settings."""
+
     preset: str = "default"
     source: str = ""  # Empty: every source that the home has used, or else the mirror.
     seed: NonNegativeInt = 0

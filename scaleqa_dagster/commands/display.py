@@ -20,19 +20,23 @@ FICTIONAL = "These are the fictional sample judgments, not law."
 
 
 def show_text(text: str) -> None:
+    """Print text as UTF-8, with control characters replaced."""
     sys.stdout.buffer.write(CONTROL.sub("\ufffd", text).encode(errors="replace") + b"\n")
     sys.stdout.flush()
 
 
 def show_json(value: object) -> None:
+    """Print a value as one line of JSON."""
     sys.stdout.buffer.write(to_json(value, ensure_ascii=True) + b"\n")
 
 
 def show_error(message: str) -> None:
+    """Print an error on one line of standard error."""
     print("Error:", CONTROL.sub("\ufffd", " ".join(message.split())), file=sys.stderr)
 
 
 def show_measures(rows: Sequence["SystemMetrics"], as_json: bool) -> None:
+    """Print each system's ranking metrics, as a table or as JSON Lines."""
     if as_json:
         for row in rows:
             show_json(row)
@@ -52,6 +56,7 @@ def show_measures(rows: Sequence["SystemMetrics"], as_json: bool) -> None:
 
 
 def show_run(status: "Status", home: "Home") -> None:
+    """Print what a run came to, and where its outputs lie."""
     lines = ["", *_totals(status), *_problems(status, MOST_LINES_AFTER_A_RUN), "", f"Home: {home.root}"]
     lines += [f"Figure: {figure}" for figure in sorted(home.figures.glob("*.png"))]
     models = (folder for folder in home.models.glob("*_model-*") if not folder.name.startswith("untuned"))
@@ -61,6 +66,7 @@ def show_run(status: "Status", home: "Home") -> None:
 
 
 def show_status(status: "Status") -> None:
+    """Print a home's totals, sources, coverage and problems."""
     lines = [f"Home: {status.home}", *_totals(status)]
     if status.restorable:
         lines.append(f"`scaleqa restore` would bring back: {', '.join(status.restorable)}")

@@ -26,12 +26,14 @@ UndoOption = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 
 
 def open_library(given: Path | None) -> "Library":
+    """Open the home for search."""
     from scaleqa_dagster.research.library import Library
 
     return Library(given)
 
 
 def open_project(given: Path | None) -> "Project":
+    """Open an existing home with the settings of its last run."""
     from scaleqa_dagster.engine.project import Project
     from scaleqa_dagster.home.store import Home
 

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class Export(StrEnum):
+    """The tables that `export` can print."""
+
     cases = "cases"
     casebase = "casebase"
     triplets = "triplets"

@@ -30,6 +30,7 @@ class HomeRunStorage(_Unconfigured, SqliteRunStorage):
 
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> "HomeRunStorage":
+        """Open the storage in the home that SCALEQA_HOME names."""
         return cls.from_local(_folder("history"), inst_data)
 
 
@@ -38,6 +39,7 @@ class HomeScheduleStorage(_Unconfigured, SqliteScheduleStorage):
 
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> Any:
+        """Open the storage in the home that SCALEQA_HOME names."""
         return cls.from_local(_folder("schedules"), inst_data)
 
 
@@ -46,6 +48,7 @@ class HomeEventLogStorage(_Unconfigured, SqliteEventLogStorage):
 
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> "HomeEventLogStorage":
+        """Open the storage in the home that SCALEQA_HOME names."""
         return cls(_folder("history/runs"), inst_data)
 
     def __init__(self, base_dir: str, inst_data: Any = None) -> None:

@@ -2,15 +2,21 @@
 
 import ast
 import hashlib
+import json
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from scaleqa_dagster.engine.fingerprints import fingerprint
+from scaleqa_dagster.home.files import write_text
 
 PACKAGE = Path(__file__).parents[1]
+# Deriving the versions takes most of a second, so they are kept as compiled modules are.
+CACHE = PACKAGE / "__pycache__" / f"code_versions.{sys.implementation.cache_tag}.json"
 # These decide when work is done and where it is stored, and never what comes of it.
 PLUMBING = {"engine", "home", "errors", "progress", "settings"}
 WHOLE_MODULE = "*"
@@ -25,18 +31,32 @@ class _Module(NamedTuple):
     imports: dict[str, set[Symbol]]  # By the name that they bind, at any depth.
 
 
-@cache
 def code_version(function: Callable[..., object]) -> str:
     """Hash the function with every function, class, constant and data file of the package that it uses.
 
     Comments, docstrings and layout do not count, and nor do the versions of libraries.
     """
-    return _source(PACKAGE).version((function.__module__, function.__name__))
+    known, name = _known_versions(), f"{function.__module__}.{function.__name__}"
+    if name not in known:
+        known[name] = _source(PACKAGE).version((function.__module__, function.__name__))
+        with suppress(OSError):  # The package may be installed where nobody can write.
+            write_text(CACHE, json.dumps({release_version(): known}))
+    return known[name]
 
 
+@cache
 def release_version() -> str:
-    """Hash the whole package's source."""
-    return fingerprint([file.read_text(encoding="utf-8") for file in sorted(PACKAGE.rglob("*.py"))])
+    """Hash the whole package's source and data files."""
+    files = sorted(file for file in PACKAGE.rglob("*.*") if file.suffix in (".py", ".txt", ".html"))
+    return fingerprint([file.read_text(encoding="utf-8") for file in files])
+
+
+@cache
+def _known_versions() -> dict[str, str]:
+    try:
+        return json.loads(CACHE.read_bytes()).get(release_version(), {})
+    except OSError:
+        return {}
 
 
 class PackageSource:

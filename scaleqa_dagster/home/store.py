@@ -102,14 +102,17 @@ class Home:
 
     @property
     def originals(self) -> Path:
+        """Every version of every fetched file."""
         return self.root / "originals"
 
     @property
     def tables(self) -> Path:
+        """The assets' Parquet tables."""
         return self.root / "tables"
 
     @property
     def results(self) -> Path:
+        """The assets' JSON results."""
         return self.root / "results"
 
     @property
@@ -119,22 +122,27 @@ class Home:
 
     @property
     def ledger(self) -> Path:
+        """The ledger's database."""
         return self.root / "ledger.sqlite"
 
     @property
     def figures(self) -> Path:
+        """The PNG figures."""
         return self.root / "figures"
 
     @property
     def report(self) -> Path:
+        """The evaluation report."""
         return self.root / "evaluation_report.html"
 
     @property
     def models(self) -> Path:
+        """A folder for each model."""
         return self.root / "models"
 
     @property
     def index(self) -> Path:
+        """The search index's builds."""
         return self.root / "index"
 
     @property
@@ -149,10 +157,12 @@ class Home:
 
     @property
     def cache(self) -> Path:
+        """Vectors, checkpoints and listings, all of which can be made again."""
         return self.root / "cache"
 
     @property
     def dagster(self) -> Path:
+        """Dagster's settings and history."""
         return self.root / "dagster"
 
     def run_lock(self, run_id: str) -> FileLock:
