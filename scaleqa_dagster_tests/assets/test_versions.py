@@ -78,6 +78,15 @@ def test_versions_that_come_together_are_told_by_their_names_and_removed_togethe
     assert scaleqa("remove", "a_corrected.txt").out == "Removed: a.txt, a_corrected.txt\n"
 
 
+def test_another_kind_of_file_displaces_a_version_only_once_that_is_deleted(scaleqa, save, folder):
+    save(a=PLACARDS)
+    paragraphs = (f"<p>{each}</p>".replace("\n", "<br>") for each in ANONYMISED.split("\n\n"))
+    (folder / "b.html").write_text("".join(paragraphs), encoding="utf-8")
+    assert "one judgment in different words" in save().out and has_pram(scaleqa) == {"a.txt": True}
+    save(a=None)
+    assert has_pram(scaleqa) == {"b.html": False}
+
+
 def test_a_renamed_or_swapped_file_keeps_its_key(scaleqa, save, folder):
     save(a=OTHERS[0], b=OTHERS[1], c=PLACARDS)
     keys = scaleqa.keys()

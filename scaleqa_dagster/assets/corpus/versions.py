@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache, partial
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from scaleqa_dagster.assets.documents.corrections import read_correction_basis
@@ -27,6 +28,16 @@ class Copy(NamedTuple):
     sha256: str | None
     corrected: bool
     by_ocr: bool
+
+    @property
+    def kind(self) -> tuple[str, bool]:
+        """The file's suffix, and whether it is a scan."""
+        return PurePosixPath(self.row.file).suffix.lower(), self.by_ocr
+
+    @property
+    def is_named_as_later(self) -> bool:
+        """True if the file's name says that it is a corrected version."""
+        return bool(NAMED_AS_LATER.search(self.row.file))
 
 
 class Versions(NamedTuple):
@@ -120,8 +131,8 @@ def _serving(copies: list[Copy], wording: Callable[[str], str]) -> Copy:
     """Choose a person's correction, or else the newest version, and of its copies the first that is there."""
     if len(copies) == 1:
         return copies[0]
-    # OCR alone makes a scan's words differ, so it does not displace a typed text that is still there.
-    has_typed = any(not (copy.by_ocr or copy.row.vanished) for copy in copies)
+    # Another kind of file reads a little differently, so it does not displace the first that is still there.
+    present = sorted((copy for copy in copies if not copy.row.vanished), key=lambda copy: copy.by_ocr)
     versions: dict[str, list[Copy]] = defaultdict(list)
     for copy in copies:
         versions[wording(copy.row.key)].append(copy)
@@ -129,10 +140,10 @@ def _serving(copies: list[Copy], wording: Callable[[str], str]) -> Copy:
     def preference(version: list[Copy]) -> tuple[int, ...]:
         return (
             any(copy.corrected for copy in version),
-            not (has_typed and all(copy.by_ocr for copy in version)),
+            not present or any(copy.kind == present[0].kind or copy.is_named_as_later for copy in version),
             min(copy.row.arrival for copy in version),  # One more copy of an old version does not renew it.
             any(not copy.row.vanished for copy in version),
-            any(NAMED_AS_LATER.search(copy.row.file) for copy in version),
+            any(copy.is_named_as_later for copy in version),
         )
 
     return max(
