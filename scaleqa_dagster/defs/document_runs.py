@@ -93,11 +93,8 @@ class DocumentRun:
             raise UserError(self._explain(str(self._only_key), alone))
 
     def _update(self, asset: DocumentAsset, workers: Workers) -> Iterator[dg.MaterializeResult]:
-        started, instance, is_selected = (
-            time.perf_counter(),
-            self._context.instance,
-            asset.name in self._selected,
-        )
+        started, instance = time.perf_counter(), self._context.instance
+        is_selected = asset.name in self._selected
         green = keys_shown_as(instance, asset.name, self._rows, "MATERIALIZED")
         provenance = provenance_tags(instance, asset.code_version, asset.deps or [LISTING])
         counts: Counter[str] = Counter()
@@ -127,11 +124,8 @@ class DocumentRun:
 
     def _let_through(self, failures: dict[str, Failure]) -> bool:
         """Log the failed keys too if a backfill goes on to corpus assets, which it would else give up on."""
-        instance = self._context.instance
-        if not backfill_assets(instance, self._context.run) - {
-            LISTING,
-            *(each.name for each in self._assets),
-        }:
+        instance, before_the_corpus = self._context.instance, {LISTING, *(each.name for each in self._assets)}
+        if backfill_assets(instance, self._context.run) <= before_the_corpus:
             return False
         for asset in (each for each in self._assets if each.name in self._selected):
             provenance = provenance_tags(instance, asset.code_version, asset.deps or [LISTING])

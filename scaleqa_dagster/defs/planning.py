@@ -31,10 +31,8 @@ def plan_next_run(
     instance: dg.DagsterInstance, project: Project, goal: Goal, after: int = -1, retrain: bool = False
 ) -> PlannedRun | None:
     """Find the next run towards the goal, past position `after` in the order of the jobs."""
-    documents, listed = (
-        {asset.name: asset for asset in DOCUMENT_ASSETS},
-        cache(partial(read_listing, project.home)),
-    )
+    documents = {asset.name: asset for asset in DOCUMENT_ASSETS}
+    listed = cache(partial(read_listing, project.home))
 
     def is_due(name: str) -> bool:
         if name in documents:

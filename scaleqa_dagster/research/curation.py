@@ -143,13 +143,15 @@ def forget_source(project: Project, source: str, with_judgments: bool) -> tuple[
         )
     others = [scrape for scrape in history.scrapes if scrape.source != name]
     write_result(home.sources, history.model_copy(update={"scrapes": others}))
-    if with_judgments:
-        _tie_corrections_to_bytes(home, [key for key, row in rows.items() if row.source == name])
-        write_listing(home, [row for row in rows.values() if row.source != name])
-    return name, sum(row.source == name for row in rows.values())
+    own = {key for key, row in rows.items() if row.source == name}
+    fetched = own & home.stored_keys(RAW)
+    going = own if with_judgments else own - fetched  # Runs would else go on trying to fetch these.
+    _tie_corrections_to_bytes(home, going)
+    write_listing(home, [row for key, row in rows.items() if key not in going])
+    return name, len(fetched)
 
 
-def _tie_corrections_to_bytes(home: Home, keys: list[str]) -> None:
+def _tie_corrections_to_bytes(home: Home, keys: set[str]) -> None:
     """Note which file each correction is of, so that another file of that name cannot inherit it."""
     corrected = people.correction_hashes(home).keys() | people.field_correction_files(home).keys()
     for key in corrected.intersection(keys):

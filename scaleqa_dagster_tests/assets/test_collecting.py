@@ -122,6 +122,16 @@ def test_a_judgment_keeps_its_key_when_the_mirror_adds_its_other_row():
     assert len(rows) == 1
 
 
+def test_a_forgotten_site_is_asked_for_nothing_more(scaleqa, sites, fetch):
+    for site in (sites.mirror, sites.court, sites.archive):
+        site.fail("g.pdf", 404)
+    fetch("mirror")
+    scaleqa("forget", "mirror")
+    before = len(sites.mirror.requests)
+    fetch("")
+    assert len(sites.mirror.requests) == before and len(scaleqa.keys()) == 6
+
+
 def test_a_replaced_pdf_is_fetched_again_and_its_earlier_bytes_are_kept(scaleqa, sites, fetch):
     fetch("mirror")
     sites.replace("c.pdf", token_pdf("c, amended"))
