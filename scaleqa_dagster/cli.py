@@ -32,7 +32,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
         *(running.serve, research.search, research.ask, research.show),
         *(research.text, research.cites, research.cited_by, research.under),
     ],
-    "Curation": [curating.correct, curating.remove],
+    "Curation": [curating.correct, curating.correct_field, curating.remove, curating.forget],
 }
 for panel, commands in PANELS.items():
     for command in commands:
@@ -58,6 +58,7 @@ def _(home: HomeOption = None) -> None:
 
 
 def main() -> None:
+    """Run the command line, and show a user's mistake as one line with no traceback."""
     gc.set_threshold(50_000)  # Imports and rows make objects by the million, and hardly any cycles.
     log = logging.getLogger("scaleqa_dagster")
     log.setLevel(logging.INFO)

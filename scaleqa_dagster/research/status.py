@@ -7,8 +7,8 @@ from pydantic import BaseModel
 from scaleqa_dagster.assets.corpus.judgments import judgments_with_duplicates
 from scaleqa_dagster.assets.listing.sources import (
     Scrape,
+    incomplete_sources,
     read_source_history,
-    shrunken_sources,
     stalled_sources,
 )
 from scaleqa_dagster.assets.listing.table import read_listing
@@ -55,6 +55,7 @@ class Status(BaseModel, frozen=True):
     listed: int
     waiting: int
     duplicates: int
+    superseded: int  # Earlier versions of a judgment whose words have since changed.
     corrected: int
     removed: int
     searchable: int
@@ -101,7 +102,8 @@ def read_status(project: Project) -> Status:
         failed=failed,
         listed=len(rows),
         waiting=len(rows.keys() - read - {failure.key for failure in failed}),
-        duplicates=len(judgments) - coverage.total(),
+        duplicates=sum(bool(row.duplicate_of) and not row.superseded for row in judgments),
+        superseded=sum(row.superseded for row in judgments),
         corrected=len(correction_hashes(home).keys() & rows.keys()),
         removed=len(removed_keys(home) | withheld),
         searchable=index.judgments if index else 0,
@@ -112,7 +114,7 @@ def read_status(project: Project) -> Status:
         ],
         missing_by_year=Counter(sorted(str(day.year) if day else "undated" for day in missing)),
         sources=read_source_history(home).scrapes,
-        warnings=[*shrunken_sources(project), *stalled_sources(project), *read_warnings(project)],
+        warnings=[*incomplete_sources(project), *stalled_sources(project), *read_warnings(project)],
         model=index.models if index else None,
         model_reason=reasons.get(INTER),
         static_reason=reasons.get(STATIC),
