@@ -43,8 +43,8 @@ def keep(home: Home, index: Index, draft: Draft, replaces: str = "") -> Retained
 
 def all_retained(home: Home, index: Index, hidden: Collection[str], aside: bool = False) -> list[Retained]:
     """Give the answers that stand, or else those put aside, newest first. None quotes a hidden judgment."""
-    files = AnswerFiles(home)
-    return [_as_shown(index, each) for each in _visible(files.aside() if aside else files.standing(), hidden)]
+    stored = AnswerFiles(home).aside() if aside else AnswerFiles(home).standing()
+    return [_as_shown(index, each) for each in _visible(index, stored, hidden)]
 
 
 def damage_notes(home: Home) -> list[str]:
@@ -60,7 +60,7 @@ def retained_for(home: Home, index: Index, question: str, hidden: Collection[str
     newest: dict[tuple[str, ...], Stored] = {}
     for each in AnswerFiles(home).standing():
         newest.setdefault(tuple(words(each.kept.question)), each)
-    if not (stored := _visible(list(newest.values()), hidden)):
+    if not (stored := _visible(index, list(newest.values()), hidden)):
         return []
     questions = [each.kept.question for each in stored]
     scores = quick_similarity(index, question, questions)
@@ -84,9 +84,14 @@ def find_quotation(index: Index, quotation: Quotation) -> Source | None:
     return source_at(index, place, whole.start + span.start, whole.start + span.end) if span else None
 
 
-def _visible(stored: Sequence[Stored], hidden: Collection[str]) -> list[Stored]:
+def _visible(index: Index, stored: Sequence[Stored], hidden: Collection[str]) -> list[Stored]:
     """Leave out the answers that quote a removed judgment, and so may repeat it."""
-    return [each for each in stored if not any(source.judgment in hidden for source in each.kept.sources)]
+
+    def is_hidden(key: str) -> bool:
+        place = index.places_by_any_key.get(key)
+        return key in hidden or (place is not None and index.judgments[place].key in hidden)
+
+    return [each for each in stored if not any(is_hidden(source.judgment) for source in each.kept.sources)]
 
 
 def _as_shown(index: Index, stored: Stored) -> Retained:

@@ -52,6 +52,10 @@ class _Fault(Exception):
     """One request failed, which may be its own fault or the server's."""
 
 
+class _Truncated(_Fault):
+    """The server's count of tokens suggests that it cut the prompt."""
+
+
 class LanguageModel:
     """A client of the configured model, with a cache and a budget. Threads may share it."""
 
@@ -97,7 +101,12 @@ class LanguageModel:
             if not reply or (
                 reply.finish_reason == "length" and reply.token_limit < self.settings.reply_tokens
             ):
-                reply = self._chat(request, messages, schema)
+                try:
+                    reply = self._chat(request, messages, schema)
+                except _Truncated:
+                    # A prompt can have a context's length by chance. A longer one then has another count.
+                    longer, _ = _request(task, {**data, "padding": "0 0 0 0"}, shape)
+                    reply = self._chat(request, longer, schema, is_repeat=True)
         reply.require_whole()
         try:
             return shape.model_validate_json(reply.content or "")
@@ -173,7 +182,7 @@ class LanguageModel:
                 self._stopped = self._stopped or error
                 raise
 
-    def _chat(self, request: str, messages: Any, schema: Any) -> Reply:
+    def _chat(self, request: str, messages: Any, schema: Any, is_repeat: bool = False) -> Reply:
         most = self._most_tokens(messages, schema)
         with self._slots, self.replies.reserving(most):
             if self._stopped:
@@ -181,6 +190,8 @@ class LanguageModel:
             try:
                 reply, tokens = self._complete(messages, schema)
             except _Fault as fault:
+                if isinstance(fault, _Truncated) and not is_repeat:
+                    raise
                 raise self._blame(str(fault), messages, schema) from None
             self.replies.keep(request, reply.model_dump_json(), tokens)
         self._faults = 0
@@ -205,7 +216,7 @@ class LanguageModel:
         tokens = _tokens(completion.usage, "total_tokens") or self._most_tokens(messages, schema)
         if cut := _truncation(messages, completion.usage):
             self.replies.keep("", "", tokens)
-            raise _Fault(cut)
+            raise _Truncated(cut)
         choice = completion.choices[0]
         message = getattr(choice, "message", None)
         parts = _text(message, "content"), _text(message, "refusal"), _text(choice, "finish_reason")

@@ -285,6 +285,12 @@ def test_a_reply_to_a_prompt_that_the_server_cut_is_not_used_or_kept(server, ope
     assert ask(open_model(), long).answer
 
 
+def test_a_prompt_that_has_a_contexts_length_by_chance_is_answered_and_kept(server, open_model):
+    whole = {"question": "Why?", "answer": "Because."}
+    server.script = lambda _, data, __: chat(whole, prompt_tokens=4095 + len(data) ** 3)
+    assert ask(open_model()) == ask(open_model()) and len(server.requests) == 2
+
+
 def test_embeddings_need_no_index(open_model):
     first, second = open_model(embedding_model="vectors").embed(["a", "a" * 97])
     assert list(first) == list(second) == [1, 0]
