@@ -22,11 +22,12 @@ const drafted = document.querySelector("form[data-draft]");
 if (drafted) {
   const fields = [...drafted.querySelectorAll("input, textarea")];
   const form = JSON.stringify(fields.map((field) => field.defaultValue));
-  if (history.state?.form === form) {
-    fields.forEach((field, place) => (field.value = history.state.values[place]));
+  const [arrival] = performance.getEntriesByType("navigation");
+  const typed = arrival?.type !== "navigate" && sessionStorage.getItem(form);
+  if (typed) {
+    JSON.parse(typed).forEach((value, place) => (fields[place].value = value));
     drafted.closest("details")?.setAttribute("open", "");
-  }
-  for (const event of ["input", "change"]) {
-    drafted.addEventListener(event, () => history.replaceState({ form, values: fields.map((field) => field.value) }, ""));
-  }
+  } else sessionStorage.removeItem(form);
+  drafted.addEventListener("input", () => sessionStorage.setItem(form, JSON.stringify(fields.map((field) => field.value))));
 }
+document.querySelector('form[action="/logout"]')?.addEventListener("submit", () => sessionStorage.clear());
