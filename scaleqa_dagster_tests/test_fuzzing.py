@@ -8,7 +8,6 @@ from timeit import timeit
 
 import pytest
 
-from scaleqa_dagster.answering.voices import holding_log_odds, is_argument, is_question
 from scaleqa_dagster.casebase.cases import build_cases
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.errors import DocumentError, UserError
@@ -16,6 +15,9 @@ from scaleqa_dagster.law.citations.extraction import find_citations
 from scaleqa_dagster.law.citations.graph import build_citation_graph
 from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.law.record import read_record
+from scaleqa_dagster.law.voices.attribution import read_voices
+from scaleqa_dagster.law.voices.cues import speaker_of
+from scaleqa_dagster.law.voices.holdings import holding_log_odds, is_question
 from scaleqa_dagster.retrieval.query.filters import statute_titles
 from scaleqa_dagster.retrieval.query.marks import find_marks
 from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
@@ -67,7 +69,7 @@ def parse(tmp_path, tiny_model):
         chunks = chunk_judgment(text, str(tiny_model), 100)
         sentences = split_sentences(text, chunks)
         record = read_record(text, sentences)
-        build_cases("key", chunks, sentences, record)
+        build_cases("key", chunks, sentences, read_voices(text, sentences, record), record)
         build_citation_graph({"key": record})
         assert all(text.text[each.start : each.end] == each.text for each in (*chunks, *sentences))
         assert all(0 <= each.start <= each.end <= len(text.text) for each in record.evidence)
@@ -87,11 +89,11 @@ def parse(tmp_path, tiny_model):
             masked,
             holding_log_odds,
             is_question,
+            speaker_of,
             short_title,
             strip_archive_prefix,
         ):
             read(written)
-        is_argument(written, False)
         file_name(f"http://host/{written}")
         same_case_name(written, "Aa v. Bb")
         locate(written[:200], written)

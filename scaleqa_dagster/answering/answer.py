@@ -4,9 +4,13 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from scaleqa_dagster.answering.abstention import is_answered
+import numpy as np
+
+from scaleqa_dagster.answering.abstention import Support, mark_down, weigh_support
 from scaleqa_dagster.answering.case_retrieval import retrieve_cases
-from scaleqa_dagster.answering.models import Answer, Claim, Retained
+from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
+from scaleqa_dagster.answering.named_laws import judgments_with_named_laws
+from scaleqa_dagster.answering.precedence import disagreements
 from scaleqa_dagster.answering.quotes import select_quotes
 from scaleqa_dagster.answering.sentence_scores import Candidate, score_sentences
 from scaleqa_dagster.casebase.prompts import Unanswered
@@ -19,6 +23,10 @@ if TYPE_CHECKING:
 
 NEAREST = 5
 RETAINED = "retained"
+CLEAR_MARGIN = 0.08  # With less support than this, an answer is given with a warning.
+NO_VOICES = (
+    "This index does not know whose words a quote gives, so one may be a party's. `scaleqa run` adds that."
+)
 
 Writer = Callable[[], AbstractContextManager["LanguageModel"]]
 Claims = Generator[Claim, None, Answer]
@@ -35,9 +43,19 @@ def answer(
     if kept:
         return _as_answer(kept).model_copy(update={"nearest": found.results})
     result = Answer(answer=None, nearest=found.results, notes=found.notes)
+    named = judgments_with_named_laws(index, question)
+    if absent := [name for name, holders in named.items() if not holders.any()]:
+        return _declined(result, absent)
+    if named:
+        admitted = np.logical_and.reduce(list(named.values()))
+        ranking = ranking._replace(judgments=np.where(admitted, ranking.judgments, -np.inf))
     candidates = score_sentences(index, question, ranking, retrieve_cases(index, question, ranking))
-    if not is_answered(index, question, candidates):
-        return result
+    support = weigh_support(index, question, candidates)
+    if support.margin < 0:
+        return _declined(result, support.unknown, support.missing if candidates else list(named))
+    candidates = mark_down(candidates, support)
+    warnings = [*_doubts(support), *[NO_VOICES] * (not index.voices)]
+    result = result.model_copy(update={"notes": result.notes + warnings})
     if writer:
         result, is_settled = yield from _write(index, question, candidates, writer, result)
         if is_settled:
@@ -46,7 +64,54 @@ def answer(
         Claim(text=" ".join(each.quote.split()), source=each) for each in select_quotes(index, candidates)
     ]
     yield from claims
-    return _with_claims(result, claims)
+    return _quoted(question, result, claims, _doubts(support))
+
+
+def _declined(result: Answer, unknown: list[str], missing: Sequence[str] = ()) -> Answer:
+    """Decline, and name what the collection lacks."""
+    notes = [f"No judgment here mentions {_any_of(unknown)}."] if unknown else []
+    notes += [f"The nearest judgments do not mention {_any_of(missing)}."] if missing and not unknown else []
+    return result.model_copy(update={"lacking": unknown, "notes": result.notes + notes})
+
+
+def _doubts(support: Support) -> list[str]:
+    if support.margin >= CLEAR_MARGIN:
+        return []
+    lacked = [*support.unknown, *support.missing]
+    reason = f": the judgments quoted do not mention {_any_of(lacked)}" if lacked else ""
+    return [f"This may be a neighbouring point, and not the one asked{reason}."]
+
+
+def _any_of(words: Sequence[str]) -> str:
+    return " or ".join(f"“{word}”" for word in words)
+
+
+def _quoted(question: str, result: Answer, claims: list[Claim], doubts: list[str]) -> Answer:
+    """Join the quotes into the answer's text, each with who spoke, since the text is what gets copied."""
+    sources = [claim.source for claim in claims]
+    conflicts = list(disagreements(question, sources))
+    parts = [
+        " ".join([*[f"{each.lead_in} …"] * bool(each.lead_in), each.quote, f"[{number}] {_provenance(each)}"])
+        for number, each in enumerate(sources, start=1)
+    ]
+    text = " ".join(" ".join([*doubts, *conflicts, *parts]).split()) if parts else None
+    return result.model_copy(
+        update={"answer": text, "claims": claims, "sources": sources, "notes": result.notes + conflicts}
+    )
+
+
+def _provenance(source: Source) -> str:
+    """Say which court spoke, how the case ended, and what a reader must beware of."""
+    court = ", ".join(map(str, filter(None, [source.court, source.decided and source.decided.year])))
+    facts = [
+        court,
+        source.outcome != "other" and source.outcome,
+        source.voice == "quoted" and source.whose_words,
+    ]
+    said = "; ".join(
+        each[0].lower() + each[1:] if each == source.whose_words else each for each in facts if each
+    )
+    return " ".join(f"({each})" for each in [said, *source.cautions] if each)
 
 
 def _as_answer(kept: Retained) -> Answer:

@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from scaleqa_dagster.casebase.models import EXTRACTIVE
+from scaleqa_dagster.law.voices.models import Voice
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.search import Result
 
@@ -16,6 +17,10 @@ class Source(Heading, frozen=True):
     quote: str  # The judgment's clean text from `start` to `end`, but for a break between paragraphs.
     start: int
     end: int
+    voice: Voice | None = Field(default=None, description="Null if the index has no voices.")
+    whose_words: str | None = Field(default=None, description="The voice, with the text that is quoted.")
+    lead_in: str | None = Field(default=None, description="Earlier words that govern the quote.")
+    gist: str = Field(default="", description="The sentence of the quote that best answers the question.")
 
 
 class Claim(BaseModel, frozen=True):
@@ -51,4 +56,5 @@ class Answer(BaseModel, frozen=True):
         default=[], description="Answers that people kept for questions like this one."
     )
     nearest: list[Result] = []
+    lacking: list[str] = Field(default=[], description="What the question turns on, and no judgment has.")
     notes: list[str] = []

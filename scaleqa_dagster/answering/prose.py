@@ -11,10 +11,10 @@ from pydantic_core import from_json
 from scaleqa_dagster.answering.models import Claim
 from scaleqa_dagster.answering.quotes import source_at
 from scaleqa_dagster.answering.sentence_scores import Candidate
-from scaleqa_dagster.answering.voices import is_argument
 from scaleqa_dagster.casebase.prompts import ANSWER, AnswerReply, ClaimReply, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster.law.voices.cues import speaker_of
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
@@ -95,8 +95,10 @@ def _checked(index: Index, claim: ClaimReply, given: Given) -> Claim | None:
     if around:
         start, end = min(start, around[0].start), max(end, around[-1].end)
     source = source_at(index, judgment, start, end)
-    if is_argument(source.quote, False) or not _is_grounded(
-        claim.claim, f"{source.citation} {passage['text']}"
+    if (
+        speaker_of(source.quote) == "party"
+        or source.voice not in ("court", "quoted", None)
+        or not _is_grounded(claim.claim, f"{source.citation} {passage['text']}")
     ):
         return None
     return Claim(text=" ".join(re.sub(r"\[\d{1,2}\]", "", claim.claim).split()), source=source)

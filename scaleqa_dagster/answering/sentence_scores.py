@@ -5,19 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scaleqa_dagster.answering.alignment import term_alignment
 from scaleqa_dagster.answering.case_retrieval import RetrievedCase
-from scaleqa_dagster.answering.voices import holding_log_odds, is_argument, is_question
+from scaleqa_dagster.answering.precedence import court_rank
+from scaleqa_dagster.answering.sentences import Spoken, sentences_of
+from scaleqa_dagster.law.voices.lead_ins import is_left_open
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.reranking import Excerpt, excerpts, quick_similarity, reranker_logits
 from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
 
-SENTENCES_READ = 50
+SENTENCES_READ, SENTENCES_ENCODED = 44, 24
 # The weights were chosen on the development questions of docs/results.md.
 SIMILARITY_WEIGHT = 7
 PASSAGE_SIMILARITY_PENALTY = 0.5  # So that a sentence counts by how far it stands out from its passage.
-RERANKER_WEIGHT, COSINE_WEIGHT = 0.12, 4
+ALIGNMENT_WEIGHT = 3
+RERANKER_WEIGHT, COSINE_WEIGHT = 0.2, 4
 DISSENT_PENALTY, DOUBTED_PENALTY = 2, 1.5
+COURT_WEIGHT = 1  # For each step up the hierarchy.
+LEAD_IN_PENALTY = 1  # What it leads in to says more.
+UNSOURCED_PENALTY = 1  # For a quotation that may not be from a source of law.
 
 
 class Candidate(NamedTuple):
@@ -27,52 +34,58 @@ class Candidate(NamedTuple):
     sentence: Excerpt
     score: float  # A log of odds.
     logit: float  # The cross-encoder's logit. Minus infinity where it did not read the sentence.
+    cosine: float  # With the question, by the transformer. Likewise.
 
 
 def score_sentences(
     index: Index, question: str, ranking: Ranking, cases: Sequence[RetrievedCase]
 ) -> list[Candidate]:
-    """Score the court's own sentences in the retrieved cases, and give them best first."""
-    usable = [(case, sentence) for case in cases for sentence in _the_courts_sentences(index, case)]
+    """Score the sentences of the retrieved cases that may stand for the law, and give them best first."""
+    usable = [(case, *each) for case in cases for each in _authoritative(index, case)]
     if not usable:
         return []
-    texts = [sentence.text for _, sentence in usable]
+    texts = [sentence.text for _, sentence, _ in usable]
     scores = SIMILARITY_WEIGHT * quick_similarity(index, question, texts) + [
-        _prior(index, *each) for each in usable
+        _prior(index, case, spoken) for case, _, spoken in usable
     ]
+    scores += ALIGNMENT_WEIGHT * term_alignment(index, question, [sentence for _, sentence, _ in usable])
     if static := ranking.evidence.get("static"):
-        scores -= PASSAGE_SIMILARITY_PENALTY * static.passages[[case.passage for case, _ in usable]]
-    read = np.argsort(-scores, kind="stable")[:SENTENCES_READ]
-    logits, closer = np.full(len(usable), -np.inf), np.zeros(len(read))
+        scores -= PASSAGE_SIMILARITY_PENALTY * static.passages[[case.passage for case, *_ in usable]]
+    logits, cosines = np.full((2, len(usable)), -np.inf)
     if index.reranker:
+        read = np.argsort(-scores, kind="stable")[:SENTENCES_READ]
         logits[read] = reranker_logits(index, question, [texts[place] for place in read])
-        closer += RERANKER_WEIGHT * logits[read]
+        scores[read] += RERANKER_WEIGHT * (logits[read] - logits[read].min())
     if index.inter_encoder:
+        read = np.argsort(-scores, kind="stable")[:SENTENCES_ENCODED]
         vectors = index.inter_encoder.encode(
             [segment_text(texts[place], index.segmentations) for place in read], "document"
         )
-        closer += COSINE_WEIGHT * vectors @ ranking.evidence["model"].query
-    scores[read] += closer - closer.min()
-    weighed = [Candidate(case, sentence, scores[i], logits[i]) for i, (case, sentence) in enumerate(usable)]
+        cosines[read] = vectors @ ranking.evidence["model"].query
+        scores[read] += COSINE_WEIGHT * (cosines[read] - cosines[read].min())
+    weighed = [
+        Candidate(case, sentence, scores[at], logits[at], cosines[at])
+        for at, (case, sentence, _) in enumerate(usable)
+    ]
     return sorted(weighed, key=lambda each: -each.score)
 
 
-def _prior(index: Index, case: RetrievedCase, sentence: Excerpt) -> float:
-    judgment = index.judgments[case.judgment]
+def _prior(index: Index, case: RetrievedCase, sentence: Spoken) -> float:
+    judgment, voice = index.judgments[case.judgment], sentence.voice
     is_doubted = any(flag.treatment != "distinguished" and not flag.in_dissent for flag in judgment.flags)
-    dissenting = judgment.in_dissent(sentence.start, sentence.end)
     return (
         case.score
-        + holding_log_odds(sentence.text)
-        - DISSENT_PENALTY * dissenting
+        + voice.holding
+        + COURT_WEIGHT * court_rank(judgment.court)
+        - DISSENT_PENALTY * judgment.in_dissent(voice.start, voice.end)
         - DOUBTED_PENALTY * is_doubted
+        - LEAD_IN_PENALTY * is_left_open(sentence.text)
+        - UNSOURCED_PENALTY * (voice.voice == "quoted" and not voice.quoted_kind)
     )
 
 
-def _the_courts_sentences(index: Index, case: RetrievedCase) -> Iterator[Excerpt]:
-    issues, arguing = index.judgments[case.judgment].issues, False
+def _authoritative(index: Index, case: RetrievedCase) -> Iterator[tuple[Excerpt, Spoken]]:
+    spoken = {each.voice.start: each for each in sentences_of(index, case.passage, case.passage + 1)}
     for sentence in excerpts(index, [case.passage]):
-        arguing = is_argument(sentence.text, arguing)
-        is_issue = any(issue.start < sentence.end and sentence.start < issue.end for issue in issues)
-        if not (arguing or is_issue or is_question(sentence.text)):
-            yield sentence
+        if (each := spoken.get(sentence.start)) and each.voice.is_authority:
+            yield sentence, each

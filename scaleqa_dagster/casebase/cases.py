@@ -9,6 +9,7 @@ from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.law.citations.extraction import find_citations
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.law.statutes.extraction import find_statutes
+from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.text.models import Chunk, Sentence
 
 Cues = list[tuple[re.Pattern[str], float]]
@@ -27,32 +28,38 @@ ISSUE = _cues(
         r"\b(?:section|article|law|principle|burden|test|rule|entitled)\b": 0.5,
     }
 )
-HOLDING = _cues(
-    {
-        r"\b(?:i|we) (?:\w+ )?(?:hold|find|conclude|answer|affirm|dismiss|allow|set aside)\b": 3,
-        r"\b(?:my|our) (?:\w+ )?(?:view|opinion)\b|\b(?:am|are) of the (?:view|opinion)\b": 3,
-        r"\b(?:therefore|accordingly|hence|thus|it follows|it is (?:clear|settled|trite)|held)\b": 1.5,
-        r"\b(?:counsel|contend|submit|argue)": -2,
-    }
-)
 PROPER_NAME = re.compile(r"\b[A-Z][a-z]+(?: (?:of )?[A-Z][a-z]+){1,5}\b")
 FULL_SENTENCE_WORDS = 25
 MOST_ENTITIES = 12
 
 
 def build_cases(
-    key: str, chunks: Sequence[Chunk], sentences: Sequence[Sentence], record: CaseRecord
+    key: str,
+    chunks: Sequence[Chunk],
+    sentences: Sequence[Sentence],
+    voices: Sequence[SentenceVoice],
+    record: CaseRecord,
 ) -> list[Case]:
-    """Make a case of each chunk that has running text, with no language model."""
+    """Make a case of each chunk that has running text, with no language model.
+
+    Its answer is a sentence in which the court states law, and never a party's or a witness's.
+    """
     prose = defaultdict(list)
+    holdings: defaultdict[int, dict[str, float]] = defaultdict(dict)
+    stating_law = {
+        each.start: each.holding
+        for each in voices
+        if each.voice == "court" and each.is_authority and each.holding > 0
+    }
     for sentence in sentences:
         if sentence.prose:
             prose[sentence.chunk].append(sentence.text)
+        if sentence.prose and sentence.start in stating_law:
+            holdings[sentence.chunk][sentence.text] = stating_law[sentence.start] + _fullness(sentence.text)
     cases = []
     for chunk in (chunk for chunk in chunks if chunk.number in prose):
         question = max(prose[chunk.number], key=lambda text: _strength(text, ISSUE))
-        holding = {text: _strength(text, HOLDING) for text in prose[chunk.number] if text != question}
-        answer = max(holding, key=holding.__getitem__, default=None)
+        holding = {text: odds for text, odds in holdings[chunk.number].items() if text != question}
         cases.append(
             Case(
                 id=f"{key}#{fingerprint(chunk.start, chunk.text)[:8]}",
@@ -64,7 +71,7 @@ def build_cases(
                 question=question,
                 snippet=chunk.text,
                 entities=find_entities(chunk.text),
-                answer=answer if answer and holding[answer] > 1 else None,
+                answer=max(holding, key=holding.__getitem__, default=None),
                 laws=[statute.title for statute in record.statutes],
             )
         )
@@ -82,6 +89,9 @@ def find_entities(text: str) -> list[str]:
 
 def _strength(sentence: str, cues: Cues) -> float:
     """Score a sentence by its cue words. Among equals, a full sentence beats a short one."""
-    fullness = min(len(sentence.split()) / FULL_SENTENCE_WORDS, 1)
     lower = sentence.lower()
-    return sum(weight for pattern, weight in cues if pattern.search(lower)) + fullness
+    return sum(weight for pattern, weight in cues if pattern.search(lower)) + _fullness(sentence)
+
+
+def _fullness(sentence: str) -> float:
+    return min(len(sentence.split()) / FULL_SENTENCE_WORDS, 1)

@@ -136,12 +136,24 @@ def _closing_lines(answer: "Answer") -> list[str]:
 def _result_lines(results: Sequence["Result"]) -> list[str]:
     lines = [FICTIONAL, ""] * any(result.fictional for result in results)
     for rank, result in enumerate(results, start=1):
-        lines += [f"{rank}. {result.title}", *_place(dict(result)), "", _wrapped(result.text), ""]
+        lines += [f"{rank}. {result.title}", *_place(dict(result)), "", *_voiced_lines(result), ""]
     return lines
 
 
 def _source_lines(source: "Source", number: int) -> list[str]:
-    return [f"[{number}] {source.title}", *_place(dict(source)), _wrapped(f"“{source.quote}”")]
+    quote = " … ".join(filter(None, [source.lead_in, source.quote]))
+    whose = f"{source.whose_words}: " if source.whose_words else ""
+    return [f"[{number}] {source.title}", *_place(dict(source)), _wrapped(f"{whose}“{quote}”")]
+
+
+def _voiced_lines(result: "Result") -> list[str]:
+    """Give a passage with a label before each change of voice."""
+    cuts = [0, *(each.start for each in result.voices[1:]), len(result.text)]
+    parts = [
+        f"[{v.whose_words}] {result.text[a:b]}"
+        for v, a, b in zip(result.voices, cuts, cuts[1:], strict=False)
+    ]
+    return list(map(_wrapped, parts or [result.text]))
 
 
 def _link(link: "Link") -> str:

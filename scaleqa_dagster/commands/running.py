@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 class Export(StrEnum):
     cases = "cases"
     casebase = "casebase"
+    sentences = "sentences"
     triplets = "triplets"
     testset = "testset"
     citations = "citations"

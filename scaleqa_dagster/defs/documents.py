@@ -11,6 +11,7 @@ from scaleqa_dagster.assets.documents.extraction import (
     make_record,
     make_sentences,
     make_triplets,
+    make_voices,
 )
 from scaleqa_dagster.assets.documents.originals import fetch_original, source_stamps, stored_version
 from scaleqa_dagster.assets.documents.text import read_text
@@ -66,7 +67,21 @@ case_records = DocumentAsset(
     "Court, number, date, bench, parties, questions of law, statutes, cases cited and outcome.",
     deps=("judgment_text", "sentences"),
 )
-DOCUMENT_ASSETS = [raw_judgments, judgment_text, chunks, sentences, bm25_triplets, case_records]
+sentence_voices = DocumentAsset(
+    "sentence_voices",
+    make_voices,
+    "Whose words each sentence gives: the court, a party, a lower court, a witness or a quoted text.",
+    deps=("judgment_text", "sentences", "case_records"),
+)
+DOCUMENT_ASSETS = [
+    raw_judgments,
+    judgment_text,
+    chunks,
+    sentences,
+    bm25_triplets,
+    case_records,
+    sentence_voices,
+]
 
 
 class DocumentsConfig(RedoConfig):
@@ -75,7 +90,7 @@ class DocumentsConfig(RedoConfig):
     keys: list[str] = Field([], description="For a run with no partition. Empty: all that are out of date.")
 
 
-# One step for all six: Dagster would skip a second step, since events for single keys are no output.
+# One step for them all: Dagster would skip a second step, since events for single keys are no output.
 @dg.multi_asset(
     specs=[
         dg.AssetSpec(

@@ -59,6 +59,7 @@ def serving_models(
         "chunks",
         "sentences",
         "case_records",
+        "sentence_voices",
         "citation_graph",
         "casebase",
     ],

@@ -15,6 +15,11 @@ def phrases(*lists: str) -> str:
     return either(*(r"\s{1,3}".join(phrase.split()) for phrase in ",".join(lists).split(",")))
 
 
+def glued(*lists: str) -> str:
+    """A pattern like `phrases`, for text whose words an old OCR may have run together."""
+    return either(*(r"\s{0,2}".join(phrase.split()) for phrase in ",".join(lists).split(",")))
+
+
 def words(most: int) -> str:
     """A pattern for up to `most` words, each with the space after it."""
     return rf"(?:\w{{1,15}}\s){{0,{most}}}"

@@ -11,8 +11,8 @@ from scaleqa_dagster.law.opinions.outcome import Disposition, is_closing_line, r
 from scaleqa_dagster.law.opinions.questions import read_questions
 from scaleqa_dagster.law.opinions.reasoning import read_findings_and_conclusions, summarise
 from scaleqa_dagster.law.opinions.segmentation import read_opinions, sentences_within
-from scaleqa_dagster.law.opinions.voice import unquoted_sentences
 from scaleqa_dagster.law.statutes.extraction import locate_statutes
+from scaleqa_dagster.law.voices.quotations import unquoted_sentences
 from scaleqa_dagster.text.models import JudgmentText, Sentence
 
 T = TypeVar("T")

@@ -16,6 +16,8 @@ from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import atomic_path, write_text
 from scaleqa_dagster.home.tables import query, read_rows
+from scaleqa_dagster.law.voices.models import SentenceVoice
+from scaleqa_dagster.text.models import Sentence
 from scaleqa_dagster.training.models import Triplet
 
 Rows = Iterator[dict[str, Any]]
@@ -41,6 +43,21 @@ def export_triplets(project: Project) -> Rows:
             split = judgment.split if judgment else split_of(key, project.settings.splits)
             for triplet in read_rows(project.home.table("bm25_triplets", key), Triplet):
                 yield {"file": row.file, "split": split, **dict(triplet)}
+
+
+def export_sentences(project: Project) -> Rows:
+    """Yield each sentence of each file's body and footnotes, with its voice."""
+    home = project.home
+    for key, row in _listed(project, "sentence_voices").items():
+        sentences = {each.start: each for each in read_rows(home.table("sentences", key), Sentence)}
+        for voice in read_rows(home.table("sentence_voices", key), SentenceVoice):
+            if (sentence := sentences.get(voice.start)) and sentence.end == voice.end:
+                yield {
+                    "file": row.file,
+                    "key": key,
+                    "page": sentence.page,
+                    "text": sentence.text,
+                } | voice.model_dump()
 
 
 def export_casebase(project: Project) -> Rows:
@@ -97,6 +114,7 @@ def _listed(project: Project, asset: str) -> dict[str, Listed]:
 EXPORTS: dict[str, Callable[[Project], Rows]] = {
     "cases": export_cases,
     "casebase": export_casebase,
+    "sentences": export_sentences,
     "triplets": export_triplets,
     "testset": export_test_set,
     "citations": export_citations,

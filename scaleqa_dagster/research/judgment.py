@@ -19,6 +19,7 @@ from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.law.models import Edge, Treatment
+from scaleqa_dagster.law.voices.stretches import Stretch, join_voices
 from scaleqa_dagster.retrieval.evidence.dense import StaticVectors, TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
@@ -58,6 +59,7 @@ class Judgment(Heading, frozen=True):
     similar: list[Heading]
     footnotes: list[Footnote]
     body: Span
+    voices: list[Stretch] = []  # Whose words each part of the text gives.
 
     def page_at(self, offset: int) -> int | None:
         """Give the page on which this offset of the text lies, or None if there are no pages."""
@@ -100,6 +102,7 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
         standing=Standing(dissents=indexed.dissents, flags=indexed.flags),
         footnotes=text.footnotes,
         body=text.body,
+        voices=join_voices(index.voices_within(place, 0, len(text.text)), 0, len(text.text)),
         corrected=text.corrected,
         ocr_pages=text.ocr_pages,
         original=original.suffix[1:] if original else None,

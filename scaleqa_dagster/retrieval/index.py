@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from scaleqa_dagster.errors import NoIndex, UserError
 from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER, OnnxModel
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder, query_encoder
@@ -22,6 +23,7 @@ from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment, pass
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.segmentation import Segmentations
+from scaleqa_dagster.retrieval.voices import Voices
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Index:
     models: Path
     judgments: list[IndexedJudgment]
     passages: pa.Table
+    voices: Voices | None  # None if the build is older than sentence_voices.
     bounds: np.ndarray  # Where each judgment's passages start, and where the last one's end.
     segmentations: Segmentations
     static_encoder: StaticEncoder | None
@@ -70,6 +73,7 @@ class Index:
             models=home.models,
             judgments=judgments,
             passages=pa.ipc.open_file(pa.memory_map(str(folder / "passages.arrow"))).read_all(),
+            voices=Voices.load(folder, manifest.passages),
             bounds=context.bounds,
             segmentations=context.segmentations,
             static_encoder=context.static_encoder,
@@ -119,6 +123,15 @@ class Index:
         first, end = self.bounds[judgment : judgment + 2]
         starts = self.passages["start"][first:end].to_numpy()
         return first + max(int(np.searchsorted(starts, offset, "right")) - 1, 0)
+
+    def voices_within(self, judgment: int, start: int, end: int) -> list[SentenceVoice]:
+        """Give the voices of the judgment's sentences that overlap a span, or none if the index has none."""
+        if not self.voices:
+            return []
+        # A long sentence may have started in the passage before.
+        first = max(self.passage_at(judgment, start) - 1, self.bounds[judgment])
+        near = self.voices.of_passages(first, self.passage_at(judgment, end - 1) + 1)
+        return [each for each in near if each.start < end and start < each.end]
 
     def best_passages(self, judgment: int, scores: np.ndarray, count: int) -> np.ndarray:
         """Give the numbers of the judgment's highest-scoring passages, best first."""

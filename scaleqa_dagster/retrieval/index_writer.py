@@ -4,6 +4,7 @@ import json
 import uuid
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -16,6 +17,7 @@ from scaleqa_dagster.retrieval.evidence.protocol import Corpus, IndexContext
 from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment, passage_bounds
 from scaleqa_dagster.retrieval.manifest import LAYOUT, MANIFEST, InService, Manifest, read_manifest
 from scaleqa_dagster.retrieval.segmentation import Segmentations, segmented_words
+from scaleqa_dagster.retrieval.voices import VOICES_FILE
 from scaleqa_dagster.settings import Settings
 
 
@@ -26,10 +28,12 @@ def build_index(
     segmentations: Segmentations,
     models: InService,
     settings: Settings,
+    voices: pa.Table | None = None,
 ) -> Manifest:
     """Write a new build of the index, put it in service, and delete the earlier ones.
 
     `passages` has text, page, start, end, part, sentences, and its case's question and entities.
+    `voices` has the rows of sentence_voices, each with its passage's number.
     """
     bounds = passage_bounds(judgments)
     segmented = [segmented_words(text, segmentations) for text in passages["text"].to_pylist()]
@@ -56,8 +60,9 @@ def build_index(
     with atomic_path(home.index / manifest.folder) as folder:
         folder.mkdir()
         (folder / "judgments.json").write_bytes(JUDGMENTS.dump_json(list(judgments)))
-        with pa.ipc.new_file(str(folder / "passages.arrow"), passages.schema) as writer:
-            writer.write(passages.combine_chunks())
+        _write_table(folder / "passages.arrow", passages)
+        if voices is not None:
+            _write_table(folder / VOICES_FILE, voices)
         (folder / "splits.json").write_text(json.dumps(segmentations))
         context = IndexContext(folder, bounds, segmentations, static_encoder, inter_encoder)
         for kind in KINDS:
@@ -67,3 +72,8 @@ def build_index(
         if path.name not in (MANIFEST, manifest.folder):
             delete(path)
     return manifest
+
+
+def _write_table(path: Path, table: pa.Table) -> None:
+    with pa.ipc.new_file(str(path), table.schema) as writer:
+        writer.write(table.combine_chunks())

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.law.voices.stretches import Stretch, join_voices
 from scaleqa_dagster.retrieval.evidence.kinds import fuse
 from scaleqa_dagster.retrieval.evidence.scores import Scores
 from scaleqa_dagster.retrieval.index import Index
@@ -22,6 +23,7 @@ from scaleqa_dagster.retrieval.reranking import RERANK_DEPTH, rerank
 LONGEST_QUERY = 20_000
 # A pasted paragraph has quotation marks of its own, which its writer did not mean as a demand.
 MOST_WORDS_BESIDE_A_PHRASE = 25
+HOLDING_WEIGHT = 4  # On the share of a passage in which the court states law, beside its fused score.
 
 
 class Result(Heading, frozen=True):
@@ -33,6 +35,7 @@ class Result(Heading, frozen=True):
     start: int
     end: int
     marks: Marks  # Spans of `text` that match the query.
+    voices: list[Stretch] = []  # Whose words `text` gives, by offsets into it. Empty if the index has none.
 
 
 class Found(BaseModel, frozen=True):
@@ -116,16 +119,22 @@ def rank_by_scores(
 
 
 def top_results(index: Index, query: str, ranking: Ranking, count: int, skip: int = 0) -> Found:
-    """Give the best judgments, each with its best passage."""
+    """Give the best judgments, each with its best passage: a holding rather than a recital."""
     results, phrases = [], _phrases(query)
+    scores = ranking.passages + (HOLDING_WEIGHT * index.voices.holding_shares if index.voices else 0)
     for place in ranking.top(skip + count)[skip:]:
-        passage = index.passage(index.best_passages(place, ranking.passages, 1)[0])
+        passage = index.passage(index.best_passages(place, scores, 1)[0])
         results.append(
             Result(
                 **dict(index.judgments[place].heading(passage["start"], passage["end"])),
                 **passage,
                 score=round(float(ranking.judgments[place]), 4),
                 marks=find_marks(passage["text"], query, phrases, index.segmentations),
+                voices=join_voices(
+                    index.voices_within(place, passage["start"], passage["end"]),
+                    passage["start"],
+                    passage["end"],
+                ),
             )
         )
     return Found(results=results, notes=ranking.notes)

@@ -1,5 +1,6 @@
 """The pages on which lawyers search, ask and read."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 
 from scaleqa_dagster.errors import UserError, describe_invalid
 from scaleqa_dagster.law.models import CaseType, Outcome
+from scaleqa_dagster.law.voices.stretches import Stretch
 from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.retrieval.query.filters import Filters, judges_of
@@ -37,6 +39,7 @@ class Piece(NamedTuple):
     chosen: bool
     marked: bool
     dissent: bool
+    voice: Stretch | None  # The stretch that it lies in, unless that is the court's.
 
 
 def page_routes(library: Library) -> APIRouter:
@@ -164,12 +167,23 @@ def _read(kind: type[Asked], request: Request) -> Asked:
 def _pieces(judgment: Judgment, start: int, end: int, marks: list[tuple[int, int]]) -> Iterator[Piece]:
     pages = {offset: number for number, offset in enumerate(judgment.page_starts, start=1)}
     dissents = [(span.start, span.end) for span in judgment.standing.dissents]
-    edges = {0, len(judgment.text), start, end, *pages, *(cut for span in marks + dissents for cut in span)}
+    others = [each for each in judgment.voices if each.voice != "court"]
+    voiced = [(each.start, each.end) for each in others]
+    edges = {
+        0,
+        len(judgment.text),
+        start,
+        end,
+        *pages,
+        *(cut for span in marks + dissents + voiced for cut in span),
+    }
     for first, last in pairwise(sorted(edge for edge in edges if edge <= len(judgment.text))):
         chosen, marked, dissent = (
             any(a <= first < b for a, b in spans) for spans in ([(start, end)], marks, dissents)
         )
-        yield Piece(judgment.text[first:last], first, pages.get(first), chosen, marked, dissent)
+        at = bisect_right(others, first, key=lambda each: each.end)
+        voice = others[at] if at < len(others) and others[at].start <= first else None
+        yield Piece(judgment.text[first:last], first, pages.get(first), chosen, marked, dissent, voice)
 
 
 def _with_the_gaps(years: dict[int | None, dict[str | None, int]]) -> list[tuple[str, dict[str | None, int]]]:

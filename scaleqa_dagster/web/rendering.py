@@ -1,7 +1,7 @@
 """Templates, and what they are given to work with. Every value is escaped."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from fastapi.responses import HTMLResponse, StreamingResponse
 from jinja2 import Environment, FileSystemLoader
 
+from scaleqa_dagster.law.voices.stretches import Stretch
 from scaleqa_dagster.retrieval.judgments import spelt_out
 from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF
 
@@ -30,6 +31,16 @@ def marked(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, b
     return ((text[start:end], place % 2 == 1) for place, (start, end) in enumerate(pairwise(cuts)))
 
 
+def voiced(
+    text: str, marks: Sequence[tuple[int, int]], stretches: Sequence[Stretch]
+) -> Iterator[tuple[Stretch | None, Iterator[tuple[str, bool]]]]:
+    """Cut the text at each change of voice, and each part as `marked` does."""
+    cuts = [0, *(each.start for each in stretches[1:]), len(text)]
+    for stretch, (start, end) in zip_longest(stretches, pairwise(cuts)):
+        inside = [(max(a, start) - start, min(b, end) - start) for a, b in marks if a < end and start < b]
+        yield stretch, marked(text[start:end], inside)
+
+
 templates = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, auto_reload=False
 )
@@ -37,7 +48,7 @@ templates.filters["day"] = spelt_out
 templates.globals.update(
     address=address,
     judgment_address=judgment_address,
-    marked=marked,
+    voiced=voiced,
     quotations=lambda sources: [(source.key, source.quote) for source in sources],
     DISSENT=DISSENT,
     NO_FLAG_IS_NO_PROOF=NO_FLAG_IS_NO_PROOF,

@@ -2,8 +2,8 @@ import json
 import threading
 
 import pytest
-
 from scaleqa_dagster.answering.voices import is_argument
+
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.retrieval.standing import DISSENT
 from scaleqa_dagster_tests.chat_server import error, streamed

@@ -33,6 +33,7 @@ from scaleqa_dagster.home.files import atomic_path, delete
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query, views
 from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.text.models import Chunk, Sentence
 
 # Those that decide a language model's replies.
@@ -46,7 +47,8 @@ def make_cases(document: Document, writer: Writer | None = None) -> Output:
     (read,) = document.read("case_records", CaseRecord)
     record = writer.record(read, document.text()) if writer else WrittenRecord(**dict(read))
     chunks, sentences = document.read("chunks", Chunk), document.read("sentences", Sentence)
-    cases = build_cases(document.row.key, chunks, sentences, record)
+    voices = document.read("sentence_voices", SentenceVoice)
+    cases = build_cases(document.row.key, chunks, sentences, voices, record)
     if writer:
         cases = writer.cases(cases, record)
         stored = StoredRecord(**dict(record), written_from=fingerprint([read]))
@@ -61,7 +63,7 @@ CASES = DocumentAsset(
     "cases",
     make_cases,
     "One judgment's share of the casebase. It is no Dagster asset, but is cached so that it is made once.",
-    deps=("judgment_text", "chunks", "sentences", "case_records"),
+    deps=("judgment_text", "chunks", "sentences", "case_records", "sentence_voices"),
     settings=REPLY_SETTINGS,
 )
 

@@ -1,11 +1,14 @@
-"""chunks, sentences, bm25_triplets and case_records: what is drawn from one judgment's text.
+"""What is drawn from one judgment's text: its chunks, sentences, triplets, record and voices.
 
 Libraries that are slow to import are imported by the function that needs them, in its worker process.
 """
 
+from collections import Counter
+
 from scaleqa_dagster.assets.documents.document import PREVIEW_CHARACTERS, Document
 from scaleqa_dagster.engine.document_cache import Output
 from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.text.models import Chunk, Sentence
 from scaleqa_dagster.training.models import Triplet
 
@@ -67,3 +70,14 @@ def make_record(document: Document) -> Output:
         "cases cited": len(record.cases_cited),
     }
     return Output(document.write("case_records", CaseRecord, [record]), metadata)
+
+
+def make_voices(document: Document) -> Output:
+    """Work out whose words each sentence gives."""
+    from scaleqa_dagster.law.voices.attribution import read_voices
+
+    (record,) = document.read("case_records", CaseRecord)
+    voices = read_voices(document.text(), document.read("sentences", Sentence), record)
+    counts = Counter(each.voice for each in voices)
+    metadata = {f"sentences: {voice}": count for voice, count in counts.items()}
+    return Output(document.write("sentence_voices", SentenceVoice, voices), dict(metadata))

@@ -35,6 +35,14 @@ WITH prose AS (
 SELECT key, text, page, start, "end", part, coalesce(spans, []) AS sentences, question, entities
 FROM chunks JOIN {DISTINCT} USING (key) LEFT JOIN prose USING (key, number) LEFT JOIN cases USING (key, text)
 ORDER BY key, number"""
+VOICES = f"""
+WITH passages AS (
+    SELECT key, start, row_number() OVER (ORDER BY key, number) - 1 AS passage
+    FROM chunks JOIN {DISTINCT} USING (key)
+)
+SELECT passage, voices.* EXCLUDE (key) FROM sentence_voices AS voices
+ASOF JOIN passages ON voices.key = passages.key AND voices.start >= passages.start
+ORDER BY passage, voices.start"""
 NO_CASES = """
 CREATE VIEW casebase AS
 SELECT '' AS judgment, '' AS snippet, 0 AS start, '' AS question, [''] AS entities WHERE false"""
@@ -55,7 +63,13 @@ def build_search_index(project: Project) -> Built:
     if selection is None:
         raise UserError("The result of serving_models is gone, so materialise that first.")
     manifest = build_index(
-        home, judgments, passages.drop_columns("key"), segmentations, selection.in_service, project.settings
+        home,
+        judgments,
+        passages.drop_columns("key"),
+        segmentations,
+        selection.in_service,
+        project.settings,
+        _voices(home),
     )
     write_result(home.result(INDEX), IndexSummary(judgments=manifest.judgments, models=selection.description))
     metadata = {
@@ -79,6 +93,13 @@ def _passages(home: Home) -> pa.Table:
         if not has_cases:
             database.execute(NO_CASES)
         return database.sql(PASSAGES).to_arrow_table()
+
+
+def _voices(home: Home) -> pa.Table | None:
+    if not home.stored_keys("sentence_voices"):
+        return None
+    with views(home, "chunks", "sentence_voices", JUDGMENTS) as database:
+        return database.sql(VOICES).to_arrow_table()
 
 
 def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:

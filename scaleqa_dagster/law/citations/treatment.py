@@ -3,8 +3,8 @@
 import re
 
 from scaleqa_dagster.law.models import Treatment
-from scaleqa_dagster.law.opinions.voice import SUBMISSION
 from scaleqa_dagster.law.patterns import any_case, either, phrases, words
+from scaleqa_dagster.law.voices.cues import SUBMISSION
 
 # Names are replaced by one character each, so that a pattern can tell which case a verb belongs to.
 _CASE = "§"

@@ -3,8 +3,8 @@
 import re
 from enum import Enum, auto
 
-from scaleqa_dagster.law.opinions.voice import SUBMISSION
 from scaleqa_dagster.law.patterns import any_case, clause, either, phrases, words
+from scaleqa_dagster.law.voices.cues import SUBMISSION
 
 
 class Order(Enum):

@@ -2,8 +2,8 @@
 
 import re
 
-from scaleqa_dagster.law.opinions.voice import SUBMISSION
 from scaleqa_dagster.law.patterns import any_case, either, phrases, words
+from scaleqa_dagster.law.voices.cues import SUBMISSION
 from scaleqa_dagster.text.models import Sentence
 
 _QUALIFIER = phrases("therefore, also, accordingly, do, would, must, can, cannot, not, further")

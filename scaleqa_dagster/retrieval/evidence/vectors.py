@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,11 @@ class Vectors:
     def load(cls, folder: Path) -> "Vectors":
         """Map the stored vectors into memory."""
         return cls(*load_arrays(folder, "passages", "judgments", "crowding"))
+
+    @cached_property
+    def centroid(self) -> np.ndarray:
+        """The mean of the passages' vectors. A query's product with it is its mean cosine with them."""
+        return self.passages.mean(axis=0)
 
     def save(self, folder: Path) -> None:
         """Write the vectors into the folder."""

@@ -1,0 +1,51 @@
+"""How much of a question a sentence and its neighbours cover, word by word."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, WORD, stem
+from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
+from scaleqa_dagster.retrieval.reranking import Excerpt
+from scaleqa_dagster.retrieval.segmentation import segmented_words
+from scaleqa_dagster.training.bm25 import idf
+
+CHANCE_COSINE = 0.25  # Some word of any sentence comes this near.
+MOST_TERMS = 60
+
+
+def content_words(index: Index, question: str) -> dict[str, str]:
+    """Give the question's terms, each with the word as it was typed."""
+    return {
+        stem(word): typed
+        for typed in WORD.findall(question)
+        for word in segmented_words(typed, index.segmentations).split()
+        if word not in STOP_WORDS and stem(word) not in FUNCTION_WORDS and len(word) > 1
+    }
+
+
+def term_alignment(index: Index, question: str, sentences: Sequence[Excerpt]) -> np.ndarray:
+    """Give each sentence the IDF-weighted mean of each question word's best static cosine in its window.
+
+    This is ColBERT's MaxSim on static vectors. The window is the sentence with the one on either side,
+    since a rule often leaves its subject to the sentence before.
+    """
+    asked = dict(list(content_words(index, question).items())[:MOST_TERMS])
+    if not (asked and index.static_encoder):
+        return np.zeros(len(sentences))
+    vocabulary = {"": 0}
+    numbers = [
+        [0, *(vocabulary.setdefault(word, len(vocabulary)) for word in words if word not in STOP_WORDS)]
+        for words in (segmented_words(each.text, index.segmentations).split() for each in sentences)
+    ]
+    encode = index.static_encoder.encode
+    cosines = encode(list(vocabulary)) @ encode([word.lower() for word in asked.values()]).T
+    own = np.array([cosines[each].max(axis=0) for each in numbers]).clip(CHANCE_COSINE)
+    follows = np.diff([each.passage for each in sentences])[:, None] == 0
+    best = own.copy()
+    best[1:] = np.maximum(best[1:], own[:-1] * follows)
+    best[:-1] = np.maximum(best[:-1], own[1:] * follows)
+    counts = [np.count_nonzero(index.words.passage_terms.scores([term])) for term in asked]
+    weights = idf(np.array(counts), len(index.passages))
+    return best @ weights / weights.sum()

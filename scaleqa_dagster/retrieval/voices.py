@@ -1,0 +1,43 @@
+"""Whose words the index's sentences give, as search and answers look it up."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from scaleqa_dagster.law.voices.models import SentenceVoice
+
+VOICES_FILE = "voices.arrow"
+
+
+class Voices:
+    """The rows of sentence_voices, each with the number of the passage in which it starts, in order."""
+
+    def __init__(self, table: pa.Table, passages: int) -> None:
+        self._passages = table["passage"].to_numpy()
+        self._table = table.drop_columns("passage")
+        self._bounds = np.searchsorted(self._passages, np.arange(passages + 1))
+
+    @classmethod
+    def load(cls, folder: Path, passages: int) -> "Voices | None":
+        """Map a build's voices into memory, or give None if it was built without them."""
+        if not (file := folder / VOICES_FILE).exists():
+            return None
+        return cls(pa.ipc.open_file(pa.memory_map(str(file))).read_all(), passages)
+
+    def of_passages(self, first: int, end: int) -> list[SentenceVoice]:
+        """Give the voices of the sentences that start in a range of passages."""
+        rows = self._table[self._bounds[first] : self._bounds[end]].to_pylist()
+        return [SentenceVoice.model_validate(row) for row in rows]
+
+    @cached_property
+    def holding_shares(self) -> np.ndarray:
+        """For each passage, the share of its text in which the court or its authority states law."""
+        voice, asks, holding, start, end = (
+            self._table[name].to_numpy() for name in ("voice", "asks", "holding", "start", "end")
+        )
+        states_law = ((voice == "court") | (voice == "quoted")) & ~asks & (holding > 0)
+        count = len(self._bounds) - 1
+        whole = np.bincount(self._passages, end - start, count)
+        return np.bincount(self._passages, (end - start) * states_law, count) / np.maximum(whole, 1)
