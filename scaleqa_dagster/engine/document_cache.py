@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -59,21 +59,25 @@ class Failure(NamedTuple):
 
 
 def stale_documents(
-    project: Project, asset: DocumentAsset, keys: Collection[str], retry: bool = False, redo: bool = False
+    project: Project,
+    asset: DocumentAsset,
+    keys: Collection[str],
+    retry: bool = False,
+    redo: Container[str] = (),
 ) -> dict[str, str]:
     """Find the documents that can be made and are not current, each with the fingerprint of its inputs.
 
-    With `retry` those that failed count too, and with `redo` all do.
+    With `retry` those that failed count too, and those in `redo` always do.
     """
     records, stored = project.ledger.records(asset.name), project.home.stored_keys(asset.name)
     stale = {}
     for key, inputs in _inputs(project, asset, keys).items():
         record = records.get(key)
         if record and record.reason:
-            current = not retry and record.inputs == _failure_inputs(project, inputs, record.withheld)
+            current = not retry and record.inputs == _failure_inputs(project, asset, inputs, record.withheld)
         else:
             current = record is not None and record.inputs == inputs and key in stored
-        if redo or not current:
+        if key in redo or not current:
             stale[key] = inputs
     return stale
 
@@ -98,7 +102,7 @@ def update_documents(
     keys: Collection[str],
     run: Runner,
     retry: bool = False,
-    redo: bool = False,
+    redo: Container[str] = (),
 ) -> Iterator[Update]:
     """Make the stale documents. Yield first those left alone, and then the rest as they finish."""
     ledger = project.ledger
@@ -164,14 +168,16 @@ def _inputs(project: Project, asset: DocumentAsset, keys: Collection[str]) -> di
     }
 
 
-def _failure_inputs(project: Project, inputs: str, withheld: bool) -> str:
-    """Add what may lift a failure: a raised limit or an undone removal. Neither redoes other documents."""
-    return fingerprint(inputs, sorted(removed_keys(project.home)) if withheld else project.settings.limits)
+def _failure_inputs(project: Project, asset: DocumentAsset, inputs: str, withheld: bool) -> str:
+    """Add what may lift a failure without redoing other documents: code, a limit or an undone removal."""
+    lifting = sorted(removed_keys(project.home)) if withheld else project.settings.limits
+    return fingerprint(inputs, code_version(asset.make), lifting)
 
 
 def _failed(project: Project, asset: DocumentAsset, key: str, inputs: str, error: DocumentError) -> Record:
     withheld = isinstance(error, Withheld)
-    settled = None if isinstance(error, Unavailable) else _failure_inputs(project, inputs, withheld)
-    if not (version := asset.last_good_version(project.home, key)):
+    settled = None if isinstance(error, Unavailable) else _failure_inputs(project, asset, inputs, withheld)
+    version = None if withheld else asset.last_good_version(project.home, key)
+    if not version:
         delete(project.home.table(asset.name, key))
     return Record(asset.name, key, settled, version, str(error), withheld=withheld)

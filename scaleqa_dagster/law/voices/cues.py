@@ -149,7 +149,8 @@ _REASONS = any_case(
         "this court (?:is of|finds|holds|notes|observes|cannot|is not|is unable|has held|held)",
         "the court (?:observes|notes), (?:case|matter) (?:at|in) hand, (?:when|having) consider(?:ing|ed)",
         "in the (?:instant|present) (?:case|appeal|matter|application), (?:up)?on (?:a )?(?:careful )?perus",
-        r"(?:this|that|the said|the above|such an?) (?:\w+ )?(?:argument|contention|submission|objection|ground)",
+        r"(?:this|that|the said|the above|such an?) (?:\w+ )?"
+        r"(?:argument|contention|submission|objection|ground)",
         r"for the (?:\w+ )?reasons, no doubt, be that as it may",
     ),
     r"^(?:this|that|it)\s(?:is|could\sbe|may\sbe)\s(?:not\s|in)?(?:correct|true|so)\b",
