@@ -8,10 +8,12 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from scaleqa_dagster.answering.context import grow
 from scaleqa_dagster.answering.entailment import EntailmentModel, follows, load_entailment_model
 from scaleqa_dagster.answering.models import Claim, Source
 from scaleqa_dagster.answering.quotes import source_at
 from scaleqa_dagster.answering.sentence_scores import Candidate
+from scaleqa_dagster.answering.sentences import sentences_of
 from scaleqa_dagster.answering.writers import Writer
 from scaleqa_dagster.casebase.prompts import AnswerReply, ClaimReply, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.wording import locate
@@ -48,11 +50,12 @@ class Prose:
         unsourced = unproven = 0
         try:
             for written in self._written():
-                if not (source := self._source(written)):
+                if not (found := self._source(written)):
                     unsourced += 1
                     continue
+                source, is_qualified = found
                 text, quote = claim_as_shown(written.claim), " ".join(source.quote.split())
-                if text != quote and not (self._checker and follows(text, quote, self._checker)):
+                if text != quote and (is_qualified or not self._follows(text, source)):
                     text, unproven = quote, unproven + 1
                 if not any(each.source == source and text in (each.text, quote) for each in self.claims):
                     self.claims.append(Claim(text=text, source=source))
@@ -70,6 +73,10 @@ class Prose:
             )
         if not self.claims:
             self.notes.append("The answer is therefore quoted from the judgments.")
+
+    def _follows(self, claim: str, source: Source) -> bool:
+        premise = f"{source.lead_in or ''} {source.quote}"
+        return self._checker is not None and follows(claim, premise, self._checker)
 
     def _load_checker(self) -> None:
         try:
@@ -108,10 +115,11 @@ class Prose:
         if not done:
             self.notes.append("The language model found no answer in the passages that it was given.")
 
-    def _source(self, claim: ClaimReply) -> Source | None:
+    def _source(self, claim: ClaimReply) -> tuple[Source, bool] | None:
         """Find the claim's quote as whole sentences, if each could stand in a quoted answer.
 
-        So a quote cannot drop a "not", nor be counsel's argument or a question of law.
+        So a quote cannot drop a "not", nor be counsel's argument or a question of law. It gains what
+        it needs to be read alone. Also say whether that includes a later sentence, such as a "However".
         """
         if not 1 <= claim.source <= len(self._given) or len(claim.quote.split()) < FEWEST_QUOTED_WORDS:
             return None
@@ -125,7 +133,13 @@ class Prose:
             return None
         if any((judgment, each.start) not in self._quotable for each in run):
             return None
-        return source_at(self._index, judgment, run[0].start, run[-1].end)
+        first, stop = self._index.bounds[judgment : judgment + 2]
+        near = sentences_of(self._index, max(number - 1, first), min(number + 2, stop))
+        places = {each.voice.start: at for at, each in enumerate(near)}
+        opening, closing = (places[each.start] for each in (run[0], run[-1]))
+        start = near[grow(near, opening, 0, {})[0]].voice.start
+        end = near[grow(near, closing, 0, {})[-1]].voice.end
+        return source_at(self._index, judgment, start, end, near[opening].voice), end > run[-1].end
 
 
 def _passages_that_fit(

@@ -26,6 +26,7 @@ class Export(StrEnum):
 
     cases = "cases"
     casebase = "casebase"
+    sentences = "sentences"
     triplets = "triplets"
     testset = "testset"
     citations = "citations"

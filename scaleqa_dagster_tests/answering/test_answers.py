@@ -1,6 +1,6 @@
 import pytest
-
 from scaleqa_dagster.answering.voices import is_argument
+
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.retrieval.standing import DISSENT
 from scaleqa_dagster_tests.fictional import ARGUMENT, HOLDING, PDF, QUESTION
