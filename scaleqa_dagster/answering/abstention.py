@@ -6,21 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from scaleqa_dagster.answering.alignment import content_words
+from scaleqa_dagster.answering.key_terms import without
 from scaleqa_dagster.answering.sentence_scores import Candidate
 from scaleqa_dagster.retrieval.evidence.dense import TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.lexical import WORD, stem
 from scaleqa_dagster.retrieval.segmentation import segment_text
 from scaleqa_dagster.training.bm25 import idf
 
-TOP_JUDGMENTS, JUDGMENTS_WEIGHED = 3, 7
+TOP_JUDGMENTS = 3
 RARE = 0.05  # The share of judgments that a word may be in, and still be worth naming.
 MOST_WORDS_NAMED = 3
 # The weights and thresholds were chosen on the development questions of docs/results.md.
 LOGIT_WEIGHT = 0.01  # On the cross-encoder's logit, beside a cosine.
 UNKNOWN_WEIGHT = 2  # On the words that the whole collection lacks.
 LEAST_SUPPORT = 0.23
-LACK_PENALTY = 2  # In log-odds, on what one judgment lacks of the question.
 # With no transformer in service, the logit and the words' coverage decide.
 COVERAGE_WEIGHT = 6  # What it is worth, in logits, for a judgment to have all of the question's words.
 LEAST_LEXICAL_SUPPORT = 0.25
@@ -33,7 +32,6 @@ class Support(NamedTuple):
     margin: float  # By how much they pass the threshold. Below zero, the question is declined.
     unknown: list[str]  # The question's words that no judgment has, as typed.
     missing: list[str]  # Its rarer words that the best of the leading judgments lacks, rarest first.
-    lacks: dict[int, float]  # For each leading judgment, how much of the question it lacks.
 
 
 def weigh_support(index: Index, question: str, candidates: Sequence[Candidate]) -> Support:
@@ -44,22 +42,20 @@ def weigh_support(index: Index, question: str, candidates: Sequence[Candidate]) 
     """
     typed = content_words(index, question)
     if not typed:
-        return Support(-1, [], [], {})
+        return Support(-1, [], [])
     terms = np.array(list(typed))
     held = np.array([index.words.judgment_terms.scores([term]) > 0 for term in terms])
     unknown = terms[~held.any(axis=1)]
     if not candidates:
-        return Support(-1, [typed[term] for term in unknown][:MOST_WORDS_NAMED], [], {})
-    weighed = list(dict.fromkeys(each.case.judgment for each in candidates))[:JUDGMENTS_WEIGHED]
-    leading, lacks = weighed[:TOP_JUDGMENTS], {}
+        return Support(-1, [typed[term] for term in unknown][:MOST_WORDS_NAMED], [])
+    leading = list(dict.fromkeys(each.case.judgment for each in candidates))[:TOP_JUDGMENTS]
     logit = max(each.logit for each in candidates) if index.reranker else UNREAD_LOGIT
     weights = idf(held.sum(axis=1), len(index.judgments))
     if index.inter_encoder:
         likeness = max(each.cosine for each in candidates)
-        lacking = [unknown, *(terms[~held[:, judgment]] for judgment in weighed)]
+        lacking = [unknown, *(terms[~held[:, judgment]] for judgment in leading)]
         likeness, (beyond_all, *beyond_each) = _occlude(index, question, likeness, lacking)
-        lacks = dict(zip(weighed, beyond_each, strict=True))
-        lost = UNKNOWN_WEIGHT * beyond_all + min(beyond_each[:TOP_JUDGMENTS])
+        lost = UNKNOWN_WEIGHT * beyond_all + min(beyond_each)
         margin = likeness + LOGIT_WEIGHT * logit - lost - LEAST_SUPPORT
     else:
         coverage = (weights @ held[:, leading]).max() / weights.sum()
@@ -67,17 +63,7 @@ def weigh_support(index: Index, question: str, candidates: Sequence[Candidate]) 
     rarest = np.argsort(-weights, kind="stable")
     missing = [terms[at] for at in rarest if 0 < held[at].mean() <= RARE and not held[at, leading].any()]
     absent, lacked = ([typed[term] for term in some][:MOST_WORDS_NAMED] for some in (unknown, missing))
-    return Support(float(margin), absent, lacked, lacks)
-
-
-def mark_down(candidates: Sequence[Candidate], support: Support) -> list[Candidate]:
-    """Score the sentences again, so that a judgment that lacks what the question turns on falls behind."""
-    most = max(support.lacks.values(), default=0)
-    marked = [
-        each._replace(score=each.score - LACK_PENALTY * support.lacks.get(each.case.judgment, most))
-        for each in candidates
-    ]
-    return sorted(marked, key=lambda each: -each.score)
+    return Support(float(margin), absent, lacked)
 
 
 def _occlude(
@@ -90,11 +76,7 @@ def _occlude(
     vectors = index.evidence[TransformerVectors.name]
     assert index.inter_encoder and isinstance(vectors, TransformerVectors)
     question = segment_text(question, index.segmentations)
-    texts = [question, *(_without(question, terms) for terms in lacking)]
+    texts = [question, *(without(question, terms) for terms in lacking)]
     whole, *occluded = index.inter_encoder.encode(texts, "query")
     baseline = float(vectors.vectors.centroid @ whole)
     return (cosine - baseline) / (1 - baseline), [(1 - each @ whole) / (1 - baseline) for each in occluded]
-
-
-def _without(question: str, terms: Collection[str]) -> str:
-    return WORD.sub(lambda word: "" if stem(word[0].casefold()) in terms else word[0], question)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from scaleqa_dagster.answering.periods import without_asking_words
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS, WORD, stem
 from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
@@ -19,7 +20,7 @@ def content_words(index: Index, question: str) -> dict[str, str]:
     """Give the question's terms, each with the word as it was typed."""
     return {
         stem(word): typed
-        for typed in WORD.findall(question)
+        for typed in WORD.findall(without_asking_words(question))
         for word in segmented_words(typed, index.segmentations).split()
         if word not in STOP_WORDS and stem(word) not in FUNCTION_WORDS and len(word) > 1
     }

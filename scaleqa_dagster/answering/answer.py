@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scaleqa_dagster.answering.abstention import Support, mark_down, weigh_support
+from scaleqa_dagster.answering.abstention import Support, weigh_support
 from scaleqa_dagster.answering.case_retrieval import retrieve_cases
+from scaleqa_dagster.answering.key_terms import any_of, find_key_terms
 from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
 from scaleqa_dagster.answering.named_laws import judgments_with_named_laws
 from scaleqa_dagster.answering.precedence import disagreements
@@ -53,7 +54,6 @@ def answer(
     support = weigh_support(index, question, candidates)
     if support.margin < 0:
         return _declined(result, support.unknown, support.missing if candidates else list(named))
-    candidates = mark_down(candidates, support)
     warnings = [*_doubts(support), *[NO_VOICES] * (not index.voices)]
     result = result.model_copy(update={"notes": result.notes + warnings})
     if writer:
@@ -61,7 +61,8 @@ def answer(
         if is_settled:
             return result
     claims = [
-        Claim(text=" ".join(each.quote.split()), source=each) for each in select_quotes(index, candidates)
+        Claim(text=" ".join(each.quote.split()), source=each)
+        for each in select_quotes(index, candidates, find_key_terms(index, question))
     ]
     yield from claims
     return _quoted(question, result, claims, _doubts(support))
@@ -69,8 +70,8 @@ def answer(
 
 def _declined(result: Answer, unknown: list[str], missing: Sequence[str] = ()) -> Answer:
     """Decline, and name what the collection lacks."""
-    notes = [f"No judgment here mentions {_any_of(unknown)}."] if unknown else []
-    notes += [f"The nearest judgments do not mention {_any_of(missing)}."] if missing and not unknown else []
+    notes = [f"No judgment here mentions {any_of(unknown)}."] if unknown else []
+    notes += [f"The nearest judgments do not mention {any_of(missing)}."] if missing and not unknown else []
     return result.model_copy(update={"lacking": unknown, "notes": result.notes + notes})
 
 
@@ -78,12 +79,8 @@ def _doubts(support: Support) -> list[str]:
     if support.margin >= CLEAR_MARGIN:
         return []
     lacked = [*support.unknown, *support.missing]
-    reason = f": the judgments quoted do not mention {_any_of(lacked)}" if lacked else ""
+    reason = f": the judgments quoted do not mention {any_of(lacked)}" if lacked else ""
     return [f"This may be a neighbouring point, and not the one asked{reason}."]
-
-
-def _any_of(words: Sequence[str]) -> str:
-    return " or ".join(f"“{word}”" for word in words)
 
 
 def _quoted(question: str, result: Answer, claims: list[Claim], doubts: list[str]) -> Answer:

@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
+from scaleqa_dagster.answering.periods import period_asked_for
 from scaleqa_dagster.retrieval.evidence.scores import z_scores
 from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
 
@@ -19,6 +22,9 @@ JUDGMENT_LEXICAL_WEIGHT, JUDGMENT_FUSED_WEIGHT = 0.65, 0.15
 POSITION_WEIGHT = 2  # A court holds late in its judgment.
 LENGTH_PENALTY = 0.3  # A long judgment has more passages to choose from.
 QUESTION_WEIGHT, ENTITIES_WEIGHT = 1.5, 0.5  # On cosines.
+CIVIL_PENALTY = 5  # For a civil case, where the question is of crime.
+PERIOD_BONUS = 3  # For a passage with a length of time, where the question asks for one.
+CRIMINAL_TERMS = frozenset(terms("conviction accused acquittal prosecution indictment bail offence"))
 DEMANDED_BONUS = 4  # For a passage with a quoted phrase, or in a case that the question names.
 
 
@@ -48,6 +54,8 @@ def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[Retrie
     of_judgments = (
         JUDGMENT_LEXICAL_WEIGHT * by_words + JUDGMENT_FUSED_WEIGHT * by_rank - LENGTH_PENALTY * np.log(sizes)
     )
+    if CRIMINAL_TERMS.intersection(terms(question)):
+        of_judgments -= CIVIL_PENALTY * (index.words.judgment_terms.scores(sorted(CRIMINAL_TERMS)) <= 0)
     of_passages = (
         PASSAGE_DENSE_WEIGHT * meaning.passages
         + PASSAGE_LEXICAL_WEIGHT * evidence["words"].passages
@@ -55,6 +63,9 @@ def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[Retrie
     )
     position = (numbers - index.bounds[owners]) / sizes[owners]
     scores = of_judgments[owners] + of_passages[numbers] + POSITION_WEIGHT * position
+    if period := period_asked_for(question):
+        wordings = index.passages["wording"].take(numbers)
+        scores += PERIOD_BONUS * pc.match_substring_regex(wordings, period).to_numpy()
     best = np.argsort(-scores, kind="stable")[:TOP_CASES]
     scores[best[:CASES_COMPARED]] += _case_similarity(
         index, question, ranking, numbers[best[:CASES_COMPARED]]

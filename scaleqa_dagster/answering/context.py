@@ -26,15 +26,15 @@ def grow(sentences: Sequence[Spoken], seed: int, words: int, odds: Mapping[int, 
     their offsets, up to about so many words.
     """
     run = _completed(sentences, range(seed, seed + 1))
-    if _LEANS_BACK.match(sentences[seed].text) and _may_join(sentences, run.start - 1):
+    if _LEANS_BACK.match(sentences[seed].text) and _shares_its_voice(sentences, run.start - 1, run.start):
         run = _completed(sentences, range(run.start - 1, run.stop))
     while True:
         options = [
             (odds.get(sentences[at].voice.start, 0), wider)
             for at, beside in ((run.stop, run.stop - 1), (run.start - 1, run.start))
-            if _may_join(sentences, at) and _belongs(sentences, at, beside, odds)
+            if _shares_its_voice(sentences, at, beside) and _belongs(sentences, at, beside, odds)
             for wider in [_completed(sentences, range(min(at, run.start), max(at + 1, run.stop)))]
-            if _length(sentences, wider) <= words
+            if _length(sentences, wider) <= words and not is_lead_in(sentences[wider[-1]].text)
         ]
         if not options:
             return run
@@ -62,6 +62,10 @@ def _completed(sentences: Sequence[Spoken], run: range) -> range:
 
 def _may_join(sentences: Sequence[Spoken], at: int) -> bool:
     return 0 <= at < len(sentences) and sentences[at].voice.is_authority
+
+
+def _shares_its_voice(sentences: Sequence[Spoken], at: int, beside: int) -> bool:
+    return _may_join(sentences, at) and sentences[at].voice.voice == sentences[beside].voice.voice
 
 
 def _belongs(sentences: Sequence[Spoken], at: int, beside: int, odds: Mapping[int, float]) -> bool:

@@ -6,21 +6,14 @@ from datetime import date
 from itertools import combinations
 
 from scaleqa_dagster.answering.models import Source
+from scaleqa_dagster.answering.periods import period_asked_for, time_limits
 from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 
 _RANKS = {"Privy Council": 2, "Supreme Court": 1}
-LEAST_SHARED_TERMS, LEAST_SHARED_SHARE = 4, 0.6  # For two sentences to be about one thing.
-_DENIES = re.compile(r"(?i)\b(?:not(?! only)|no(?!\.| doubt)|cannot|never|neither)\b")
-_QUALIFIES = re.compile(r"(?i)\b(?:unless|except|only|if|but|without|until|alone|merely?)\b")
-_NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10} | {
-    "twelve": 12, "fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "sixty": 60, "ninety": 90
-}  # fmt: skip
-_TIME_LIMIT = re.compile(
-    rf"(?i)\bwithin (?:a period of )?(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)})[ ()\d]{{1,8}}"
-    r"(?P<unit>day|week|month|year)"
-)
-_ASKS_A_TIME = re.compile(r"(?i)\bhow (?:long|soon|many)|\btime\b|deadline|\bwithin\b|\bperiod\b")
+LEAST_SHARED_TERMS = 3  # For two sentences to be about one thing.
+_DENIES = re.compile(r"(?i)\b(?:not(?! only)|no(?!\.| doubt)|cannot|never|neither)((?:\s+\w+){1,6})")
+_QUALIFIES = re.compile(r"(?i)\b(?:unless|except|only|if|but|without|until)\b")
 
 
 def court_rank(court: str | None) -> int:
@@ -40,26 +33,21 @@ def by_precedence(sources: Sequence[Source]) -> list[Source]:
 def disagreements(question: str, sources: Sequence[Source]) -> Iterator[str]:
     """Yield a warning for each two quotes that give different time limits, or affirm and deny one thing."""
     for (first, one), (second, other) in combinations(enumerate(sources, start=1), 2):
-        limits = _time_limits(one.quote), _time_limits(other.quote)
-        if _ASKS_A_TIME.search(question) and all(limits) and limits[0].isdisjoint(limits[1]):
+        limits = time_limits(one.quote), time_limits(other.quote)
+        if period_asked_for(question) and all(limits) and limits[0].isdisjoint(limits[1]):
             yield f"[{first}] and [{second}] give different time limits. Check which applies."
-        elif _contradicts(one.gist, other.gist):
-            yield f"[{first}] and [{second}] seem to disagree: one denies what the other affirms."
+        elif one.key != other.key and _contradicts(question, one.gist, other.gist):
+            yield f"[{first}] and [{second}] may disagree: one denies what the other affirms."
 
 
-def _time_limits(quote: str) -> set[tuple[int, str]]:
-    return {
-        (_NUMBERS.get(count.lower()) or int(count), unit.lower())
-        for count, unit in _TIME_LIMIT.findall(" ".join(quote.split()))
-    }
+def _contradicts(question: str, one: str, other: str) -> bool:
+    """Say whether two sentences in the question's own words affirm and deny one of those words.
 
-
-def _contradicts(one: str, other: str) -> bool:
-    """A rule with an exception may be put either way round, so a qualified sentence contradicts nothing."""
-    if bool(_DENIES.search(one)) == bool(_DENIES.search(other)):
+    A rule with an exception may be put either way round, so a qualified sentence contradicts nothing.
+    """
+    asked = set(terms(question)) - FUNCTION_WORDS
+    shared = asked & set(terms(one)) & set(terms(other))
+    if len(shared) < max(LEAST_SHARED_TERMS, len(asked) / 2) or _QUALIFIES.search(f"{one} {other}"):
         return False
-    if _QUALIFIES.search(one) and _QUALIFIES.search(other):
-        return False
-    own, others = (set(terms(text)) - FUNCTION_WORDS for text in (one, other))
-    shared = len(own & others)
-    return shared >= max(LEAST_SHARED_TERMS, LEAST_SHARED_SHARE * min(len(own), len(others)))
+    denied = [_DENIES.findall(text) for text in (one, other)]
+    return not all(denied) and bool(shared.intersection(terms(" ".join(denied[0] + denied[1]))))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scaleqa_dagster.answering.case_retrieval import RetrievedCase
 from scaleqa_dagster.answering.context import grow
+from scaleqa_dagster.answering.key_terms import any_of, unmentioned
 from scaleqa_dagster.answering.models import Source
 from scaleqa_dagster.answering.precedence import by_precedence
 from scaleqa_dagster.answering.sentence_scores import Candidate
@@ -28,8 +29,12 @@ LEAST_TO_ADJOIN = 0.02  # As a share of the best sentence's.
 LOGIT_IN_COSINES = 0.02
 # How far a further quote's likeness to the question may fall behind the best one's: in silence, and at all.
 SLIGHTLY_BEHIND, TOO_FAR_BEHIND = 0.12, 0.3
+LEAST_HOLDING = 0.3
+SPARE_DOUBTS = 1  # A quote is left out if it has more doubts than this beyond the soundest one.
+NEARBY = 400  # Characters around a quote in which a word counts as mentioned.
 MOST_REPEATED = 0.6  # Many judgments quote one passage, and once is enough.
 FURTHER_OFF = "Less close to the question, and may be on another point."
+ONLY_FACTS = "On the facts of that case, and may state no rule."
 NOT_THE_COURTS = {
     "party": "A party's case, and not the court's view.",
     "lower court": "The lower court's view, and not this court's.",
@@ -43,9 +48,10 @@ class _Run(NamedTuple):
     seed: Candidate
     span: Span
     odds: float  # Of all its sentences.
+    states_law: bool
 
 
-def select_quotes(index: Index, candidates: Sequence[Candidate]) -> list[Source]:
+def select_quotes(index: Index, candidates: Sequence[Candidate], key_terms: dict[str, str]) -> list[Source]:
     """Choose up to three quotes greedily by their odds, and give the higher and later court's first."""
     odds: defaultdict[int, dict[int, float]] = defaultdict(dict)  # By judgment, and then by offset.
     for each in candidates:
@@ -60,6 +66,7 @@ def select_quotes(index: Index, candidates: Sequence[Candidate]) -> list[Source]
     surroundings = {case: _surroundings(index, case) for case in {seed.case for seed in seeds}}
     shown: list[_Run] = []
     sources: list[Source] = []
+    doubts: list[list[str]] = []
     while seeds and len(sources) < MOST_SOURCES:
         room = (WORDS_AN_ANSWER - sum(len(each.quote.split()) for each in sources)) / (
             MOST_SOURCES - len(sources)
@@ -80,17 +87,23 @@ def select_quotes(index: Index, candidates: Sequence[Candidate]) -> list[Source]
         source = source_at(
             index, judgment, run.span.start, run.span.end, Span(start=seed.start, end=seed.end)
         )
-        is_further_off = _lag(run.seed, shown[0].seed) > SLIGHTLY_BEHIND
-        sources.append(
-            source.model_copy(update={"cautions": source.cautions + [FURTHER_OFF] * is_further_off})
+        beside = (
+            each.text
+            for each in surroundings[run.seed.case]
+            if each.voice.is_authority and run.span.start - NEARBY < each.voice.start < run.span.end + NEARBY
         )
+        doubts.append(_doubts(run, shown[0], unmentioned(index, key_terms, " ".join(beside))))
+        sources.append(source.model_copy(update={"cautions": source.cautions + doubts[-1][:1]}))
         seeds = [
             each
             for each in seeds
             if _lag(each, shown[0].seed) <= TOO_FAR_BEHIND
             and ngram_containment(each.sentence.text, sources[-1].quote) < MOST_REPEATED
         ]
-    return by_precedence(sources)
+    fewest = min(map(len, doubts), default=0)
+    return by_precedence(
+        [each for each, own in zip(sources, doubts, strict=True) if len(own) <= fewest + SPARE_DOUBTS]
+    )
 
 
 def source_at(index: Index, judgment: int, start: int, end: int, gist: Span | None = None) -> Source:
@@ -120,10 +133,19 @@ def source_at(index: Index, judgment: int, start: int, end: int, gist: Span | No
     )
 
 
+def _doubts(run: _Run, best: _Run, absent: list[str]) -> list[str]:
+    """Give the reasons why a quote may not answer the question, the most telling first."""
+    return [
+        *[f"Does not mention {any_of(absent)}, and may be on another point."] * bool(absent),
+        *[ONLY_FACTS] * (not run.states_law),
+        *[FURTHER_OFF] * (_lag(run.seed, best.seed) > SLIGHTLY_BEHIND),
+    ]
+
+
 def _lag(other: Candidate, best: Candidate) -> float:
     """Give how much less like the question a sentence is than the best, by the models that read the best."""
     gaps = [(1, best.cosine, other.cosine), (LOGIT_IN_COSINES, best.logit, other.logit)]
-    return sum(weight * (first - second) for weight, first, second in gaps if first > -inf)
+    return float(sum(weight * (first - second) for weight, first, second in gaps if first > -inf))
 
 
 def _surroundings(index: Index, case: RetrievedCase) -> list[Spoken]:
@@ -142,7 +164,9 @@ def _run(seed: Candidate, near: list[Spoken], words: int, odds: dict[int, float]
     sentences = [each for each in near if floor <= each.voice.start < ceiling]
     at = next(at for at, each in enumerate(sentences) if each.voice.start == start)
     run = [sentences[place].voice for place in grow(sentences, at, words, odds)]
-    return _Run(seed, Span(start=run[0].start, end=run[-1].end), sum(odds.get(each.start, 0) for each in run))
+    chance = sum(odds.get(each.start, 0) for each in run)
+    states_law = any(each.holding > LEAST_HOLDING or each.voice == "quoted" for each in run)
+    return _Run(seed, Span(start=run[0].start, end=run[-1].end), chance, states_law)
 
 
 def _authority(voice: SentenceVoice) -> int:

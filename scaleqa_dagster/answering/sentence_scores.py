@@ -1,5 +1,6 @@
 """How likely each sentence of the retrieved cases is to be the court's answer to the question."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from scaleqa_dagster.answering.alignment import term_alignment
 from scaleqa_dagster.answering.case_retrieval import RetrievedCase
+from scaleqa_dagster.answering.periods import period_asked_for
 from scaleqa_dagster.answering.precedence import court_rank
 from scaleqa_dagster.answering.sentences import Spoken, sentences_of
 from scaleqa_dagster.law.voices.lead_ins import is_left_open
@@ -23,6 +25,7 @@ ALIGNMENT_WEIGHT = 3
 RERANKER_WEIGHT, COSINE_WEIGHT = 0.2, 4
 DISSENT_PENALTY, DOUBTED_PENALTY = 2, 1.5
 COURT_WEIGHT = 1  # For each step up the hierarchy.
+PERIOD_BONUS = 2  # For a length of time, where the question asks for one.
 LEAD_IN_PENALTY = 1  # What it leads in to says more.
 UNSOURCED_PENALTY = 1  # For a quotation that may not be from a source of law.
 
@@ -49,6 +52,8 @@ def score_sentences(
         _prior(index, case, spoken) for case, _, spoken in usable
     ]
     scores += ALIGNMENT_WEIGHT * term_alignment(index, question, [sentence for _, sentence, _ in usable])
+    if period := period_asked_for(question):
+        scores += PERIOD_BONUS * np.array([bool(re.search(period, text.lower())) for text in texts])
     if static := ranking.evidence.get("static"):
         scores -= PASSAGE_SIMILARITY_PENALTY * static.passages[[case.passage for case, *_ in usable]]
     logits, cosines = np.full((2, len(usable)), -np.inf)

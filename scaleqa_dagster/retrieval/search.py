@@ -121,7 +121,9 @@ def rank_by_scores(
 def top_results(index: Index, query: str, ranking: Ranking, count: int, skip: int = 0) -> Found:
     """Give the best judgments, each with its best passage: a holding rather than a recital."""
     results, phrases = [], _phrases(query)
-    scores = ranking.passages + (HOLDING_WEIGHT * index.voices.holding_shares if index.voices else 0)
+    scores = ranking.passages
+    if index.voices and not ranking.demanded.any():
+        scores = scores + HOLDING_WEIGHT * index.voices.holding_shares
     for place in ranking.top(skip + count)[skip:]:
         passage = index.passage(index.best_passages(place, scores, 1)[0])
         results.append(

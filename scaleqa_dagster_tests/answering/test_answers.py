@@ -2,7 +2,6 @@ import json
 import threading
 
 import pytest
-from scaleqa_dagster.answering.voices import is_argument
 
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.retrieval.standing import DISSENT
@@ -52,21 +51,6 @@ def test_a_question_that_the_collection_does_not_answer_is_declined_with_the_nea
 def test_a_quote_from_a_dissent_says_so_in_the_answers_own_text(library):
     answer = library.ask("Will few report a fraud if a junior accountant may be removed after reporting one?")
     assert DISSENT in answer.answer and DISSENT in answer.sources[0].cautions
-
-
-@pytest.mark.parametrize(
-    ("sentence", "follows", "expected"),
-    [
-        ("Learned counsel pointed out that the deed was void.", False, True),
-        ("It was the contention of the appellant that the deed was void.", False, True),
-        ("He added that the deed was void.", True, True),
-        ("He added that the deed was void.", False, False),
-        ("I am unable to accept the submission that the deed was void.", True, False),
-        ("A deed that is not attested is void.", True, False),
-    ],
-)
-def test_an_argument_is_told_from_a_holding(sentence, follows, expected):
-    assert is_argument(sentence, follows) == expected
 
 
 @pytest.fixture

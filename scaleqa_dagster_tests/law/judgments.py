@@ -5,6 +5,7 @@ import re
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.law.record import read_record
 from scaleqa_dagster.text.models import Footnote, JudgmentText, Sentence, Span
+from scaleqa_dagster.text.sentences import split_sentences
 
 HEADING = "IN THE COURT OF APPEAL OF THE DEMOCRATIC SOCIALIST REPUBLIC OF SRI LANKA\n"
 PARTIES = "Nimal Fictional\nAccused-Appellant\nVs.\nThe Attorney General\nRespondent\n"
@@ -50,3 +51,10 @@ def judgment(*paragraphs, head=None, notes=()):
 def record_of(*paragraphs, head=None, notes=(), author="A. Samplesinghe, J.") -> CaseRecord:
     text = judgment(*filter(None, [author]), *paragraphs, head=head, notes=notes)
     return read_record(text, sentences_of(text))
+
+
+def read(*paragraphs, head=None):
+    """A judgment's text, its sentences by the real splitter, and its record."""
+    text = judgment(*paragraphs, head=head)
+    sentences = split_sentences(text, [])
+    return text, sentences, read_record(text, sentences)

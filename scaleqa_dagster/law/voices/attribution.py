@@ -24,6 +24,7 @@ from scaleqa_dagster.text.line_patterns import LIST_ITEM, TESTIMONY
 from scaleqa_dagster.text.models import JudgmentText, Sentence, Span
 
 COURT, PARTY, QUOTED = Origin("court"), Origin("party"), Origin("quoted")
+STATUTE = Origin("quoted", "statute")
 _MOSTLY = 0.45  # Of a sentence, so that "In A v. B it was held that" leaves it to its quotation.
 _LONGEST_RUN = 2  # Sentences that carry on a submission with nothing to confirm it.
 _LONGEST_GAP = 4  # Sentences between two that name one speaker.
@@ -33,6 +34,7 @@ _SHORTEST_GROUND = 30
 _UNMARKED_ITEM = re.compile(
     r"[a-z]|(?:That|Provided|Explanation|Illustration|Exception|Whether)\b|[-•*]\s|\d{1,3}[A-Z]?\s?\.?\s?\("
 )
+_OPENS_A_SECTION = re.compile(r"\d{1,3}\s?[A-Z]{0,2}\.?\s?\(\d\)\.?\s[A-Z]")  # "422 (1) Whenever"
 _SUBSECTION = re.compile(r"\(\w{1,4}\)|[a-z]{1,4}[.)]|Provided")
 _OPENS = r"\W{0,3}"
 _TURNS = any_case(
@@ -55,6 +57,7 @@ _COMMENTS = any_case(
     r"^(?:no|even\sthough|although|it\sis\sadmitted|this\s(?:position|is\sa))\b",
     r"^that\s(?:\w+\s){1,2}(?:may|is|cannot)\b",
 )
+_CONCLUDES = any_case(_OPENS + glued("as such, therefore, hence, thus, on (?:that|this) basis"))
 _QUOTES_AGAIN = any_case(r"\b(?:further|also|went on|goes on|continued|again)\b")
 
 
@@ -65,6 +68,7 @@ class _Cued(NamedTuple):
     opens_paragraph: bool
     speaker: Speaker | None
     next_speaker: Speaker | None  # Who is next named, close by in the same paragraph.
+    is_pleaded_next: bool  # A party next draws its conclusion from it: "As such, counsel submits".
 
 
 class _Attribution(NamedTuple):
@@ -78,7 +82,7 @@ class _Block:
     """A list or an unmarked quotation that a lead-in has opened."""
 
     origin: Origin
-    lead_in: Sentence
+    lead_in: Sentence | None
     paragraphs: int = 0
     sentences: int = 0  # Of the present paragraph.
     numbers: dict[str, int] = field(default_factory=dict)  # The last number in each style of mark.
@@ -110,7 +114,7 @@ class _Reader:
 
     def __init__(self, text: JudgmentText, record: CaseRecord, first: _Cued) -> None:
         self.quotations = find_quotations(text.text, text.body.start, len(text.text))
-        self.speeches = find_speeches(text.text, text.body.start, text.body.end, record.opinions)
+        self.speeches = find_speeches(text.text, text.body.start, text.body.end)
         issues = (place for place in record.evidence if place.field == "questions_of_law")
         self.issues = sorted((Span(start=i.start, end=i.end) for i in issues), key=lambda span: span.start)
         self.previous, self.last = first, _Attribution(COURT, "default")
@@ -159,8 +163,13 @@ class _Reader:
             return self._quotation(sentence)
         if self.block and self.block.origin != COURT and self.block.paragraphs:
             return _Attribution(self.block.origin, "lead-in", self.block.lead_in)
+        if cued.opens_paragraph and _OPENS_A_SECTION.match(sentence.text):
+            self.block = _Block(STATUTE, None, paragraphs=1)
+            return _Attribution(STATUTE, "cue")
         if cued.speaker:
             return _Attribution(Origin(cued.speaker), "cue")
+        if cued.is_pleaded_next:
+            return _Attribution(PARTY, "runs on")
         if self._runs_on(cued):
             return _Attribution(self.last.origin, "runs on")
         return _Attribution(COURT, "default")
@@ -196,7 +205,7 @@ class _Reader:
     def _runs_on(self, cued: _Cued) -> bool:
         """Say whether a sentence that names no speaker carries on what the last one reported."""
         voice, words, opens = self.last.origin.voice, cued.sentence.text, cued.opens_paragraph
-        if voice == "court" or self.last.basis not in ("cue", "runs on") or _TURNS.match(words):
+        if voice in ("court", "quoted") or self.last.basis not in ("cue", "runs on") or _TURNS.match(words):
             return False
         if voice == "lower court":
             return not opens and bool(_ADDS.match(words))
@@ -232,7 +241,7 @@ class _Reader:
             self.last_quoted = origin
         if origin == PARTY and basis in ("lead-in", "issue") and len(_wording(sentence)) >= _SHORTEST_GROUND:
             self.grounds.add(_wording(sentence))
-        if basis in ("cue", "runs on", "default") and is_lead_in(sentence.text):
+        if basis in ("cue", "runs on", "default") and origin != STATUTE and is_lead_in(sentence.text):
             announced = origin_of_block(sentence.text, cued.speaker)
             self.block = _Block(
                 self._named_again(announced, sentence.text) if announced else origin, sentence
@@ -251,9 +260,11 @@ def _with_cues(text: str, sentences: list[Sentence]) -> Iterator[_Cued]:
     for at, sentence in enumerate(sentences):
         ahead = range(at + 1, min(at + _LONGEST_GAP, len(sentences)))
         stop = next((place for place in ahead if opens[place] or speakers[place]), None)
-        yield _Cued(
-            sentence, opens[at], speakers[at], None if stop is None or opens[stop] else speakers[stop]
-        )
+        if stop is None or opens[stop]:
+            yield _Cued(sentence, opens[at], speakers[at], None, False)
+        else:
+            is_pleaded = speakers[stop] == "party" and bool(_CONCLUDES.match(sentences[stop].text))
+            yield _Cued(sentence, opens[at], speakers[at], speakers[stop], is_pleaded)
 
 
 def _speakers(sentences: list[Sentence]) -> Iterator[Speaker | None]:

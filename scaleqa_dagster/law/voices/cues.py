@@ -85,6 +85,7 @@ _REPORTING_VERB = re.compile(
 _CLAUSE_FOLLOWS = re.compile(
     r"[^.;“\"]{0,60}?that|\s?[:;“\"—]|,\s?[a-z“\"]|\s?(?:as\s?follows|thus|inter\salia)"
 )
+_TO_THE_COURT = any_case(r"\s(?:to\s)?(?:(?:this|the)\scourt\s|us\s)?to\s(?:consider|hold|grant|allow|set)")
 _IMPERSONAL = any_case(r"\bit\s?(?:is|was|has\s?been)\s?(?:\w{2,14}\s){0,2}$|^\W?further\W{0,2}$")
 _IN_EVIDENCE = any_case(
     glued(
@@ -98,6 +99,8 @@ _WITHOUT_A_VERB: dict[Speaker, re.Pattern[str]] = {
         glued("according to, as per")
         + either(rf"[^.;,]{{0,35}}{WITNESS}", r"\s?(?:\w+\s){1,2}(?:evidence|testimony|dock)"),
         r"(?:evidence|testimony|version)(?:\s?of[^.;,]{0,40})?\s(?:is|was)\s?that",
+        r"(?:evidence|testimony)\sof[^.;,]{0,30}\s(?:it\s(?:is|was)\s)?revealed\sthat",
+        r"(?<!that\s)(?<!if\s)\b[PD]\.?W\W?\d{1,2}\s(?:ha[sd]\s)?(?:also\s)?(?:saw|seen|heard|noticed|described)\b",
         rf"{WITNESS}['’]s\s\w+\s(?:is|was)\sthat",
     ),
     "lower court": any_case(
@@ -137,7 +140,9 @@ _REJECTS = any_case(
     )
 )
 _CONCEDES = any_case(
-    r"\W{0,3}(?:\w+,\s)?" + glued("although, though, even though, even if, despite, if, whether") + r"\b"
+    r"\W{0,3}(?:\w+,\s)?"
+    + glued("although, though, even though, even if, even after, despite, if, whether")
+    + r"\b"
 )
 _REASONS = any_case(
     r"\bit\sis\s(?:\w+\s){0,2}"
@@ -207,7 +212,8 @@ def _reporter(words: str, verb: re.Match[str], antecedent: Role | None) -> Speak
         return "witness"
     if kind in ("argues", "submits") and _IMPERSONAL.search(before[-45:]):
         return "party" if verb[0] != "alleged" else None
-    if not (has_clause or kind in ("argues", "relies")):
+    is_addressed = kind == "submits" and _TO_THE_COURT.match(words, verb.end())
+    if not (has_clause or is_addressed or kind in ("argues", "relies")):
         return None
     if re.search(r"\b(?:which|if|when)\s(?:\w+\s){0,3}$", before[-40:]):
         return None

@@ -27,6 +27,11 @@ _THIS_CASE = any_case(
     r"\b(?:learned|PW\W?\d|\d\d[.-]\d\d[.-]\d{4}|(?:this|instant|present)\scase)",
     r"\bthe\s(?:appellant|petitioner|respondent|suspect)",
 )
+# "The suspect is a father of two", where nothing in the sentence judges or obliges.
+_DESCRIBES_A_PERSON = any_case(
+    r"^(?!.{0,600}\b(?:must|shall|should|cannot|can|entitled|failed|only|I|we)\b)\W{0,3}(?:\w{1,3}\W{1,2})?"
+    r"(?:he|she|the\s(?:\d\w\w\s)?(?:appellant|petitioner|respondent|suspect|accused|deceased))\s(?:is|has|was|had)\b"
+)
 _ORDERS = any_case(
     r"\b(?:is|are|stands?|hereby|I|we)\s(?:\w+\s)?(?:set\saside|dismiss|affirm|allowed|refuse)",
     r"\bappropriate\scase",
@@ -46,6 +51,7 @@ _CUES = [
     (any_case(r"\b(?:was|were|had)\b"), -0.55),
     (_THIS_CASE, -0.4),
     (_ORDERS, -0.8),
+    (_DESCRIBES_A_PERSON, -1),
 ]
 _ASKS = any_case(
     r"\?\W{0,3}$|^\W{0,3}\w{0,4}\W{0,3}Whether\b",

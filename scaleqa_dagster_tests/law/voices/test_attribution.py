@@ -1,0 +1,161 @@
+import random
+
+import pytest
+
+from scaleqa_dagster.law.voices.attribution import read_voices
+from scaleqa_dagster.law.voices.cues import speaker_of
+from scaleqa_dagster.law.voices.models import describe_voice
+from scaleqa_dagster_tests.law.judgments import read
+
+RULE = "A keeper who leaves the lamp unlit must answer for the wreck."
+HOLDING = "I hold that the keeper is liable."
+
+
+def voices(*paragraphs, head=None):
+    text, sentences, record = read(*paragraphs, head=head)
+    return {text.text[each.start : each.end]: each for each in read_voices(text, sentences, record)}
+
+
+def initials(*paragraphs, head=None):
+    return "".join(each.voice[0] for each in voices(*paragraphs, head=head).values())
+
+
+@pytest.mark.parametrize(
+    ("sentence", "speaker"),
+    [
+        ("Learned counsel pointed out that the deed was void.", "party"),
+        ("It was the contention of Mr. de Example that the deed was void.", "party"),
+        ("In the second ground of appeal the Appellant contends that the deed is void.", "party"),
+        ("Counsel submitted that this Court cannot hear the appeal.", "party"),
+        ("It wasargued for theappellant that the deed was void.", "party"),
+        ("The Petitioner submitted an appeal to the Board.", None),
+        ("I am unable to accept the submission that the deed was void.", "court"),
+        ("Although counsel submitted that the deed was void, it bears two witnesses' names.", "court"),
+        ("As counsel rightly submitted, the deed is void.", "court"),
+        ("The learned Magistrate held that the deed was void.", "lower court"),
+        ("After hearing the witnesses, the learned Judge has stated that the deed was void.", "lower court"),
+        ("The learned Judge has correctly held that the deed was void.", "court"),
+        ("The learned Judge convicted the accused.", None),
+        ("PW1 said that the lamp was out.", "witness"),
+        ("The accused admitted in his dock statement that he slept.", "witness"),
+        ("A deed that is not attested is void.", None),
+    ],
+)
+def test_a_sentences_own_words_name_its_speaker(sentence, speaker):
+    assert speaker_of(sentence) == speaker
+
+
+def test_he_is_whoever_was_last_the_subject():
+    assert initials("Counsel for the keeper was brief.", "He added that the lamp was old.") == "cp"
+    assert initials("PW2 was on the jetty.", "He added that the lamp was old.") == "cw"
+
+
+def test_a_submission_runs_on_until_the_court_answers():
+    argued = f"Counsel submitted that the lamp was lit. {RULE}"
+    assert initials(f"{argued} However, the log shows otherwise.") == "ppc"
+    assert initials(f"{argued} {HOLDING}") == "ppc"
+    assert initials(argued, "The log shows otherwise.") == "ppc"
+
+
+def test_the_facts_from_which_counsel_concludes_are_counsels():
+    assert initials("The keeper is old. As such, counsel submits that bail is due.") == "pp"
+
+
+def test_list_items_take_the_voice_of_their_lead_in_until_the_judgments_own_numbers_resume():
+    found = voices(
+        "7. The Petitioner has pleaded the following exceptional circumstances.",
+        "1. The suspect is the sole breadwinner of his family.",
+        "2. Long remand is an exceptional circumstance in law.",
+        "8. Exceptional circumstances are not defined by the statute.",
+    )
+    assert [each.voice for each in found.values()] == ["court", "party", "party", "court"]
+    assert initials("I impose these conditions:", "1. The suspect must give up his passport.") == "cc"
+
+
+def test_a_ground_that_the_court_repeats_as_a_heading_is_still_the_partys():
+    ground = "The sanction of the Harbour Master has not been obtained."
+    lead_in = "Counsel raised the following objections:"
+    assert initials(lead_in, f"(a) {ground}", "I take them in turn.", ground).endswith("pcp")
+
+
+@pytest.mark.parametrize(
+    "quotation",
+    [
+        [f"“{RULE}", f"{HOLDING} He slept on his watch.”"],
+        [f"“{RULE}", f"“{HOLDING} He slept on his watch.”"],
+        [RULE, f"{HOLDING} He slept on his watch.”"],
+        [f"“{RULE} {HOLDING} He slept on his watch."],
+        [f'"{RULE} The word "keeper" is a wide one. He slept on his watch."'],
+        [f"{RULE} {HOLDING} He slept on his watch."],
+    ],
+)
+def test_a_quotation_spans_paragraphs_and_may_lack_its_marks(quotation):
+    lead_in = "In Thoduwawa v. Harbour Master, the Supreme Court held as follows:"
+    first, *quoted, last = voices(lead_in, *quotation, "That rule applies to this keeper.").values()
+    assert (first.voice, last.voice, len(quoted)) == ("court", "court", 3)
+    assert {describe_voice(each) for each in quoted} == {"Quoted from Thoduwawa v. Harbour Master"}
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "label", "is_authority"),
+    [
+        ("Section 9 of the Penal Code reads as follows:", "Quoted from the Penal Code", True),
+        ("Professor Example says in his book:", "Quoted from a commentary", True),
+        (
+            "The Minister said in his speech on section 9 of the Act:",
+            "Quoted from a document or speech",
+            False,
+        ),
+        ("The learned Magistrate stated in her order:", "The lower court's view", False),
+        ("PW1 said in her evidence:", "Evidence", False),
+    ],
+)
+def test_a_quotation_is_of_what_its_lead_in_names(lead_in, label, is_authority):
+    quoted = voices(lead_in, f"“{RULE}”")[f"“{RULE}”"]
+    assert (describe_voice(quoted), quoted.is_authority) == (label, is_authority)
+
+
+def test_an_item_knows_the_words_that_govern_it():
+    stem, item = "(2) A court shall not suspend a sentence if-", "(b) the offender is serving another term."
+    found = voices("Section 9 provides:", stem, "(a) the law sets a minimum term;", item)
+    assert (found[item].voice, found[item].lead_in.start) == ("quoted", found[stem].start)
+
+
+def test_an_old_report_opens_with_counsels_speeches():
+    report = [
+        "Ouster can be presumed from long possession.",
+        "[Sample J.—Must not time shift the burden?] It does not shift it at all.",
+        "Mock, K.C. (with him Example), for the respondent.—Possession was adverse throughout.",
+        "Counsel cited several cases. Forty years is enough for any presumption.",
+        "Cur. adv. vult.",
+        "December 16, 1918. Sample C.J.—",
+        RULE,
+    ]
+    found = voices(*report, head="Keeper v. Pilot\n\n")
+    assert found[RULE].voice == "court"
+    assert {each.voice for text, each in found.items() if "ossession" in text or "Forty" in text} == {"party"}
+
+
+def test_a_question_is_no_authority():
+    assert not any(
+        each.is_authority for each in voices("The question is whether the keeper is liable.").values()
+    )
+
+
+def test_every_sentence_gets_one_voice_and_a_lead_in_comes_before_it():
+    pieces = [
+        RULE,
+        HOLDING,
+        "“",
+        "”",
+        '"',
+        "It reads:",
+        "(a) one;",
+        "1. Counsel argued that it is so.",
+        "\n\n",
+    ]
+    for seed in range(60):
+        text, sentences, record = read(" ".join(random.Random(seed).choices(pieces, k=25)))
+        found = read_voices(text, sentences, record)
+        assert [each.start for each in found] == [each.start for each in sentences if each.part != "caption"]
+        assert all(each.lead_in.end <= each.start for each in found if each.lead_in)
