@@ -26,6 +26,10 @@ def claim(data, text, quote):
     return {"claim": text, "source": holding[0] if holding else 1, "quote": quote}
 
 
+def texts(answer):
+    return [each.text for each in answer.claims]
+
+
 def claiming(server, *pairs):
     def script(_, data, __):
         reply = json.dumps({"claims": [claim(data, *pair[:2]) | dict(pair[2:]) for pair in pairs]})
@@ -43,7 +47,7 @@ def test_prose_keeps_only_the_claims_with_a_real_source(writing, server):
         ("A public authority can withdraw a pension.", ARGUMENT[23:]),
     )
     answer = writing.ask(QUESTION)
-    assert (answer.answer, answer.generator) == (f"{GOOD} [1]", "scripted")
+    assert answer.answer.startswith(f"{GOOD} [1] (Supreme Court") and answer.generator == "scripted"
     assert [source.quote for source in answer.sources] == [HOLDING]
     assert answer.notes == ["Left out, for want of a real source: 3 of the language model's claims."]
     assert QUESTION not in server.requests[0]["messages"][0]["content"]
@@ -59,7 +63,7 @@ def test_a_claim_that_does_not_follow_leaves_its_quote_alone_and_once(writing, s
         ("", HOLDING),
     )
     answer = writing.ask(QUESTION)
-    assert answer.answer == f"{HOLDING} [1]" and "stand alone for 5" in answer.notes[0]
+    assert texts(answer) == [HOLDING] and "stand alone for 5" in answer.notes[0]
 
 
 def test_the_burden_is_not_moved_and_a_question_of_law_is_no_source(writing, server):
@@ -78,11 +82,18 @@ def test_the_burden_is_not_moved_and_a_question_of_law_is_no_source(writing, ser
     assert answer.generator == "extractive" and "want of a real source: 1" in answer.notes[0]
 
 
+def test_a_claim_cannot_stop_short_of_the_courts_but(writing, server):
+    short = "A probationer is a workman, and he may apply for relief"
+    claiming(server, (f"{short}.", short))
+    answer = writing.ask("May a probationer apply for relief under the Industrial Disputes Act?")
+    assert "But he succeeds only if" in answer.claims[0].text and "stand alone for 1" in answer.notes[-1]
+
+
 def test_with_no_checker_no_claim_is_shown(writing, server, monkeypatch, tiny_model):
     monkeypatch.setenv("SCALEQA_LLM__ENTAILMENT_MODEL", str(tiny_model))
     claiming(server, (GOOD, HOLDING))
     answer = writing.ask(QUESTION)
-    assert answer.answer == f"{HOLDING} [1]" and "llm.entailment_model" in answer.notes[0]
+    assert texts(answer) == [HOLDING] and "llm.entailment_model" in answer.notes[0]
 
 
 @pytest.mark.parametrize(

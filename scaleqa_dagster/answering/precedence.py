@@ -1,0 +1,53 @@
+"""Which court's word comes first, and where two quotes pull apart."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import combinations
+
+from scaleqa_dagster.answering.models import Source
+from scaleqa_dagster.answering.periods import period_asked_for, time_limits
+from scaleqa_dagster.retrieval.lexical import terms
+from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
+
+_RANKS = {"Privy Council": 2, "Supreme Court": 1}
+LEAST_SHARED_TERMS = 3  # For two sentences to be about one thing.
+_DENIES = re.compile(r"(?i)\b(?:not(?! only)|no(?!\.| doubt)|cannot|never|neither)((?:\s+\w+){1,6})")
+_QUALIFIES = re.compile(r"(?i)\b(?:unless|except|only|if|but|without|until)\b")
+
+
+def court_rank(court: str | None) -> int:
+    """Give a court's height above the Court of Appeal. One that was not read counts as no higher."""
+    return _RANKS.get(court or "", 0)
+
+
+def by_precedence(sources: Sequence[Source]) -> list[Source]:
+    """Order the quotes: those with no caution first, then the higher court, then the later."""
+    return sorted(
+        sources,
+        key=lambda each: (not each.cautions, court_rank(each.court), each.decided or date.min),
+        reverse=True,
+    )
+
+
+def disagreements(question: str, sources: Sequence[Source]) -> Iterator[str]:
+    """Yield a warning for each two quotes that give different time limits, or affirm and deny one thing."""
+    for (first, one), (second, other) in combinations(enumerate(sources, start=1), 2):
+        limits = time_limits(one.quote), time_limits(other.quote)
+        if period_asked_for(question) and all(limits) and limits[0].isdisjoint(limits[1]):
+            yield f"[{first}] and [{second}] give different time limits. Check which applies."
+        elif one.key != other.key and _contradicts(question, one.gist, other.gist):
+            yield f"[{first}] and [{second}] may disagree: one denies what the other affirms."
+
+
+def _contradicts(question: str, one: str, other: str) -> bool:
+    """Say whether two sentences in the question's own words affirm and deny one of those words.
+
+    A rule with an exception may be put either way round, so a qualified sentence contradicts nothing.
+    """
+    asked = set(terms(question)) - FUNCTION_WORDS
+    shared = asked & set(terms(one)) & set(terms(other))
+    if len(shared) < max(LEAST_SHARED_TERMS, len(asked) / 2) or _QUALIFIES.search(f"{one} {other}"):
+        return False
+    denied = [_DENIES.findall(text) for text in (one, other)]
+    return not all(denied) and bool(shared.intersection(terms(" ".join(denied[0] + denied[1]))))
