@@ -53,7 +53,7 @@ def answer(
     candidates = score_sentences(index, question, ranking, retrieve_cases(index, question, ranking))
     support = weigh_support(index, question, candidates)
     if support.margin < 0:
-        return _declined(result, support.unknown, support.missing if candidates else list(named))
+        return _declined(result, support.unknown, support.missing if candidates else [])
     warnings = [*_doubts(support), *[NO_VOICES] * (not index.voices)]
     result = result.model_copy(update={"notes": result.notes + warnings})
     if writer:

@@ -13,6 +13,7 @@ from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
 
 TOP_JUDGMENTS = 30
+TOP_JUDGMENTS_FOR_A_PERIOD = 200  # Only their passages that give a length of time can answer "how long".
 TOP_CASES = 60
 CASES_COMPARED = 20
 # The weights were chosen on the development questions of docs/results.md.
@@ -23,7 +24,6 @@ POSITION_WEIGHT = 2  # A court holds late in its judgment.
 LENGTH_PENALTY = 0.3  # A long judgment has more passages to choose from.
 QUESTION_WEIGHT, ENTITIES_WEIGHT = 1.5, 0.5  # On cosines.
 CIVIL_PENALTY = 5  # For a civil case, where the question is of crime.
-PERIOD_BONUS = 3  # For a passage with a length of time, where the question asks for one.
 CRIMINAL_TERMS = frozenset(terms("conviction accused acquittal prosecution indictment bail offence"))
 DEMANDED_BONUS = 4  # For a passage with a quoted phrase, or in a case that the question names.
 
@@ -39,11 +39,15 @@ class RetrievedCase(NamedTuple):
 def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[RetrievedCase]:
     """Give the passages of the top judgments that are most likely to answer the question."""
     evidence, sizes = ranking.evidence, np.diff(index.bounds)
-    top = np.array(ranking.top(TOP_JUDGMENTS), int)
+    period = period_asked_for(question)
+    top = np.array(ranking.top(TOP_JUDGMENTS_FOR_A_PERIOD if period else TOP_JUDGMENTS), int)
     if not len(top):
         return []
     owners = np.repeat(top, sizes[top])
     numbers = np.concatenate([np.arange(*index.bounds[place : place + 2]) for place in top])
+    if period:
+        gives_one = pc.match_substring_regex(index.passages["wording"].take(numbers), period).to_numpy()
+        owners, numbers = owners[gives_one], numbers[gives_one]
     shown = np.isfinite(ranking.judgments)
     by_rank = np.zeros(len(sizes))
     by_rank[shown] = z_scores(ranking.judgments[shown])
@@ -63,9 +67,6 @@ def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[Retrie
     )
     position = (numbers - index.bounds[owners]) / sizes[owners]
     scores = of_judgments[owners] + of_passages[numbers] + POSITION_WEIGHT * position
-    if period := period_asked_for(question):
-        wordings = index.passages["wording"].take(numbers)
-        scores += PERIOD_BONUS * pc.match_substring_regex(wordings, period).to_numpy()
     best = np.argsort(-scores, kind="stable")[:TOP_CASES]
     scores[best[:CASES_COMPARED]] += _case_similarity(
         index, question, ranking, numbers[best[:CASES_COMPARED]]

@@ -69,9 +69,10 @@ def _shares_its_voice(sentences: Sequence[Spoken], at: int, beside: int) -> bool
 
 
 def _belongs(sentences: Sequence[Spoken], at: int, beside: int, odds: Mapping[int, float]) -> bool:
-    """A sentence of another paragraph belongs only if it is likely in its own right."""
+    """A sentence belongs if it is likely in its own right, or states law in the same paragraph."""
     earlier, later = (sentences[place].voice for place in sorted((at, beside)))
-    return later.start - earlier.end <= 1 or sentences[at].voice.start in odds
+    voice = sentences[at].voice
+    return voice.start in odds or (later.start - earlier.end <= 1 and voice.holding > 0)
 
 
 def _length(sentences: Sequence[Spoken], run: range) -> int:

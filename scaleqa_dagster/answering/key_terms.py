@@ -1,6 +1,7 @@
 """The words that a question turns on, and whether a quote speaks of them."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,8 +29,10 @@ def find_key_terms(index: Index, question: str) -> dict[str, str]:
 
 def unmentioned(index: Index, key_terms: dict[str, str], text: str) -> list[str]:
     """Give the key words, as typed, of which a text has neither the stem nor a near synonym."""
-    words = list(set(segmented_words(text, index.segmentations).split()) - STOP_WORDS)
+    spelt = segmented_words(text, index.segmentations).split()
+    words = list(set(spelt) - STOP_WORDS)
     stems = set(map(stem, words))
+    stems |= {stem(first + second) for first, second in pairwise(spelt)}  # "bread winner"
     absent = [typed for term, typed in key_terms.items() if term not in stems]
     if not (absent and words and index.static_encoder):
         return absent

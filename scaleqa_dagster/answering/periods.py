@@ -8,20 +8,24 @@ _NUMBERS = {
 }
 # Arrow runs these two as well, so they have no look-around.
 _PERIOD = rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)})[ ()\d-]{{1,8}}(day|week|month|year)"
-_TIME_LIMIT = rf"\b(?:within|(?:later|less) than|time limit of) (?:a period of )?{_PERIOD}"
+_TIME_LIMIT = rf"\b(?:within|later than|time limit of) (?:a period of )?{_PERIOD}"
 _ASKS_A_TIME = re.compile(
     r"(?i)\bhow (?:long|soon|many (?:days|weeks|months|years))|\bwithin what (?:time|period)|"
-    r"\bwhat is the (?:\w+ )?(?:time|deadline|period|punishment|penalty|sentence)"
+    r"\bwhat is the (?:\w+ )?(?:time|deadline|period|punishment|penalty)"
 )
-_OF_CUSTODY = re.compile(r"(?i)punish|penalty|sentenc|jail|prison|remand|detain|custody")
+_ASKS_MORE = re.compile(r"(?i), and\b|\band (?:what|how|who|which|when)\b|\?\s+\w")
+_OF_CUSTODY = re.compile(r"(?i)punish|penalty|jail|prison|remand|detain|custody")
+_OF_A_STEP = re.compile(
+    r"(?i)\b(?:appeal|fil(?:e|ing)|apply|lodg|bring|sue|serv|notice|limit|deadline|within)"
+)
 _ASKING_WORDS = re.compile(r"(?i)\bhow (?:long|soon|many)\b")
 
 
 def period_asked_for(question: str) -> str | None:
     """Give a pattern, for lower-case text, of the term or time limit that a question asks for, if any."""
-    if not _ASKS_A_TIME.search(question):
+    if not _ASKS_A_TIME.search(question) or _ASKS_MORE.search(question):
         return None
-    return _PERIOD if _OF_CUSTODY.search(question) else _TIME_LIMIT
+    return _TIME_LIMIT if _OF_A_STEP.search(question) and not _OF_CUSTODY.search(question) else _PERIOD
 
 
 def without_asking_words(question: str) -> str:

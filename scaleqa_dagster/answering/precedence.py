@@ -22,12 +22,10 @@ def court_rank(court: str | None) -> int:
 
 
 def by_precedence(sources: Sequence[Source]) -> list[Source]:
-    """Order the quotes: those with no caution first, then the higher court, then the later."""
-    return sorted(
-        sources,
-        key=lambda each: (not each.cautions, court_rank(each.court), each.decided or date.min),
-        reverse=True,
-    )
+    """Put the higher and then the later court first. Quotes with a caution follow, in the order given."""
+    sound = (each for each in sources if not each.cautions)
+    ranked = sorted(sound, key=lambda each: (court_rank(each.court), each.decided or date.min), reverse=True)
+    return ranked + [each for each in sources if each.cautions]
 
 
 def disagreements(question: str, sources: Sequence[Source]) -> Iterator[str]:

@@ -30,7 +30,6 @@ LOGIT_IN_COSINES = 0.02
 # How far a further quote's likeness to the question may fall behind the best one's: in silence, and at all.
 SLIGHTLY_BEHIND, TOO_FAR_BEHIND = 0.12, 0.3
 LEAST_HOLDING = 0.3
-SPARE_DOUBTS = 1  # A quote is left out if it has more doubts than this beyond the soundest one.
 NEARBY = 400  # Characters around a quote in which a word counts as mentioned.
 MOST_REPEATED = 0.6  # Many judgments quote one passage, and once is enough.
 FURTHER_OFF = "Less close to the question, and may be on another point."
@@ -100,10 +99,9 @@ def select_quotes(index: Index, candidates: Sequence[Candidate], key_terms: dict
             if _lag(each, shown[0].seed) <= TOO_FAR_BEHIND
             and ngram_containment(each.sentence.text, sources[-1].quote) < MOST_REPEATED
         ]
-    fewest = min(map(len, doubts), default=0)
-    return by_precedence(
-        [each for each, own in zip(sources, doubts, strict=True) if len(own) <= fewest + SPARE_DOUBTS]
-    )
+    # Beside a sound quote, one that only recites facts or is doubtful twice over would be padding.
+    is_padding = [not all(doubts) and (len(own) > 1 or ONLY_FACTS in own) for own in doubts]
+    return by_precedence([each for each, padding in zip(sources, is_padding, strict=True) if not padding])
 
 
 def source_at(index: Index, judgment: int, start: int, end: int, gist: Span | None = None) -> Source:

@@ -25,7 +25,7 @@ ALIGNMENT_WEIGHT = 3
 RERANKER_WEIGHT, COSINE_WEIGHT = 0.2, 4
 DISSENT_PENALTY, DOUBTED_PENALTY = 2, 1.5
 COURT_WEIGHT = 1  # For each step up the hierarchy.
-PERIOD_BONUS = 2  # For a length of time, where the question asks for one.
+PERIOD_BONUS = 4  # For a length of time, where the question asks for one.
 LEAD_IN_PENALTY = 1  # What it leads in to says more.
 UNSOURCED_PENALTY = 1  # For a quotation that may not be from a source of law.
 

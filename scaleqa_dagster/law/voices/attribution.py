@@ -31,8 +31,9 @@ _LONGEST_GAP = 4  # Sentences between two that name one speaker.
 _LONGEST_UNMARKED = 10  # Sentences of one paragraph that only a lead-in shows to be another's.
 _SHORTEST_GROUND = 30
 
-_UNMARKED_ITEM = re.compile(
-    r"[a-z]|(?:That|Provided|Explanation|Illustration|Exception|Whether)\b|[-•*]\s|\d{1,3}[A-Z]?\s?\.?\s?\("
+_UNMARKED_ITEM = re.compile(r"[a-z]|[-•*]\s|(?:That|Whether)\b")
+_MORE_OF_A_QUOTATION = re.compile(
+    r"[a-z]|[-•*]\s|(?:Provided|Explanation|Illustration|Exception)\b|\d{1,3}[A-Z]?\s?\.?\s?\("
 )
 _OPENS_A_SECTION = re.compile(r"\d{1,3}\s?[A-Z]{0,2}\.?\s?\(\d\)\.?\s[A-Z]")  # "422 (1) Whenever"
 _SUBSECTION = re.compile(r"\(\w{1,4}\)|[a-z]{1,4}[.)]|Provided")
@@ -98,7 +99,8 @@ class _Block:
         is_awaited = is_left_open(previous.text) and (self.paragraphs == 1 or is_quoted)
         if not (item := LIST_ITEM.match(words)):
             is_announced = self.paragraphs == 1 and is_quoted and cued.speaker is None
-            return is_awaited or is_announced or bool(_UNMARKED_ITEM.match(words))
+            goes_on = (_MORE_OF_A_QUOTATION if is_quoted else _UNMARKED_ITEM).match(words)
+            return is_awaited or is_announced or bool(goes_on)
         if not (digits := re.search(r"\d+", item[0])):
             return True
         # A number out of the list's order is that of the judgment's own next paragraph.
