@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scaleqa_dagster.answering.alignment import content_words
-from scaleqa_dagster.answering.key_terms import without
 from scaleqa_dagster.answering.sentence_scores import Candidate
 from scaleqa_dagster.retrieval.evidence.dense import TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.lexical import WORD, stem
 from scaleqa_dagster.retrieval.segmentation import segment_text
 from scaleqa_dagster.training.bm25 import idf
 
@@ -76,7 +76,11 @@ def _occlude(
     vectors = index.evidence[TransformerVectors.name]
     assert index.inter_encoder and isinstance(vectors, TransformerVectors)
     question = segment_text(question, index.segmentations)
-    texts = [question, *(without(question, terms) for terms in lacking)]
+    texts = [question, *(_without(question, terms) for terms in lacking)]
     whole, *occluded = index.inter_encoder.encode(texts, "query")
     baseline = float(vectors.vectors.centroid @ whole)
     return (cosine - baseline) / (1 - baseline), [(1 - each @ whole) / (1 - baseline) for each in occluded]
+
+
+def _without(question: str, terms: Collection[str]) -> str:
+    return WORD.sub(lambda word: "" if stem(word[0].casefold()) in terms else word[0], question)

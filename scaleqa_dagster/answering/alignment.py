@@ -26,6 +26,13 @@ def content_words(index: Index, question: str) -> dict[str, str]:
     }
 
 
+def term_weights(index: Index, terms: Sequence[str]) -> np.ndarray:
+    """Give each term's share of their IDF over the passages."""
+    counts = [np.count_nonzero(index.words.passage_terms.scores([term])) for term in terms]
+    weights = idf(np.array(counts), len(index.passages))
+    return weights / weights.sum()
+
+
 def term_alignment(index: Index, question: str, sentences: Sequence[Excerpt]) -> np.ndarray:
     """Give each sentence the IDF-weighted mean of each question word's best static cosine in its window.
 
@@ -47,6 +54,4 @@ def term_alignment(index: Index, question: str, sentences: Sequence[Excerpt]) ->
     best = own.copy()
     best[1:] = np.maximum(best[1:], own[:-1] * follows)
     best[:-1] = np.maximum(best[:-1], own[1:] * follows)
-    counts = [np.count_nonzero(index.words.passage_terms.scores([term])) for term in asked]
-    weights = idf(np.array(counts), len(index.passages))
-    return best @ weights / weights.sum()
+    return best @ term_weights(index, list(asked))

@@ -8,11 +8,11 @@ import numpy as np
 
 from scaleqa_dagster.answering.abstention import Support, weigh_support
 from scaleqa_dagster.answering.case_retrieval import retrieve_cases
-from scaleqa_dagster.answering.key_terms import any_of, find_key_terms
 from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
 from scaleqa_dagster.answering.named_laws import judgments_with_named_laws
 from scaleqa_dagster.answering.precedence import disagreements
 from scaleqa_dagster.answering.quotes import select_quotes
+from scaleqa_dagster.answering.relevance import any_of
 from scaleqa_dagster.answering.sentence_scores import Candidate, score_sentences
 from scaleqa_dagster.casebase.prompts import Unanswered
 from scaleqa_dagster.errors import UserError
@@ -62,7 +62,7 @@ def answer(
             return result
     claims = [
         Claim(text=" ".join(each.quote.split()), source=each)
-        for each in select_quotes(index, candidates, find_key_terms(index, question))
+        for each in select_quotes(index, question, candidates)
     ]
     yield from claims
     return _quoted(question, result, claims, _doubts(support))

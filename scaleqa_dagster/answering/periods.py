@@ -6,6 +6,7 @@ _NUMBERS = {
     **{"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10, "twelve": 12},
     **{"fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "sixty": 60, "ninety": 90},
 }
+_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 # Arrow runs these two as well, so they have no look-around.
 _PERIOD = rf"\b(\d{{1,3}}|{'|'.join(_NUMBERS)})[ ()\d-]{{1,8}}(day|week|month|year)"
 _TIME_LIMIT = rf"\b(?:within|later than|time limit of) (?:a period of )?{_PERIOD}"
@@ -33,7 +34,7 @@ def without_asking_words(question: str) -> str:
     return _ASKING_WORDS.sub("", question)
 
 
-def time_limits(quote: str) -> set[tuple[int, str]]:
-    """Give the count and unit of each time limit."""
+def time_limits(quote: str) -> set[int]:
+    """Give each time limit in days, so that six weeks equals 42 days."""
     found = re.findall(_TIME_LIMIT, " ".join(quote.lower().split()))
-    return {(_NUMBERS.get(count) or int(count), unit) for count, unit in found}
+    return {(_NUMBERS.get(count) or int(count)) * _DAYS[unit] for count, unit in found}

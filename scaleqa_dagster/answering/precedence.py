@@ -7,6 +7,7 @@ from itertools import combinations
 
 from scaleqa_dagster.answering.models import Source
 from scaleqa_dagster.answering.periods import period_asked_for, time_limits
+from scaleqa_dagster.answering.relevance import ANOTHER_POINT
 from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 
@@ -31,6 +32,8 @@ def by_precedence(sources: Sequence[Source]) -> list[Source]:
 def disagreements(question: str, sources: Sequence[Source]) -> Iterator[str]:
     """Yield a warning for each two quotes that give different time limits, or affirm and deny one thing."""
     for (first, one), (second, other) in combinations(enumerate(sources, start=1), 2):
+        if any(caution.startswith(ANOTHER_POINT) for caution in one.cautions + other.cautions):
+            continue
         limits = time_limits(one.quote), time_limits(other.quote)
         if period_asked_for(question) and all(limits) and limits[0].isdisjoint(limits[1]):
             yield f"[{first}] and [{second}] give different time limits. Check which applies."

@@ -1,15 +1,15 @@
 """Reuse, with no language model: the few runs of sentences most likely to hold the court's answer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import exp, inf
 from typing import NamedTuple
 
 from scaleqa_dagster.answering.case_retrieval import RetrievedCase
 from scaleqa_dagster.answering.context import grow
-from scaleqa_dagster.answering.key_terms import any_of, unmentioned
 from scaleqa_dagster.answering.models import Source
 from scaleqa_dagster.answering.precedence import by_precedence
+from scaleqa_dagster.answering.relevance import ANOTHER_POINT, Relevance, any_of, weigh_quotes
 from scaleqa_dagster.answering.sentence_scores import Candidate
 from scaleqa_dagster.answering.sentences import Spoken, sentences_of, text_of
 from scaleqa_dagster.casebase.wording import ngram_containment
@@ -17,22 +17,20 @@ from scaleqa_dagster.law.voices.models import SentenceVoice, describe_voice
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.text.models import Span
 
-MOST_SOURCES, MOST_SEEDS = 3, 20
+MOST_SEEDS = 20
 FEWEST_WORDS = 6
 # The figures were chosen on the development questions of docs/results.md.
 SHARPNESS = 0.6  # The scores are too sure of themselves to be read as log-odds without it.
 WORDS_AN_ANSWER = 250
-ROOM = (1.3, 1, 1)  # The best quote has more than an equal share.
+SHARES_OF_ROOM = (0.43, 0.5, 1)  # For each quote, of the words that are left.
 DIVERSITY_WEIGHT = 2  # What it is worth to show a likely judgment that no quote has shown yet.
 LEAST_TO_QUOTE = 0.05  # As a share of the best quote's odds. Anything less would be padding.
 LEAST_TO_ADJOIN = 0.02  # As a share of the best sentence's.
-LOGIT_IN_COSINES = 0.02
-# How far a further quote's likeness to the question may fall behind the best one's: in silence, and at all.
-SLIGHTLY_BEHIND, TOO_FAR_BEHIND = 0.12, 0.3
+# On a quote's relevance: below the first it has a caution, and below the second it is left out,
+# if another has none.
+IN_DOUBT, OFF_THE_POINT = -1, -6
 LEAST_HOLDING = 0.3
-NEARBY = 400  # Characters around a quote in which a word counts as mentioned.
 MOST_REPEATED = 0.6  # Many judgments quote one passage, and once is enough.
-FURTHER_OFF = "Less close to the question, and may be on another point."
 ONLY_FACTS = "On the facts of that case, and may state no rule."
 NOT_THE_COURTS = {
     "party": "A party's case, and not the court's view.",
@@ -50,8 +48,22 @@ class _Run(NamedTuple):
     states_law: bool
 
 
-def select_quotes(index: Index, candidates: Sequence[Candidate], key_terms: dict[str, str]) -> list[Source]:
-    """Choose up to three quotes greedily by their odds, and give the higher and later court's first."""
+def select_quotes(index: Index, question: str, candidates: Sequence[Candidate]) -> list[Source]:
+    """Give up to three quotes, the higher and later court's first. One that may not answer says so."""
+    if not (chosen := list(_choose(index, candidates))):
+        return []
+    weighed = weigh_quotes(index, question, [f"{each.lead_in or ''} {each.quote}" for _, each in chosen])
+    doubts = [_doubt(run, relevance) for (run, _), relevance in zip(chosen, weighed, strict=True)]
+    sources = [
+        source.model_copy(update={"cautions": [*source.cautions, *filter(None, [doubt])]})
+        for (_, source), relevance, doubt in zip(chosen, weighed, doubts, strict=True)
+        if None not in doubts or (relevance.score >= OFF_THE_POINT and doubt != ONLY_FACTS)
+    ]
+    return by_precedence(sources)
+
+
+def _choose(index: Index, candidates: Sequence[Candidate]) -> Iterator[tuple[_Run, Source]]:
+    """Choose runs of sentences greedily by their odds, with a bonus for a new judgment."""
     odds: defaultdict[int, dict[int, float]] = defaultdict(dict)  # By judgment, and then by offset.
     for each in candidates:
         if (chance := exp(SHARPNESS * (each.score - candidates[0].score))) >= LEAST_TO_ADJOIN:
@@ -64,44 +76,25 @@ def select_quotes(index: Index, candidates: Sequence[Candidate], key_terms: dict
     ][:MOST_SEEDS]
     surroundings = {case: _surroundings(index, case) for case in {seed.case for seed in seeds}}
     shown: list[_Run] = []
-    sources: list[Source] = []
-    doubts: list[list[str]] = []
-    while seeds and len(sources) < MOST_SOURCES:
-        room = (WORDS_AN_ANSWER - sum(len(each.quote.split()) for each in sources)) / (
-            MOST_SOURCES - len(sources)
-        )
+    room = WORDS_AN_ANSWER
+    for share in SHARES_OF_ROOM:
         runs = [
-            _run(
-                seed, surroundings[seed.case], int(room * ROOM[len(sources)]), odds[seed.case.judgment], shown
-            )
+            _run(seed, surroundings[seed.case], int(room * share), odds[seed.case.judgment], shown)
             for seed in seeds
         ]
-        runs = [run for run in runs if not shown or run.odds >= LEAST_TO_QUOTE * shown[0].odds]
-        if not runs:
-            break
+        if not (runs := [run for run in runs if not shown or run.odds >= LEAST_TO_QUOTE * shown[0].odds]):
+            return
         run = max(runs, key=lambda run: run.odds + DIVERSITY_WEIGHT * unshown[run.seed.case.judgment])
-        shown.append(run)
-        seed, judgment = run.seed.sentence, run.seed.case.judgment
-        unshown[judgment] = 0
+        gist, judgment = run.seed.sentence, run.seed.case.judgment
         source = source_at(
-            index, judgment, run.span.start, run.span.end, Span(start=seed.start, end=seed.end)
+            index, judgment, run.span.start, run.span.end, Span(start=gist.start, end=gist.end)
         )
-        beside = (
-            each.text
-            for each in surroundings[run.seed.case]
-            if each.voice.is_authority and run.span.start - NEARBY < each.voice.start < run.span.end + NEARBY
-        )
-        doubts.append(_doubts(run, shown[0], unmentioned(index, key_terms, " ".join(beside))))
-        sources.append(source.model_copy(update={"cautions": source.cautions + doubts[-1][:1]}))
+        yield run, source
+        shown.append(run)
+        unshown[judgment], room = 0, room - len(source.quote.split())
         seeds = [
-            each
-            for each in seeds
-            if _lag(each, shown[0].seed) <= TOO_FAR_BEHIND
-            and ngram_containment(each.sentence.text, sources[-1].quote) < MOST_REPEATED
+            each for each in seeds if ngram_containment(each.sentence.text, source.quote) < MOST_REPEATED
         ]
-    # Beside a sound quote, one that only recites facts or is doubtful twice over would be padding.
-    is_padding = [not all(doubts) and (len(own) > 1 or ONLY_FACTS in own) for own in doubts]
-    return by_precedence([each for each, padding in zip(sources, is_padding, strict=True) if not padding])
 
 
 def source_at(index: Index, judgment: int, start: int, end: int, gist: Span | None = None) -> Source:
@@ -131,19 +124,11 @@ def source_at(index: Index, judgment: int, start: int, end: int, gist: Span | No
     )
 
 
-def _doubts(run: _Run, best: _Run, absent: list[str]) -> list[str]:
-    """Give the reasons why a quote may not answer the question, the most telling first."""
-    return [
-        *[f"Does not mention {any_of(absent)}, and may be on another point."] * bool(absent),
-        *[ONLY_FACTS] * (not run.states_law),
-        *[FURTHER_OFF] * (_lag(run.seed, best.seed) > SLIGHTLY_BEHIND),
-    ]
-
-
-def _lag(other: Candidate, best: Candidate) -> float:
-    """Give how much less like the question a sentence is than the best, by the models that read the best."""
-    gaps = [(1, best.cosine, other.cosine), (LOGIT_IN_COSINES, best.logit, other.logit)]
-    return float(sum(weight * (first - second) for weight, first, second in gaps if first > -inf))
+def _doubt(run: _Run, relevance: Relevance) -> str | None:
+    if relevance.score < IN_DOUBT:
+        reason = f": it does not mention {any_of(relevance.unmentioned)}" if relevance.unmentioned else ""
+        return f"{ANOTHER_POINT}{reason}."
+    return None if run.states_law else ONLY_FACTS
 
 
 def _surroundings(index: Index, case: RetrievedCase) -> list[Spoken]:

@@ -10,6 +10,7 @@ from scaleqa_dagster.answering.models import Source
 from scaleqa_dagster.answering.periods import period_asked_for
 from scaleqa_dagster.answering.precedence import by_precedence, disagreements
 from scaleqa_dagster.answering.quotes import NOT_THE_COURTS, source_at
+from scaleqa_dagster.answering.relevance import weigh_quotes
 from scaleqa_dagster.answering.sentences import Spoken
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.law.voices.attribution import read_voices
@@ -67,7 +68,7 @@ def test_the_higher_and_later_court_comes_first_unless_it_has_a_caution():
     ("question", "one", "other", "warning"),
     [
         ("How long is there to appeal?", "Within 42 days.", "Within fourteen days.", "time limits"),
-        ("How long is there to appeal?", "Within 14 days.", "Within fourteen days.", None),
+        ("How long is there to appeal?", "Within 42 days.", "Within six (6) weeks.", None),
         (
             "Is long remand exceptional?",
             "Long remand is exceptional.",
@@ -99,6 +100,11 @@ def test_a_time_limit_is_not_a_term_of_imprisonment():
 def test_a_question_on_a_law_that_no_judgment_names_is_declined_by_name(library, law):
     answer = library.ask(f"{QUESTION[:-1]} under {law}?")
     assert (answer.answer, answer.lacking) == (None, [law]) and law in answer.notes[0]
+
+
+def test_a_quote_that_lacks_what_the_question_turns_on_is_less_relevant_and_names_it(library):
+    apt, other = weigh_quotes(library.index, QUESTION, [HOLDING, HOLDING.replace("pension", "lamp")])
+    assert "pension" in other.unmentioned and "pension" not in apt.unmentioned and other.score < apt.score
 
 
 def test_the_answer_says_which_court_spoke_and_how_the_case_ended(library):

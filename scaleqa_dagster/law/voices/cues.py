@@ -111,6 +111,7 @@ _WITHOUT_A_VERB: dict[Speaker, re.Pattern[str]] = {
         r"\bit\s?(?:is|was|ha[sd]\sbeen)\s?(?:\w+\s)?"
         + either(
             rf"(?:his|her|their|the[^.;,]{{0,40}}['’]s?)\s?(?:\w+\s)?(?:{_CASE_PUT}|view|case)",
+            rf"the\s{LITIGANT}\s{_CASE_PUT}",
             rf"the\s?(?:\w+\s)?{_CASE_PUT}\s?(?:of|taken|advanced)",
             rf"the\s(?:view|case)\sof[^.;,]{{0,40}}?(?:{LITIGANT}|{COUNSEL})",
         ),
