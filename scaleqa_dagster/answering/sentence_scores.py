@@ -17,14 +17,14 @@ from scaleqa_dagster.retrieval.reranking import Excerpt, excerpts, quick_similar
 from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
 
-SENTENCES_READ, SENTENCES_ENCODED = 44, 24
+SENTENCES_READ, SENTENCES_ENCODED, PASSAGES_READ = 44, 24, 8
 # The weights were chosen on the development questions of docs/results.md.
 SIMILARITY_WEIGHT = 7
 PASSAGE_SIMILARITY_PENALTY = 0.5  # So that a sentence counts by how far it stands out from its passage.
 ALIGNMENT_WEIGHT = 3
-RERANKER_WEIGHT, COSINE_WEIGHT = 0.2, 4
+RERANKER_WEIGHT, PASSAGE_WEIGHT, COSINE_WEIGHT = 0.2, 0.1, 4
 DISSENT_PENALTY, DOUBTED_PENALTY = 2, 1.5
-COURT_WEIGHT = 1  # For each step up the hierarchy.
+COURT_WEIGHT = 0.5  # For each step up the hierarchy.
 PERIOD_BONUS = 4  # For a length of time, where the question asks for one.
 LEAD_IN_PENALTY = 1  # What it leads in to says more.
 UNSOURCED_PENALTY = 1  # For a quotation that may not be from a source of law.
@@ -61,6 +61,7 @@ def score_sentences(
         read = np.argsort(-scores, kind="stable")[:SENTENCES_READ]
         logits[read] = reranker_logits(index, question, [texts[place] for place in read])
         scores[read] += RERANKER_WEIGHT * (logits[read] - logits[read].min())
+        scores += PASSAGE_WEIGHT * _passage_logits(index, question, [case for case, *_ in usable], scores)
     if index.inter_encoder:
         read = np.argsort(-scores, kind="stable")[:SENTENCES_ENCODED]
         vectors = index.inter_encoder.encode(
@@ -73,6 +74,16 @@ def score_sentences(
         for at, (case, sentence, _) in enumerate(usable)
     ]
     return sorted(weighed, key=lambda each: -each.score)
+
+
+def _passage_logits(
+    index: Index, question: str, cases: Sequence[RetrievedCase], scores: np.ndarray
+) -> np.ndarray:
+    """Give each sentence its passage's cross-encoder logit over the lowest, for the best few passages."""
+    best = list(dict.fromkeys(cases[at].passage for at in np.argsort(-scores, kind="stable")))[:PASSAGES_READ]
+    logits = reranker_logits(index, question, index.passages["text"].take(best).to_pylist())
+    gains = dict(zip(best, logits - logits.min(), strict=True))
+    return np.array([gains.get(case.passage, 0) for case in cases])
 
 
 def _prior(index: Index, case: RetrievedCase, sentence: Spoken) -> float:
