@@ -1,6 +1,7 @@
 """Answers, and the passages that they rest on."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -8,6 +9,8 @@ from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.law.voices.models import Voice
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.search import Result
+
+RetainedState = Literal["kept", "withdrawn", "replaced"]
 
 
 class Source(Heading, frozen=True):
@@ -40,6 +43,7 @@ class Retained(BaseModel, frozen=True):
     kept_at: datetime
     sources: list[Source]
     lost: int = Field(description="How many of its quotes today's judgments no longer have.")
+    state: RetainedState = "kept"
 
 
 class Answer(BaseModel, frozen=True):

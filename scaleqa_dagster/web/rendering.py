@@ -1,6 +1,7 @@
 """Templates, and what they are given to work with. Every value is escaped."""
 
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from jinja2 import Environment, FileSystemLoader
 from scaleqa_dagster.law.voices.stretches import Stretch
 from scaleqa_dagster.retrieval.judgments import spelt_out
 from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF
+
+logged_in = ContextVar("logged_in", default=False)  # Whether this request came with the site's token.
 
 
 def address(path: str, **parameters: object) -> str:
@@ -49,6 +52,7 @@ templates.globals.update(
     address=address,
     judgment_address=judgment_address,
     voiced=voiced,
+    logged_in=logged_in.get,
     quotations=lambda sources: [(source.key, source.quote) for source in sources],
     DISSENT=DISSENT,
     NO_FLAG_IS_NO_PROOF=NO_FLAG_IS_NO_PROOF,

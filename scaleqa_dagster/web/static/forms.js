@@ -15,3 +15,19 @@ document.addEventListener("formdata", ({ target, formData }) => {
   if (!target.matches(".query")) return;
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
 });
+
+// Going back fetches a page afresh, and a browser would put typed text into whatever form it now has.
+// So such a form has autocomplete off, and gets its text back only if it is still the same form.
+const drafted = document.querySelector("form[data-draft]");
+if (drafted) {
+  const fields = [...drafted.querySelectorAll("input, textarea")];
+  const form = JSON.stringify(fields.map((field) => field.defaultValue));
+  const [arrival] = performance.getEntriesByType("navigation");
+  const typed = arrival?.type !== "navigate" && sessionStorage.getItem(form);
+  if (typed) {
+    JSON.parse(typed).forEach((value, place) => (fields[place].value = value));
+    drafted.closest("details")?.setAttribute("open", "");
+  } else sessionStorage.removeItem(form);
+  drafted.addEventListener("input", () => sessionStorage.setItem(form, JSON.stringify(fields.map((field) => field.value))));
+}
+document.querySelector('form[action="/logout"]')?.addEventListener("submit", () => sessionStorage.clear());
