@@ -68,7 +68,9 @@ _OF_THE_COURT_BELOW = any_case(
     rf"{LOWER_COURT}.{{0,120}}?"
     + glued("held, state, sa[iy], observ, f(?:ou|i)nd, conclu, reason, analy, remark, grounds"),
     rf"(?:judge?ment|order|findings?|reasons)\s?(?:\w+\s)?(?:of|by)[^.;,]{{0,25}}{LOWER_COURT}",
-    glued("impugned (?:judge?ment|order)"),
+)
+_UNDER_APPEAL = any_case(
+    glued("impugned (?:judge?ment|order), (?:judge?ment|order) (?:appealed|under appeal)")
 )
 _ANSWERS = any_case(r"\b(?:I|we)\s(?:\w+\s)?answer|\banswered\b")
 _OF_A_WITNESS = any_case(WITNESS, glued("(?:his|her) (?:evidence|testimony), dock statement, cross\\W? exam"))
@@ -100,7 +102,11 @@ def origin_of_quotation(lead_in: str, speaker: Speaker | None) -> Origin | None:
     words = lead_in[-_LONGEST_READ:]
     if _SPEECH.search(words):
         return Origin("quoted", "other")
-    if authority := _authority(words, speaker):
+    authority = _authority(words, speaker)
+    # An order under appeal that discusses a section is not that section.
+    if _UNDER_APPEAL.search(words) and not (authority and authority.kind == "case"):
+        return Origin("lower court")
+    if authority:
         return authority
     if speaker == "witness" or speaker == "lower court":
         return Origin(speaker)
@@ -133,9 +139,10 @@ def origin_of_block(lead_in: str, speaker: Speaker | None) -> Origin | None:
         return authority
     if speaker == "witness" or speaker == "lower court":
         return Origin(speaker)
+    is_from_below = _OF_THE_COURT_BELOW.search(words) or _UNDER_APPEAL.search(words)
     if speaker == "party" or (_A_PARTYS_POINTS.search(words) and not _ANSWERS.search(words)):
         return Origin("party")
-    return Origin("lower court") if _OF_THE_COURT_BELOW.search(words) and speaker != "court" else None
+    return Origin("lower court") if is_from_below and speaker != "court" else None
 
 
 def cites_a_case(sentence: str) -> bool:

@@ -107,6 +107,7 @@ def test_a_quotation_spans_paragraphs_and_may_lack_its_marks(quotation):
             False,
         ),
         ("The learned Magistrate stated in her order:", "The lower court's view", False),
+        ("The impugned order applies section 9 of the Act thus:", "The lower court's view", False),
         ("PW1 said in her evidence:", "Evidence", False),
     ],
 )
