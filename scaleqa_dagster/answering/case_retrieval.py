@@ -23,7 +23,7 @@ JUDGMENT_LEXICAL_WEIGHT, JUDGMENT_FUSED_WEIGHT = 0.65, 0.15
 POSITION_WEIGHT = 2  # A court holds late in its judgment.
 LENGTH_PENALTY = 0.3  # A long judgment has more passages to choose from.
 QUESTION_WEIGHT, ENTITIES_WEIGHT = 1.5, 0.5  # On cosines.
-CIVIL_PENALTY = 5  # For a civil case that lacks the question's words of criminal law.
+CIVIL_PENALTY = 10  # For a passage that says "civil", and none of the question's words of criminal law.
 CRIMINAL_TERMS = frozenset(terms("conviction accused acquittal prosecution indictment bail offence"))
 DEMANDED_BONUS = 4  # For a passage with a quoted phrase, or in a case that the question names.
 
@@ -58,14 +58,14 @@ def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[Retrie
     of_judgments = (
         JUDGMENT_LEXICAL_WEIGHT * by_words + JUDGMENT_FUSED_WEIGHT * by_rank - LENGTH_PENALTY * np.log(sizes)
     )
-    if criminal := sorted(CRIMINAL_TERMS.intersection(terms(question))):
-        is_civil = np.array([each.case_type != "criminal" for each in index.judgments])
-        of_judgments -= CIVIL_PENALTY * (is_civil & (index.words.judgment_terms.scores(criminal) <= 0))
     of_passages = (
         PASSAGE_DENSE_WEIGHT * meaning.passages
         + PASSAGE_LEXICAL_WEIGHT * evidence["words"].passages
         + DEMANDED_BONUS * ranking.demanded
     )
+    if criminal := sorted(CRIMINAL_TERMS.intersection(terms(question))):
+        bm25 = index.words.passage_terms.scores
+        of_passages -= CIVIL_PENALTY * ((bm25(["civil"]) > 0) & (bm25(criminal) <= 0))
     position = (numbers - index.bounds[owners]) / sizes[owners]
     scores = of_judgments[owners] + of_passages[numbers] + POSITION_WEIGHT * position
     best = np.argsort(-scores, kind="stable")[:TOP_CASES]

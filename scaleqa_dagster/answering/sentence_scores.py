@@ -17,7 +17,7 @@ from scaleqa_dagster.retrieval.reranking import Excerpt, excerpts, quick_similar
 from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
 
-SENTENCES_READ, SENTENCES_ENCODED, PASSAGES_READ = 40, 24, 5
+SENTENCES_READ, SENTENCES_ENCODED, PASSAGES_READ = 44, 24, 6
 # The weights were chosen on the development questions of docs/results.md.
 SIMILARITY_WEIGHT = 7
 PASSAGE_SIMILARITY_PENALTY = 0.5  # So that a sentence counts by how far it stands out from its passage.
