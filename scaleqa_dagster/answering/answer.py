@@ -6,12 +6,12 @@ import numpy as np
 
 from scaleqa_dagster.answering.abstention import Support, weigh_support
 from scaleqa_dagster.answering.case_retrieval import retrieve_cases
-from scaleqa_dagster.answering.key_terms import any_of, find_key_terms
 from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
 from scaleqa_dagster.answering.named_laws import judgments_with_named_laws
 from scaleqa_dagster.answering.precedence import disagreements
 from scaleqa_dagster.answering.prose import Prose
 from scaleqa_dagster.answering.quotes import select_quotes
+from scaleqa_dagster.answering.relevance import any_of
 from scaleqa_dagster.answering.sentence_scores import score_sentences
 from scaleqa_dagster.answering.writers import Writer
 from scaleqa_dagster.retrieval.index import Index
@@ -47,7 +47,7 @@ def answer(
     candidates = score_sentences(index, question, ranking, retrieve_cases(index, question, ranking))
     support = weigh_support(index, question, candidates)
     if support.margin < 0:
-        return _declined(result, support.unknown, support.missing if candidates else list(named))
+        return _declined(result, support.unknown, support.missing if candidates else [])
     warnings = [*_doubts(support), *[NO_VOICES] * (not index.voices)]
     result = result.model_copy(update={"notes": result.notes + warnings})
     if writer:
@@ -59,7 +59,7 @@ def answer(
             return _quoted(question, result, prose.claims, _doubts(support))
     claims = [
         Claim(text=" ".join(each.quote.split()), source=each)
-        for each in select_quotes(index, candidates, find_key_terms(index, question))
+        for each in select_quotes(index, question, candidates)
     ]
     yield from claims
     return _quoted(question, result, claims, _doubts(support))

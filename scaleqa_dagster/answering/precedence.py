@@ -7,6 +7,7 @@ from itertools import combinations
 
 from scaleqa_dagster.answering.models import Source
 from scaleqa_dagster.answering.periods import period_asked_for, time_limits
+from scaleqa_dagster.answering.relevance import ANOTHER_POINT
 from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 
@@ -22,17 +23,17 @@ def court_rank(court: str | None) -> int:
 
 
 def by_precedence(sources: Sequence[Source]) -> list[Source]:
-    """Order the quotes: those with no caution first, then the higher court, then the later."""
-    return sorted(
-        sources,
-        key=lambda each: (not each.cautions, court_rank(each.court), each.decided or date.min),
-        reverse=True,
-    )
+    """Put the higher and then the later court first. Quotes with a caution follow, in the order given."""
+    sound = (each for each in sources if not each.cautions)
+    ranked = sorted(sound, key=lambda each: (court_rank(each.court), each.decided or date.min), reverse=True)
+    return ranked + [each for each in sources if each.cautions]
 
 
 def disagreements(question: str, sources: Sequence[Source]) -> Iterator[str]:
     """Yield a warning for each two quotes that give different time limits, or affirm and deny one thing."""
     for (first, one), (second, other) in combinations(enumerate(sources, start=1), 2):
+        if any(caution.startswith(ANOTHER_POINT) for caution in one.cautions + other.cautions):
+            continue
         limits = time_limits(one.quote), time_limits(other.quote)
         if period_asked_for(question) and all(limits) and limits[0].isdisjoint(limits[1]):
             yield f"[{first}] and [{second}] give different time limits. Check which applies."

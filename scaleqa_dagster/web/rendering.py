@@ -51,8 +51,8 @@ templates.filters["day"] = spelt_out
 templates.globals.update(
     address=address,
     judgment_address=judgment_address,
-    logged_in=logged_in.get,
     voiced=voiced,
+    logged_in=logged_in.get,
     quotations=lambda sources: [(source.key, source.quote) for source in sources],
     DISSENT=DISSENT,
     NO_FLAG_IS_NO_PROOF=NO_FLAG_IS_NO_PROOF,
