@@ -14,10 +14,10 @@ from scaleqa_dagster.definitions import build_definitions
 from scaleqa_dagster.defs.automation import fail_dead_runs
 from scaleqa_dagster.defs.graph import GRAPH
 from scaleqa_dagster.defs.jobs import retraining_config
-from scaleqa_dagster.defs.partitions import match_partitions
-from scaleqa_dagster.defs.planning import EVERYTHING, plan_next_run
 from scaleqa_dagster.defs.resources import REFUSAL
-from scaleqa_dagster.defs.run_tags import COMMAND_TAG, POSITION_TAG
+from scaleqa_dagster.defs.support.partitions import match_partitions
+from scaleqa_dagster.defs.support.planning import EVERYTHING, plan_next_run
+from scaleqa_dagster.defs.support.run_tags import COMMAND_TAG, POSITION_TAG
 from scaleqa_dagster.engine.jobs import Goal, goal_until
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.engine.setting_changes import describe_setting_changes

@@ -17,12 +17,14 @@ Item = TypeVar("Item")
 
 
 def show_found(found: "Found", heading: str | None) -> None:
+    """Print a search's notes and results."""
     lines = [f"# {heading}", ""] if heading else []
     lines += [line for note in found.notes for line in (note, "")]
     show_text("\n".join(lines + (_result_lines(found.results) or ["No judgment matches."])))
 
 
 def show_answer(parts: Iterable["Claim | Answer"], heading: str | None) -> None:
+    """Print each claim as it comes, and then the answer's notes."""
     from scaleqa_dagster.answering.models import Claim
 
     if heading:
@@ -38,6 +40,7 @@ def show_answer(parts: Iterable["Claim | Answer"], heading: str | None) -> None:
 
 
 def show_judgment(judgment: "Judgment") -> None:
+    """Print a judgment's record, citations and similar cases."""
     record = judgment.record
     facts = {
         "Type": record.case_type,
@@ -74,18 +77,21 @@ def show_judgment(judgment: "Judgment") -> None:
 
 
 def show_page(judgment: "Judgment", page: int) -> None:
+    """Print one page of a judgment, under its cautions."""
     text = judgment.text_of_page(page)
     start = judgment.page_starts[page - 1]
     show_text("\n".join([*(f"! {each}" for each in judgment.cautions_at(start, start + len(text))), text]))
 
 
 def show_no_proof() -> None:
+    """Print the reminder that the lack of a flag proves nothing."""
     from scaleqa_dagster.retrieval.standing import NO_FLAG_IS_NO_PROOF
 
     show_text(NO_FLAG_IS_NO_PROOF)
 
 
 def show_entries(entries: Sequence[Item], lines: Callable[[Item], list[str]], as_json: bool) -> None:
+    """Print a list, as JSON Lines or as the lines that a function gives for each entry."""
     for entry in entries:
         if as_json:
             show_json(entry)
@@ -96,6 +102,7 @@ def show_entries(entries: Sequence[Item], lines: Callable[[Item], list[str]], as
 
 
 def cited_lines(edge: Entry) -> list[str]:
+    """Describe an authority that a judgment cites."""
     where = [edge["target_file"] or "not in the collection", edge["page"] and f"cited on page {edge['page']}"]
     heading = ("Appeal from " if edge["kind"] == "appeal from" else "") + _authority(edge)
     cautions = [f"   ! This passage: {caution}" for caution in edge["cautions"]]
@@ -103,6 +110,7 @@ def cited_lines(edge: Entry) -> list[str]:
 
 
 def citing_lines(edge: Entry) -> list[str]:
+    """Describe a judgment that cites an authority."""
     how = "Is an appeal from" if edge["kind"] == "appeal from" else "Cites"
     return [
         edge["title"] or edge["file"],
@@ -113,10 +121,12 @@ def citing_lines(edge: Entry) -> list[str]:
 
 
 def statute_lines(entry: Entry) -> list[str]:
+    """Describe a judgment under a statute."""
     return [entry["title"], *_place(entry), f"   {entry['statute']} {', '.join(entry['sections'])}"]
 
 
 def retained_lines(kept: "Retained") -> list[str]:
+    """Describe a kept answer."""
     lines = [f"Kept by {kept.author} on {kept.kept_at:%Y-%m-%d} ({kept.id}), for: {kept.question}"]
     lines += [f"   ! Since {kept.state}."] * (kept.state != "kept")
     lines += [_wrapped(kept.answer)]

@@ -13,11 +13,11 @@ from scaleqa_dagster.assets.listing.sources import SAMPLE, is_folder, known_sour
 from scaleqa_dagster.assets.listing.table import LISTING
 from scaleqa_dagster.defs.graph import GRAPH
 from scaleqa_dagster.defs.jobs import jobs, retrain_job
-from scaleqa_dagster.defs.partitions import match_partitions
-from scaleqa_dagster.defs.planning import ALL_BUT_TRAINING, EVERYTHING, plan_next_run
-from scaleqa_dagster.defs.provenance import BACKFILL, backfill_assets
 from scaleqa_dagster.defs.resources import GpuResource, ProjectResource
-from scaleqa_dagster.defs.run_tags import COMMAND_TAG, POSITION_TAG, TRAINING_TAG
+from scaleqa_dagster.defs.support.partitions import match_partitions
+from scaleqa_dagster.defs.support.planning import ALL_BUT_TRAINING, EVERYTHING, plan_next_run
+from scaleqa_dagster.defs.support.provenance import BACKFILL, backfill_assets
+from scaleqa_dagster.defs.support.run_tags import COMMAND_TAG, POSITION_TAG, TRAINING_TAG
 from scaleqa_dagster.engine.corpus_cache import is_current
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.jobs import job_order

@@ -8,10 +8,10 @@ from scaleqa_dagster.assets.casebase.candidates import build_candidates
 from scaleqa_dagster.assets.casebase.cases import CASES, REPLY_SETTINGS, build_casebase
 from scaleqa_dagster.assets.casebase.test_set import build_test_set, reviews_version
 from scaleqa_dagster.assets.warnings import read_warnings
-from scaleqa_dagster.defs.caching import Events, RedoConfig, materialize
-from scaleqa_dagster.defs.checks import enough_data, warn_of
-from scaleqa_dagster.defs.declarations import JOB, declare
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
+from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
+from scaleqa_dagster.defs.support.checks import enough_data, warn_of
+from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.engine.code_versions import code_version
 
 

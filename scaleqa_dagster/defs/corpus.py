@@ -7,10 +7,10 @@ from scaleqa_dagster.assets.corpus.field_corrections import corrected_fields
 from scaleqa_dagster.assets.corpus.judgments import build_judgments
 from scaleqa_dagster.assets.corpus.statistics import build_statistics
 from scaleqa_dagster.assets.warnings import read_warnings
-from scaleqa_dagster.defs.caching import Events, RedoConfig, materialize
-from scaleqa_dagster.defs.checks import warn_of
-from scaleqa_dagster.defs.declarations import JOB, declare
 from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
+from scaleqa_dagster.defs.support.checks import warn_of
+from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.engine.code_versions import code_version
 
 

@@ -17,12 +17,12 @@ from scaleqa_dagster.assets.documents.originals import fetch_original, source_st
 from scaleqa_dagster.assets.documents.text import earlier_text_version, read_text
 from scaleqa_dagster.assets.listing.table import LISTING
 from scaleqa_dagster.assets.warnings import read_warnings
-from scaleqa_dagster.defs.caching import RedoConfig
-from scaleqa_dagster.defs.checks import as_evaluation, warn_of
-from scaleqa_dagster.defs.declarations import JOB, declare
-from scaleqa_dagster.defs.document_runs import DocumentRun
-from scaleqa_dagster.defs.partitions import judgment_partitions
 from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.defs.support.caching import RedoConfig
+from scaleqa_dagster.defs.support.checks import as_evaluation, warn_of
+from scaleqa_dagster.defs.support.declarations import JOB, declare
+from scaleqa_dagster.defs.support.document_runs import DocumentRun
+from scaleqa_dagster.defs.support.partitions import judgment_partitions
 from scaleqa_dagster.engine.document_cache import DocumentAsset
 from scaleqa_dagster.home.people import correction_hashes
 

@@ -4,10 +4,10 @@ import dagster as dg
 
 from scaleqa_dagster.assets.evaluation.metrics import build_heat_maps, build_metrics, build_similarities
 from scaleqa_dagster.assets.evaluation.report import FIGURES, TRAINED, build_report
-from scaleqa_dagster.defs.caching import Events, RedoConfig, materialize
-from scaleqa_dagster.defs.checks import enough_data
-from scaleqa_dagster.defs.declarations import JOB, declare
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
+from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
+from scaleqa_dagster.defs.support.checks import enough_data
+from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.engine.code_versions import code_version
 
 MEASURED = ["hybrid_qa_test_set", "intra_model", "inter_model"]

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from scaleqa_dagster.defs import casebase, corpus, documents, evaluation, listing, models, serving
-from scaleqa_dagster.defs.declarations import declaration_of
+from scaleqa_dagster.defs.support.declarations import declaration_of
 from scaleqa_dagster.engine.graph import Graph
 
 # In the order of their definitions, where each must come after its dependencies.

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import dagster as dg
 
-from scaleqa_dagster.defs.declarations import JOB
 from scaleqa_dagster.defs.graph import GRAPH
+from scaleqa_dagster.defs.support.declarations import JOB
 
 DESCRIPTIONS = {
     "refresh": "Start here. Lists a source; documents, corpus, models and index then follow by themselves.",

@@ -10,11 +10,11 @@ from pydantic import Field
 from scaleqa_dagster.assets.listing.refresh import refresh_listing
 from scaleqa_dagster.assets.listing.sources import incomplete_sources, stalled_sources
 from scaleqa_dagster.assets.listing.table import LISTING, read_listing
-from scaleqa_dagster.defs.checks import as_evaluation, warn_of
-from scaleqa_dagster.defs.declarations import JOB, declaration_of
-from scaleqa_dagster.defs.metadata import describe
-from scaleqa_dagster.defs.partitions import match_partitions
 from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.defs.support.checks import as_evaluation, warn_of
+from scaleqa_dagster.defs.support.declarations import JOB, declaration_of
+from scaleqa_dagster.defs.support.metadata import describe
+from scaleqa_dagster.defs.support.partitions import match_partitions
 from scaleqa_dagster.engine.code_versions import code_version
 from scaleqa_dagster.engine.corpus_cache import update_asset
 from scaleqa_dagster.engine.project import Project

@@ -8,12 +8,12 @@ import dagster as dg
 from scaleqa_dagster.assets.models.static import STATIC_SETTINGS, build_static
 from scaleqa_dagster.assets.models.trained import NEW_DATA, MadeFrom, TrainingRequest, read_trained_model
 from scaleqa_dagster.assets.models.transformer import TRANSFORMER_SETTINGS, build_transformer, trains_on_gpu
-from scaleqa_dagster.defs.caching import Events, RedoConfig, materialize
-from scaleqa_dagster.defs.checks import enough_data
-from scaleqa_dagster.defs.declarations import JOB, MODELS_GROUP, declaration_of, declare
-from scaleqa_dagster.defs.provenance import CODE_VERSION, INPUT_DATA_VERSION
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
-from scaleqa_dagster.defs.run_tags import POSITION_TAG
+from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
+from scaleqa_dagster.defs.support.checks import enough_data
+from scaleqa_dagster.defs.support.declarations import JOB, MODELS_GROUP, declaration_of, declare
+from scaleqa_dagster.defs.support.provenance import CODE_VERSION, INPUT_DATA_VERSION
+from scaleqa_dagster.defs.support.run_tags import POSITION_TAG
 from scaleqa_dagster.engine.code_versions import code_version
 from scaleqa_dagster.engine.corpus_cache import Built, upstream_version
 from scaleqa_dagster.engine.project import Project

@@ -8,10 +8,10 @@ from scaleqa_dagster.assets.serving.index import build_search_index
 from scaleqa_dagster.assets.serving.selection import read_selection, restored_by_people, select_models
 from scaleqa_dagster.assets.serving.validation import own_queries_hash
 from scaleqa_dagster.assets.warnings import read_warnings
-from scaleqa_dagster.defs.caching import Events, RedoConfig, materialize
-from scaleqa_dagster.defs.checks import warn_of
-from scaleqa_dagster.defs.declarations import JOB, declare
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
+from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
+from scaleqa_dagster.defs.support.checks import warn_of
+from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.engine.code_versions import code_version
 
 

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from scaleqa_dagster.defs.partitions import PLACEHOLDER
+from scaleqa_dagster.defs.support.partitions import PLACEHOLDER
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 from scaleqa_dagster_tests.pdfs import pdf_bytes

@@ -8,9 +8,9 @@ import pytest
 from scaleqa_dagster.assets.casebase.cases import make_cases
 from scaleqa_dagster.assets.documents.document import Document
 from scaleqa_dagster.assets.listing.table import read_listing
-from scaleqa_dagster.defs import caching
 from scaleqa_dagster.defs.documents import DOCUMENT_ASSETS
 from scaleqa_dagster.defs.graph import GRAPH
+from scaleqa_dagster.defs.support import caching
 from scaleqa_dagster.engine.workers import _watched
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.settings import Section

@@ -7,7 +7,7 @@ from scaleqa_dagster.definitions import build_definitions
 from scaleqa_dagster.defs.automation import watched_folders
 from scaleqa_dagster.defs.graph import GRAPH
 from scaleqa_dagster.defs.resources import ProjectResource
-from scaleqa_dagster.defs.run_tags import POSITION_TAG
+from scaleqa_dagster.defs.support.run_tags import POSITION_TAG
 from scaleqa_dagster.engine.jobs import job_order
 from scaleqa_dagster.settings import Llm, Settings
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of

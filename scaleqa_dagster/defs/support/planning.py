@@ -6,12 +6,12 @@ from functools import cache, partial
 import dagster as dg
 
 from scaleqa_dagster.assets.listing.table import LISTING, read_listing
-from scaleqa_dagster.defs.caching import RECORD_TAG, record_tag
-from scaleqa_dagster.defs.document_runs import unshown_failures
 from scaleqa_dagster.defs.documents import DOCUMENT_ASSETS
 from scaleqa_dagster.defs.graph import GRAPH
-from scaleqa_dagster.defs.partitions import keys_shown_as, partition_changes
-from scaleqa_dagster.defs.provenance import DATA_VERSION, INPUT_DATA_VERSION
+from scaleqa_dagster.defs.support.caching import RECORD_TAG, record_tag
+from scaleqa_dagster.defs.support.document_runs import unshown_failures
+from scaleqa_dagster.defs.support.partitions import keys_shown_as, partition_changes
+from scaleqa_dagster.defs.support.provenance import DATA_VERSION, INPUT_DATA_VERSION
 from scaleqa_dagster.engine.corpus_cache import is_current
 from scaleqa_dagster.engine.document_cache import (
     DocumentAsset,

@@ -9,9 +9,14 @@ import dagster as dg
 
 from scaleqa_dagster.assets.documents.batches import update_in_workers
 from scaleqa_dagster.assets.listing.table import LISTING, read_listing
-from scaleqa_dagster.defs.metadata import describe
-from scaleqa_dagster.defs.partitions import PLACEHOLDER, keys_shown_as, match_partitions
-from scaleqa_dagster.defs.provenance import DATA_VERSION, backfill_assets, last_data_version, provenance_tags
+from scaleqa_dagster.defs.support.metadata import describe
+from scaleqa_dagster.defs.support.partitions import PLACEHOLDER, keys_shown_as, match_partitions
+from scaleqa_dagster.defs.support.provenance import (
+    DATA_VERSION,
+    backfill_assets,
+    last_data_version,
+    provenance_tags,
+)
 from scaleqa_dagster.engine.document_cache import (
     DocumentAsset,
     Failure,

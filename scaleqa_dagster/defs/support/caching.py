@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 import dagster as dg
 from pydantic import Field
 
-from scaleqa_dagster.defs.checks import ENOUGH_DATA, warn_of
-from scaleqa_dagster.defs.declarations import declaration_of
-from scaleqa_dagster.defs.metadata import describe
 from scaleqa_dagster.defs.resources import GpuResource, ProjectResource
+from scaleqa_dagster.defs.support.checks import ENOUGH_DATA, warn_of
+from scaleqa_dagster.defs.support.declarations import declaration_of
+from scaleqa_dagster.defs.support.metadata import describe
 from scaleqa_dagster.engine.corpus_cache import Built, update_asset
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.ledger import Record
