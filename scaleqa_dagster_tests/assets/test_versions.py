@@ -10,6 +10,8 @@ from scaleqa_dagster.api import Library, UserError
 from scaleqa_dagster.casebase.duplicates import Signature, is_another_judgment, minhash_sketch
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 
+pytestmark = pytest.mark.slow
+
 PLACARDS = next(sample for sample in SAMPLES if "916" in sample.name).read_text(encoding="utf-8")
 ANONYMISED = PLACARDS.replace("a pram", "a vehicle")
 OTHERS = [sample.read_text(encoding="utf-8") for sample in SAMPLES[:2]]

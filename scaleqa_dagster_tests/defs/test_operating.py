@@ -14,6 +14,8 @@ from scaleqa_dagster.training import loop
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 from scaleqa_dagster_tests.pdfs import write_pdf
 
+pytestmark = pytest.mark.slow
+
 MODELS = {"static_model", "intra_model", "inter_model"}
 ORDER = "SC Appeal No. 990/2023\n\nThis fictional order is of a lighthouse keeper. The appeal is allowed."
 
