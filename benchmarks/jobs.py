@@ -63,7 +63,7 @@ def our_triplets(bench: Bench) -> Timed:
     home = Home(bench.home)
     home.create()
     project = Project(home, home.settings())
-    assets = [each for each in DOCUMENT_ASSETS if each.name != "case_records"]
+    assets = [each for each in DOCUMENT_ASSETS if each.name not in ("case_records", "sentence_voices")]
 
     def make() -> list[int]:
         refresh_listing(project, str(bench.folder))
