@@ -13,7 +13,7 @@ from scaleqa_dagster.answering.entailment import EntailmentModel, follows, load_
 from scaleqa_dagster.answering.models import Claim, Source
 from scaleqa_dagster.answering.quotes import source_at
 from scaleqa_dagster.answering.sentence_scores import Candidate
-from scaleqa_dagster.answering.sentences import sentences_of
+from scaleqa_dagster.answering.sentences import sentences_around
 from scaleqa_dagster.answering.writers import Writer
 from scaleqa_dagster.casebase.prompts import AnswerReply, ClaimReply, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.wording import locate
@@ -133,8 +133,7 @@ class Prose:
             return None
         if any((judgment, each.start) not in self._quotable for each in run):
             return None
-        first, stop = self._index.bounds[judgment : judgment + 2]
-        near = sentences_of(self._index, max(number - 1, first), min(number + 2, stop))
+        near = sentences_around(self._index, judgment, number)
         places = {each.voice.start: at for at, each in enumerate(near)}
         opening, closing = (places[each.start] for each in (run[0], run[-1]))
         start = near[grow(near, opening, 0, {})[0]].voice.start

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from math import exp, inf
 from typing import NamedTuple
 
-from scaleqa_dagster.answering.case_retrieval import RetrievedCase
 from scaleqa_dagster.answering.context import grow
 from scaleqa_dagster.answering.models import Source
 from scaleqa_dagster.answering.precedence import by_precedence
 from scaleqa_dagster.answering.relevance import ANOTHER_POINT, Relevance, any_of, weigh_quotes
 from scaleqa_dagster.answering.sentence_scores import Candidate
-from scaleqa_dagster.answering.sentences import Spoken, sentences_of, text_of
+from scaleqa_dagster.answering.sentences import Spoken, sentences_around, text_of
 from scaleqa_dagster.casebase.wording import ngram_containment
 from scaleqa_dagster.law.voices.models import SentenceVoice, describe_voice
 from scaleqa_dagster.retrieval.index import Index
@@ -74,7 +73,9 @@ def _choose(index: Index, candidates: Sequence[Candidate]) -> Iterator[tuple[_Ru
         for each in candidates
         if each.sentence.start in odds[each.case.judgment] and len(each.sentence.text.split()) >= FEWEST_WORDS
     ][:MOST_SEEDS]
-    surroundings = {case: _surroundings(index, case) for case in {seed.case for seed in seeds}}
+    surroundings = {
+        case: sentences_around(index, case.judgment, case.passage) for case in {seed.case for seed in seeds}
+    }
     shown: list[_Run] = []
     room = WORDS_AN_ANSWER
     for share in SHARES_OF_ROOM:
@@ -129,11 +130,6 @@ def _doubt(run: _Run, relevance: Relevance) -> str | None:
         reason = f": it does not mention {any_of(relevance.unmentioned)}" if relevance.unmentioned else ""
         return f"{ANOTHER_POINT}{reason}."
     return None if run.states_law else ONLY_FACTS
-
-
-def _surroundings(index: Index, case: RetrievedCase) -> list[Spoken]:
-    first, end = index.bounds[case.judgment : case.judgment + 2]
-    return sentences_of(index, max(case.passage - 1, first), min(case.passage + 2, end))
 
 
 def _run(seed: Candidate, near: list[Spoken], words: int, odds: dict[int, float], shown: list[_Run]) -> _Run:

@@ -37,6 +37,12 @@ def sentences_of(index: Index, first: int, end: int) -> list[Spoken]:
     ]
 
 
+def sentences_around(index: Index, judgment: int, passage: int) -> list[Spoken]:
+    """Give the whole sentences of a passage and of its two neighbours in the judgment."""
+    first, end = index.bounds[judgment : judgment + 2]
+    return sentences_of(index, max(passage - 1, first), min(passage + 2, end))
+
+
 def _read_alone(sentence: Excerpt) -> SentenceVoice:
     """Guess a voice for an index that has none. It keeps plain arguments out, and is never shown."""
     return SentenceVoice(

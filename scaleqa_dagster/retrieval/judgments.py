@@ -18,6 +18,11 @@ def spelt_out(day: date | None) -> str:
     return f"{day.day} {day:%B %Y}" if day else ""
 
 
+def shown_title(title: str | None, case_number: str | None, file: str) -> str:
+    """Give what a judgment is called: its title, or else its number, or else its file's name."""
+    return title or case_number or PurePosixPath(file).stem
+
+
 class Heading(BaseModel, frozen=True):
     """What is shown of a judgment wherever it is named."""
 
@@ -67,7 +72,7 @@ class IndexedJudgment(Standing, frozen=True):
         )
         fields = apply_corrections(read, corrections)
         shown = {
-            "title": fields.title or self.case_number or PurePosixPath(self.file).stem,
+            "title": shown_title(fields.title, self.case_number, self.file),
             "outcome": fields.outcome,
             "decided": fields.decided,
             "reports": fields.reported_as,

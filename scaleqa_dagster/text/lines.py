@@ -89,9 +89,14 @@ def group_rows(pieces: list[Line]) -> list[list[Line]]:
 def merge_into_lines(pieces: list[Line]) -> Page:
     """Merge the pieces on each baseline into one line, and order the lines from the top of the page."""
     lines = [line for row in group_rows(pieces) if (line := _merge_row(row)).text]
-    for above, line in itertools.pairwise(lines):
-        line.gap = (line.baseline - above.baseline) / max(line.size, above.size, 1)
+    measure_gaps(lines)
     return lines
+
+
+def measure_gaps(lines: Page) -> None:
+    """Set each line's gap from the one before it. A line that starts a column has none."""
+    for above, line in itertools.pairwise(lines):
+        line.gap = max(line.baseline - above.baseline, 0) / max(line.size, above.size, 1)
 
 
 def median_font_size(lines: list[Line]) -> float:

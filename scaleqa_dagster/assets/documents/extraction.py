@@ -80,4 +80,4 @@ def make_voices(document: Document) -> Output:
     voices = read_voices(document.text(), document.read("sentences", Sentence), record)
     counts = Counter(each.voice for each in voices)
     metadata = {f"sentences: {voice}": count for voice, count in counts.items()}
-    return Output(document.write("sentence_voices", SentenceVoice, voices), dict(metadata))
+    return Output(document.write("sentence_voices", SentenceVoice, voices), metadata)

@@ -81,6 +81,8 @@ def _has_anothers_corrections(home: Home, key: str, path: Path) -> bool:
 
 def _let_go(project: Project, rows: dict[str, Listed], keys: set[str]) -> int:
     """Mark rows whose file is gone, but forget any never read: deleting a file clears its failure."""
+    if not keys:
+        return 0
     home = project.home
     failed = {key for key, record in project.ledger.records("judgment_text").items() if not record.version}
     kept = (home.stored_keys(RAW) - failed) | removed_keys(home)

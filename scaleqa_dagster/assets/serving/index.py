@@ -1,7 +1,6 @@
 """search_index: the tables, gathered into what a query reads."""
 
 from collections import Counter, defaultdict
-from pathlib import PurePosixPath
 
 import pyarrow as pa
 from pydantic import BaseModel
@@ -25,7 +24,7 @@ from scaleqa_dagster.home.tables import query, read_rows, views
 from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.law.models import CaseRecord, Edge
 from scaleqa_dagster.retrieval.index_writer import build_index
-from scaleqa_dagster.retrieval.judgments import IndexedJudgment
+from scaleqa_dagster.retrieval.judgments import IndexedJudgment, shown_title
 from scaleqa_dagster.retrieval.manifest import MANIFEST
 
 INDEX = "search_index"
@@ -128,7 +127,7 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
                     if case.name and same_case_name(case.name, known[target].title or ""):
                         cited_as[target].update(case.reports)
         read = {
-            "title": judgment.as_read.title or judgment.case_number or PurePosixPath(judgment.file).stem,
+            "title": shown_title(judgment.as_read.title, judgment.case_number, judgment.file),
             "decided": judgment.as_read.decided,
             "as_read": None,
             "text_warnings": warnings[key],

@@ -100,6 +100,7 @@ class PageObjects:
         )
         self.covers += _annotations(page)
         self.images = [cover for cover in self.covers if cover.kind == "image"]
+        self.redaction_marks = [cover.box for cover in self.covers if cover.kind == "mark"]
 
     @cached_property
     def image_share(self) -> float:

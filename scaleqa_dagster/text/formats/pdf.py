@@ -78,7 +78,7 @@ def _read_page(
     ocr.check_page_shape(*page.get_size())
     if is_unusable:
         rendering = Rendering(page, ocr.LONG_SIDE / max(page.get_size()))
-        black_out(rendering, [cover.box for cover in objects.covers if cover.kind == "mark"])
+        black_out(rendering, objects.redaction_marks)
     else:
         rendering = render_pictures(objects, ocr.LONG_SIDE)
     if ocr.is_blank(rendering.image):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
 
 from PIL import Image, ImageDraw
 
@@ -15,7 +14,7 @@ from scaleqa_dagster.text.formats.page_objects import (
     enclosing,
     switched_off,
 )
-from scaleqa_dagster.text.lines import A4_HEIGHT, Line, Page, median_font_size
+from scaleqa_dagster.text.lines import A4_HEIGHT, Line, Page, measure_gaps, median_font_size
 
 # A crest, a seal or a signature is smaller. One pasted line of text is not.
 MIN_PICTURE_WIDTH = 0.3  # Of the page's shorter side.
@@ -53,7 +52,7 @@ def render_pictures(objects: PageObjects, long_side: int) -> Rendering:
         rendering = Rendering(objects.page, long_side / max(objects.page.get_size()))
     read = [text.box for text in objects.ocr_layer.values()]
     rendering.image = _masked(rendering, _pictures(objects), read)
-    black_out(rendering, [cover.box for cover in objects.covers if cover.kind == "mark"])
+    black_out(rendering, objects.redaction_marks)
     return rendering
 
 
@@ -95,8 +94,7 @@ def merge_recognised(
             lines.append(waiting.pop())
         lines.append(line)
     lines += waiting[::-1]
-    for above, line in pairwise(lines):
-        line.gap = max(line.baseline - above.baseline, 0) / max(line.size, above.size, 1)
+    measure_gaps(lines)
     return lines, stamp
 
 

@@ -67,7 +67,7 @@ def find_covered_text(
             covered.add(index)
             if is_white:
                 whited_out.add(index)
-    if marks := [cover.box for cover in objects.covers if cover.kind == "mark"]:
+    if marks := objects.redaction_marks:
         glyphs = _glyphs(layer, text, objects.texts)
         covered |= {index for index, box in glyphs if any(mark.holds(*box.centre) for mark in marks)}
     return _sorted_out(_without_strays(covered, text), whited_out, text, is_header)

@@ -8,7 +8,14 @@ from dataclasses import replace
 from itertools import chain, groupby, pairwise
 from statistics import median
 
-from scaleqa_dagster.text.lines import Line, Page, group_rows, median_font_size, merge_into_lines
+from scaleqa_dagster.text.lines import (
+    Line,
+    Page,
+    group_rows,
+    measure_gaps,
+    median_font_size,
+    merge_into_lines,
+)
 
 Row = list[Line]  # The pieces on one baseline, from the left.
 
@@ -43,8 +50,7 @@ def read_columns(pieces: list[Line]) -> Page | None:
     if not found:
         return None
     lines += merge_into_lines([*chain(*across)])
-    for above, line in pairwise(lines):
-        line.gap = max(line.baseline - above.baseline, 0) / max(line.size, above.size, 1)
+    measure_gaps(lines)
     return lines
 
 
