@@ -103,6 +103,7 @@ class Edge(BaseModel, frozen=True):
     matched_by: MatchedBy | None
     name: str | None  # The target's name and citation: the same on every edge that reaches it.
     citation: str | None
+    cases: list[int] = []  # Which of the source's `cases_cited` it stands for.
     treatment: Treatment | None
     passage: str | None
     page: int | None

@@ -2,7 +2,8 @@ from datetime import date
 
 import pytest
 
-from scaleqa_dagster.law.citations.graph import OUTSIDE, build_citation_graph
+from scaleqa_dagster.law.citations.authorities import OUTSIDE
+from scaleqa_dagster.law.citations.graph import build_citation_graph
 from scaleqa_dagster.law.models import CaseRecord, CitedCase, Party
 from scaleqa_dagster_tests.law.judgments import record_of
 
