@@ -27,6 +27,19 @@ _NEW_POINT = phrases("see, held, that, which(?! (?:is|was) rep), followed, supra
 _ENDS_THE_THOUGHT = re.compile(either(r"\n\n|[;“]", r"[a-z]{3}\.\s?[A-Z\d*]", rf"\b(?i:{_NEW_POINT})\b"))
 _NEXT_FOOTNOTE = re.compile(r"\*|\.|\d\W{0,2}$(?<![,;:])(?<![,;:] )")
 _LONGEST_BRIDGE = 70
+# The rest of a party's style: ", Director General, Commission to Investigate Bribery, and two others".
+_PARTY_STYLE = re.compile(
+    r"(?:[ ,.()\[&-]|[A-Z][\w’']*+|\d\d?\b|(?:of|and|or|the|to|for|another|others?|two|three|four|five)\b)*+"
+)
+_LONGEST_STYLE = 140
+_RELIED_ON = re.compile(
+    r"(?i)(?:(?:held|decided|stated|observed|laid down|enunciated|discussed|decision|judge?ment|determination"
+    r"|dicta|ratio)(?: of (?:the|this) (?:\w+ )?court)? in|determination|vide|see)[\s,:(\[-]{1,3}"
+    r"(?:the )?(?:case (?:of |no\.? )?)?$"
+)
+_HOLDS = re.compile(
+    r"(?i)[\s,)\]]{1,3}(?:where(?:in)? )?(?:it (?:was|has been)|the \w* ?court(?: has)?) held"
+)
 
 
 @dataclass
@@ -40,6 +53,7 @@ class Citation:
     case_numbers: list[str] = field(default_factory=list)
     year: int | None = None  # Of the report or the decision: a case number's year is only that of filing.
     decided: date | None = None
+    relied_on: bool = False  # A bare case number that is brought in as a precedent, and not as a file.
 
     @property
     def citation(self) -> str | None:
@@ -62,7 +76,7 @@ def find_citations(text: str) -> list[Citation]:
             if not (citations and _continues(text, citations[-1], part)):
                 if isinstance(part, ReportCitation) and part.pinpoint:
                     continue
-                citations.append(Citation(None, part.start, part.end))
+                citations.append(Citation(None, part.start, part.end, relied_on=_is_relied_on(text, part)))
             _add(citations[-1], part)
         _read_date(text, citations[-1])
     return citations
@@ -82,10 +96,22 @@ def _references(text: str) -> list[ReportCitation | CaseNumber]:
     return references
 
 
+def _is_relied_on(text: str, reference: ReportCitation | CaseNumber) -> bool:
+    if not isinstance(reference, CaseNumber):
+        return False
+    # A reference or a determination has no parties, so its number is all the name that it has.
+    if reference.court == "SC" and {"REF", "SD"} & set(reference.series):
+        return True
+    before = text[max(reference.start - 60, 0) : reference.start]
+    return bool(_RELIED_ON.search(before) or _HOLDS.match(text, reference.end))
+
+
 def _continues(text: str, citation: Citation, reference: ReportCitation | CaseNumber) -> bool:
-    if reference.start - citation.end > _LONGEST_BRIDGE:
+    if reference.start - citation.end > _LONGEST_STYLE:
         return False
     gap = text[citation.end : reference.start]
+    if len(gap) > _LONGEST_BRIDGE and (citation.citation or not _PARTY_STYLE.fullmatch(gap)):
+        return False
     if "\n\n" in gap and (citation.citation or "." in gap):
         return False
     if citation.reports and _NEXT_FOOTNOTE.search(gap):

@@ -41,7 +41,11 @@ def same_case_name(one: str, other: str) -> bool:
 
 def similar_case_name(one: str, other: str) -> bool:
     """Whether two case names agree loosely enough to allow for OCR errors."""
-    return same_case_name(one, other) or fuzz.ratio(name_key(one), name_key(other)) >= 72
+    if same_case_name(one, other):
+        return True
+    # That the Crown prosecuted both makes no two names alike.
+    first, second = (re.sub(rf"\b(?:{_CROWN}|{_STATE})\b", "", name_key(name)) for name in (one, other))
+    return fuzz.ratio(first, second) >= 72
 
 
 def share_a_party(one: str, other: str) -> bool:

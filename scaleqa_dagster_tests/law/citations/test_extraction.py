@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster.law.citations.name_matching import similar_case_name
 from scaleqa_dagster_tests.law.judgments import record_of
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -56,10 +57,45 @@ def test_each_citation_has_one_form(written, expected):
         ("as held in In re Alpha 1 NLR 2", ["In re Alpha"]),
         ("The witness was D. V. P. Fictional and Nimal V. Fictional.", []),
         ("Accused-Appellant Vs. The Attorney General", []),
+        ("as appears fromAlpha u. Beta 1 and Gamma v. Delta,1 but", ["Alpha v. Beta", "Gamma v. Delta"]),
+        ("in the case of Alpha t>. Beta it was", ["Alpha v. Beta"]),
+        ("the cases of Gordon Alphav. Beta 1 and", ["Gordon Alpha v. Beta"]),
+        ("In Alpha v, Beta1 and Gamma v.. Delta it was", ["Alpha v. Beta", "Gamma v. Delta"]),
+        ("SinnoAlpha v. McBeta, and B. v. DeGamma", ["Sinno Alpha v. McBeta", "R. v. De Gamma"]),
+        ("A.-G. v. Alpha Lord Beta said", ["A.-G. v. Alpha"]),
+        ("Alpha\n\nVs. V.K\n\nBeta 56 NLR 143", ["Alpha v. V.K Beta"]),
+        ("It was given to the Rev. Alpha 2 days later, under Part V of the Code.", []),
+        ("The heads are Title a. Possession and Title e. Damages.", []),
     ],
 )
 def test_a_name_ends_where_the_prose_begins(text, names):
     assert [name for name, _ in cited(text)] == names
+
+
+def test_a_long_style_of_a_party_does_not_part_a_name_from_its_citation():
+    text = (
+        "Alpha v Director General, Commission to Investigate Allegations of Bribery or Corruption (CIABOC)"
+        " and two others SC Writ Application 01/2011"
+    )
+    assert [citation for _, citation in cited(text)] == ["SC/WRIT/1/2011"]
+
+
+@pytest.mark.parametrize(
+    ("text", "relied_on"),
+    [
+        ("The sentence is at large (SC Reference 3/2008).", True),
+        ("As was held in CA/PHC/12/2019, bail is the rule.", True),
+        ("In SC Appeal 21/2013 it was held otherwise.", True),
+        ("The petitioner had filed CA/PHC/12/2019 a year before.", False),
+    ],
+)
+def test_a_bare_number_is_a_precedent_only_when_it_is_brought_in_as_one(text, relied_on):
+    assert [citation.relied_on for citation in find_citations(text)] == [relied_on]
+
+
+def test_a_case_of_the_crown_is_not_taken_for_the_judgments_own_name():
+    assert not similar_case_name("R. v. Clark", "The King v. Pila et al.")
+    assert similar_case_name("The King v. Alpba", "The King v. Alpha et al.")
 
 
 def test_parallel_citations_are_one_case_and_a_list_is_several():
