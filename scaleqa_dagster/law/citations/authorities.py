@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from scaleqa_dagster.law.citations.clustering import group_by_authority
+from scaleqa_dagster.law.citations.clustering import CommonNames, group_by_authority
+from scaleqa_dagster.law.citations.loose_footnotes import pair_loose_footnotes
 from scaleqa_dagster.law.citations.name_matching import same_case_name
-from scaleqa_dagster.law.citations.resolution import CitationResolver, Resolution
+from scaleqa_dagster.law.citations.resolution import CitationResolver, Resolution, names_the_privy_council
+from scaleqa_dagster.law.citations.variants import Spellings, accepted_citations
 from scaleqa_dagster.law.models import CitedCase, MatchedBy
 
 OUTSIDE = "outside:"  # Opens the identifier of an authority that the corpus lacks.
@@ -32,38 +34,49 @@ class Identification(NamedTuple):
 
 def identify_authorities(resolver: CitationResolver) -> Iterator[Identification]:
     """Identify each cited case of each judgment."""
-    cited = [
-        (key, position, case)
-        for key, record in sorted(resolver.records.items())
-        for position, case in enumerate(record.cases_cited)
-    ]
-    taken: set[str] = set()
-    for places in group_by_authority([case for *_, case in cited], resolver.is_common):
-        group = [cited[at] for at in places]
-        outside = _outside_authority([case for *_, case in group], taken)
-        matches = _resolve_together(resolver, [(source, case) for source, _, case in group])
-        for (source, position, _), match in zip(group, matches, strict=True):
+    records = sorted(resolver.records.items())
+    places = [(key, position) for key, record in records for position in range(len(record.cases_cited))]
+    cases = pair_loose_footnotes(
+        [(key, case) for key, record in records for case in record.cases_cited], resolver
+    )
+    names = [case.name for case in cases if case.name]
+    common, spellings = CommonNames(names), Spellings(names)
+    taken: Counter[str] = Counter()
+    for members in group_by_authority(cases, lambda name: name in common or resolver.is_common(name)):
+        group = [(places[at][0], cases[at]) for at in members]
+        matches = _resolve_together(resolver, group)
+        unmatched = [each for each, match in zip(group, matches, strict=True) if not match]
+        outside = _outside_authority(unmatched, spellings, common, taken) if unmatched else None
+        for at, match in zip(members, matches, strict=True):
             authority = held_authority(resolver, match.key) if match else outside
-            yield Identification(source, position, authority, match.by if match else None)
+            assert authority
+            yield Identification(*places[at], authority, match.by if match else None)
 
 
 def _resolve_together(
     resolver: CitationResolver, group: list[tuple[str, CitedCase]]
 ) -> list[Resolution | None]:
-    """Once one citation ties a report to a judgment, others of that report need no year of their own."""
+    """Once one citation ties a group to a judgment, the others follow, unless something tells against it."""
     matches = [resolver.resolve(source, case) for source, case in group]
     targets = {match.key for match in matches if match}
     if len(targets) != 1:
         return matches
     target = targets.pop()
-    learnt = {
-        report for (_, case), match in zip(group, matches, strict=True) if match for report in case.reports
-    }
-    title = resolver.records[target].title or ""
+    matched = [case for (_, case), match in zip(group, matches, strict=True) if match]
+    learnt = {report for case in matched for report in case.reports}
+    # A case that went to the Privy Council is reported twice under one name.
+    is_the_last_word = any(map(names_the_privy_council, matched))
+    record = resolver.records[target]
     for at, (source, case) in enumerate(group):
-        agrees = case.name is None or same_case_name(case.name, title)
-        if not matches[at] and agrees and learnt & set(case.reports) and resolver.may_cite(source, target):
+        if matches[at] or not resolver.may_cite(source, target):
+            continue
+        if case.decided and record.decided and case.decided != record.decided:
+            continue  # Another order in the same case.
+        same_name = case.name is not None and same_case_name(case.name, record.title or "")
+        if learnt & set(case.reports):
             matches[at] = Resolution(target, "report citation")
+        elif same_name and not case.case_numbers and (is_the_last_word or not names_the_privy_council(case)):
+            matches[at] = Resolution(target, "names and year")
     return matches
 
 
@@ -73,20 +86,17 @@ def held_authority(resolver: CitationResolver, key: str) -> Authority:
     return Authority(key, record.title, next(iter(record.reported_as), record.case_number))
 
 
-def _outside_authority(cases: list[CitedCase], taken: set[str]) -> Authority:
-    name = _most_common(case.name for case in cases)
-    citation = _most_common(report for case in cases for report in case.reports) or _most_common(
-        case.citation for case in cases
-    )
-    year = None if citation else _most_common(str(case.year or "") for case in cases)
-    slug = OUTSIDE + re.sub(r"\W+", "-", " ".join(filter(None, (name, citation, year))).lower()).strip("-")
-    target, count = slug, 1
-    while target in taken:
-        target = f"{slug}~{(count := count + 1)}"
-    taken.add(target)
-    return Authority(target, name, citation)
-
-
-def _most_common(spellings: Iterable[str | None]) -> str | None:
-    counts = Counter(filter(None, spellings))
-    return min(counts, key=lambda spelling: (-counts[spelling], spelling), default=None)
+def _outside_authority(
+    group: list[tuple[str, CitedCase]], spellings: Spellings, common: CommonNames, taken: Counter[str]
+) -> Authority:
+    cases = [case for _, case in group]
+    name = next(iter(spellings.best_first(Counter(case.name for case in cases if case.name))), None)
+    uses = Counter(reference for case in cases for reference in case.reports + case.case_numbers)
+    citation = next(iter(accepted_citations(uses)), None)
+    years = Counter(str(case.year) for case in cases if case.year)
+    detail = citation or max(sorted(years), key=years.__getitem__, default=None)
+    if not detail and name and name in common:
+        detail = f"in {group[0][0]}"
+    slug = OUTSIDE + re.sub(r"\W+", "-", " ".join(filter(None, (name, detail))).lower()).strip("-")
+    taken[slug] += 1
+    return Authority(slug if taken[slug] == 1 else f"{slug}~{taken[slug]}", name, citation)

@@ -1,37 +1,66 @@
 """Groups the citations of a whole corpus by the authority that they mean, however each spells it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import combinations
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from scaleqa_dagster.law.citations.name_matching import name_key, same_case_name, share_a_party
+from scaleqa_dagster.law.citations.name_matching import (
+    is_the_state,
+    name_key,
+    party_keys,
+    same_case_name,
+    share_a_party,
+)
+from scaleqa_dagster.law.citations.variants import is_slip_of_page
 from scaleqa_dagster.law.models import CitedCase
 
-_MOST_RIVALS = 20  # Different cases cited by one mistaken reference.
+_MOST_RIVALS = 20  # Different cases cited by one mistaken reference, or under one name in one volume.
+_MANY_OPPONENTS = 12
+_DOMINANT_SHARE, _DOMINANT_AT_LEAST = 0.8, 5
+
+
+class CommonNames:
+    """Tells which case names identify no case, because each of their parties is in many."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._cases = Counter(
+            party for parties in {party_keys(name) for name in names} for party in set(parties)
+        )
+
+    def __contains__(self, name: str) -> bool:
+        return all(is_the_state(party) or self._cases[party] >= _MANY_OPPONENTS for party in party_keys(name))
 
 
 def group_by_authority(cases: Sequence[CitedCase], is_common: Callable[[str], bool]) -> list[list[int]]:
-    """Clusters cited cases by the authority that they mean, as lists of positions in `cases`."""
+    """Cluster cited cases by the authority that they mean, as lists of positions in `cases`."""
     groups = DisjointSet(range(len(cases)))
-    for first, second in _sharing_a_reference(cases):
+    for first, second in (*_sharing_a_reference(cases), *_a_page_apart(cases)):
         groups.merge(first, second)
     first_with: dict[Hashable, int] = {}
     for at, case in enumerate(cases):
         for key in _name_keys(case, is_common):
             groups.merge(first_with.setdefault(key, at), at)
-    # A bare name joins the one authority that bears it; if several do, it stays apart.
-    bearers: dict[str, set[int]] = defaultdict(set)
+    bearers: dict[str, Counter[int]] = defaultdict(Counter)
     for at, case in enumerate(cases):
         if case.name and (case.citation or case.year):
-            bearers[name_key(case.name)].add(groups[at])
+            bearers[name_key(case.name)][groups[at]] += 1
+    # There is a "Silva v. Perera" every year, so such a name with nothing more joins no other.
     for at, case in enumerate(cases):
-        if case.name and not case.citation and not case.year:
+        if case.name and not case.citation and not case.year and not is_common(case.name):
             key = name_key(case.name)
-            known = bearers.get(key, set())
-            alone = len(known) == 1 and not is_common(case.name)
-            groups.merge(next(iter(known)) if alone else first_with.setdefault(key, at), at)
+            bearer = _dominant(bearers.get(key, Counter()))
+            groups.merge(first_with.setdefault(key, at) if bearer is None else bearer, at)
     return sorted(sorted(group) for group in groups.subsets())
+
+
+def _dominant(uses: Counter[int]) -> int | None:
+    """The authority that a bare name means: the only one that bears it, or by far the most cited."""
+    for group, count in uses.most_common(1):
+        if len(uses) == 1 or count >= max(_DOMINANT_SHARE * uses.total(), _DOMINANT_AT_LEAST):
+            return group
+    return None
 
 
 def _sharing_a_reference(cases: Sequence[CitedCase]) -> Iterator[tuple[int, int]]:
@@ -50,6 +79,17 @@ def _sharing_a_reference(cases: Sequence[CitedCase]) -> Iterator[tuple[int, int]
                 leaders.append(at)
             else:
                 yield leader, at
+
+
+def _a_page_apart(cases: Sequence[CitedCase]) -> Iterator[tuple[int, int]]:
+    in_volume: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for at, case in enumerate(cases):
+        for report in case.reports if case.name else ():
+            in_volume[name_key(case.name or ""), report.rpartition(" ")[0]].setdefault(report, at)
+    for first_with in in_volume.values():
+        for one, other in combinations(list(first_with)[:_MOST_RIVALS], 2):
+            if is_slip_of_page(one, other):
+                yield first_with[one], first_with[other]
 
 
 def _agree(one: str, other: str) -> bool:

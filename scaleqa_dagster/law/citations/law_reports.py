@@ -59,7 +59,10 @@ _BEFORE = re.compile(rf"(?<!\d)(?:{_YEAR}{_GAP})?(?:{_VOLUME}{_PART}{_GAP})?\(?$
 _AFTER_PLAIN = re.compile(rf"\.?{_PAGE}")
 _AFTER_VOLUME = re.compile(rf"{_GAP}(?=(?i:vol)|\(|[IVX]){_VOLUME}{_PAGE}")
 _AFTER_YEAR = re.compile(rf"{_GAP}{_YEAR}{_GAP}(?:{_VOLUME}(?=\D))?{_PAGE}")
-_AFTER_AIR = re.compile(rf"{_GAP}(?:{_YEAR}{_GAP})?\(?(?P<court>[A-Z][A-Za-z. ]{{1,14}}?)?{_PAGE}")
+_AIR_PART = (
+    r"(?:\s?\(?(?:i{1,3}|I{2,3}|111(?=\)? \d{4}))\)?)?"  # Each year's is bound in parts, paged as one.
+)
+_AFTER_AIR = re.compile(rf"{_GAP}(?:{_YEAR}{_GAP})?\(?(?P<court>[A-Z][A-Za-z. ]{{1,14}}?)?{_AIR_PART}{_PAGE}")
 _YEAR_LAST = re.compile(
     r"(?:,? ?(?:(?i:vol(?:ume)?)\.? ?(?P<volume>\d) )?of |,? ?(?P<bracket>[(\[])|, )"
     r"(?P<year>(?:1[89]|20)\d\d)(?(bracket)[)\]]|(?![\d/]|\.\d))"

@@ -30,7 +30,17 @@ def party_tokens(name: str) -> PartyTokens:
 
 def name_key(name: str) -> str:
     """A key that is equal for two spellings of one case name."""
-    return " v ".join("".join(side) for side in party_tokens(name))
+    return " v ".join(party_keys(name))
+
+
+def party_keys(name: str) -> tuple[str, ...]:
+    """A key for each party, equal for two spellings of it."""
+    return tuple("".join(side) for side in party_tokens(name))
+
+
+def is_the_state(party: str) -> bool:
+    """Whether a party's key is that of the Crown, the Republic or the Attorney General."""
+    return party in (_STATE, _CROWN)
 
 
 def same_case_name(one: str, other: str) -> bool:

@@ -9,7 +9,12 @@ from rapidfuzz import fuzz
 
 from scaleqa_dagster.law.citations.case_numbers import find_case_numbers
 from scaleqa_dagster.law.citations.law_reports import is_sri_lankan, years_of_volume
-from scaleqa_dagster.law.citations.name_matching import party_tokens, same_case_name, share_a_party
+from scaleqa_dagster.law.citations.name_matching import (
+    party_keys,
+    party_tokens,
+    same_case_name,
+    share_a_party,
+)
 from scaleqa_dagster.law.models import CaseRecord, CitedCase, MatchedBy
 
 # A surname in this share of the titles is as good as no name: there is a "Silva v. Perera" every year.
@@ -51,7 +56,7 @@ class CitationResolver:
         for report in record.reported_as:
             self._by_report[report].append(key)
         if record.title:
-            self._party_counts.update(set(_parties(record.title)))
+            self._party_counts.update(set(party_keys(record.title)))
             for block in _blocking_keys(record.title) if record.decided else ():
                 self._by_name[record.decided.year if record.decided else 0, block].append(key)
 
@@ -83,7 +88,7 @@ class CitationResolver:
     def is_common(self, name: str) -> bool:
         """Whether each party of the name is in too many titles to identify a case."""
         floor = max(len(self.records) * _COMMON_SHARE, _COMMON_AT_LEAST)
-        return all(self._party_counts[party] >= floor for party in _parties(name))
+        return all(self._party_counts[party] >= floor for party in party_keys(name))
 
     def _years(self, source: str, case: CitedCase) -> list[int]:
         if case.year:
@@ -91,8 +96,7 @@ class CitationResolver:
         if case.reports:
             return [year for report in case.reports for year in years_of_volume(report)]
         # A case that went to the Privy Council is reported twice under one name.
-        went_further = any(re.search(r"Privy\s?Council", mention.text) for mention in case.mentions)
-        return [] if went_further else self._loose_years[source]
+        return [] if names_the_privy_council(case) else self._loose_years[source]
 
     def _unique_target(self, source: str, keys: Iterable[str]) -> str | None:
         possible = {key for key in keys if self.may_cite(source, key)}
@@ -128,6 +132,11 @@ class CitationResolver:
         ]
 
 
+def names_the_privy_council(case: CitedCase) -> bool:
+    """Whether a passage that cites the case speaks of the Privy Council."""
+    return any(re.search(r"Privy\s?Council", mention.text) for mention in case.mentions)
+
+
 def _years_of_loose_footnotes(record: CaseRecord) -> list[int]:
     """OCR loses footnote marks, so a bare name's year is one of those in the citations that have no name."""
     loose = (
@@ -142,17 +151,13 @@ def _members(numbers: list[str]) -> set[str]:
     }
 
 
-def _parties(name: str) -> list[str]:
-    return ["".join(side) for side in party_tokens(name)]
-
-
 def _blocking_keys(name: str) -> set[str]:
     """Each party's last word: a slip in one party's name leaves the other to find it by."""
     return {side[-1] for side in party_tokens(name) if side}
 
 
 def _spelt_alike(one: str, other: str) -> bool:
-    first, second = _parties(one), _parties(other)
+    first, second = party_keys(one), party_keys(other)
     return len(first) == len(second) and all(
         a and fuzz.ratio(a, b) >= 85 for a, b in zip(first, second, strict=True)
     )
