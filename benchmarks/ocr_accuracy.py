@@ -78,7 +78,7 @@ def main() -> None:
         for name, page, truth in english_pages(options.folder, draw):
             scan(page, draw, target)
             started = time.process_time()
-            [reading] = read_pdf_pages(target, 1, lambda: None)
+            [reading] = read_pdf_pages(target.read_bytes(), 1, lambda: None)
             wrong = errors(truth, words(reading.lines))
             results.append((len(truth), wrong, time.process_time() - started))
             print(f"{1 - wrong / len(truth):7.2%} of {len(truth):4} words  {name}", flush=True)

@@ -21,37 +21,45 @@ def read_judgment(path: Path, limits: Limits, on_page: Callable[[], None] = lamb
 
     `on_page` is called before each page's extraction, and before its OCR.
     """
-    if not path.stat().st_size:
-        raise DocumentError("the file is empty")
-    text = READERS.get(path.suffix.lower(), _read_text)(path, limits, on_page)
-    if not any(map(str.isalnum, text.text.replace(REDACTED, ""))):
-        raise DocumentError(" and ".join(["the file has no text", *text.warnings]))
+    text = read_content(path.read_bytes(), path.suffix.lower(), limits, on_page)
     return text.model_copy(update={"warnings": text.warnings + check_ending(text)})
 
 
-def _read_pdf(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
-    return _from_pages(read_pdf_pages(path, limits.pages, on_page), limits)
+def read_content(
+    content: bytes, suffix: str, limits: Limits, on_page: Callable[[], None] = lambda: None
+) -> JudgmentText:
+    """Read a file's bytes into clean text, by the reader for its suffix. Nothing is written to disk."""
+    if not content:
+        raise DocumentError("the file is empty")
+    text = READERS.get(suffix, _read_text)(content, limits, on_page)
+    if not any(map(str.isalnum, text.text.replace(REDACTED, ""))):
+        raise DocumentError(" and ".join(["the file has no text", *text.warnings]))
+    return text
+
+
+def _read_pdf(content: bytes, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+    return _from_pages(read_pdf_pages(content, limits.pages, on_page), limits)
 
 
 # The other formats' libraries are imported when a file needs them, since most corpora have none.
-def _read_tiff(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+def _read_tiff(content: bytes, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
     from scaleqa_dagster.text.formats.tiff import read_tiff_pages
 
-    return _from_pages(read_tiff_pages(path, limits.pages, on_page), limits)
+    return _from_pages(read_tiff_pages(content, limits.pages, on_page), limits)
 
 
-def _read_word(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+def _read_word(content: bytes, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
     from scaleqa_dagster.text.formats.word import read_word
 
     on_page()
-    return _from_paragraphs(read_word(path, limits), limits)
+    return _from_paragraphs(read_word(content, limits), limits)
 
 
-def _read_web_page(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+def _read_web_page(content: bytes, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
     from scaleqa_dagster.text.formats.web_page import read_web_page
 
     on_page()
-    return _from_paragraphs(read_web_page(path), limits)
+    return _from_paragraphs(read_web_page(content), limits)
 
 
 def _from_paragraphs(document: FlowingDocument, limits: Limits) -> JudgmentText:
@@ -79,9 +87,9 @@ def _from_pages(readings: Iterable[PageReading], limits: Limits) -> JudgmentText
     )
 
 
-def _read_text(path: Path, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
+def _read_text(content: bytes, limits: Limits, on_page: Callable[[], None]) -> JudgmentText:
     on_page()
-    written = read_text_file(path)
+    written = read_text_file(content)
     check_length(len(written), limits.characters)
     check_page_count(written.rstrip().count("\f") + 1, limits.pages)
     if OPINION in written:

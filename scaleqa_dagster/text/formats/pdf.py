@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -39,9 +38,9 @@ NAME = re.compile(r"\b[A-Z][a-z]{3,}\b")
 LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 
-def read_pdf_pages(path: Path, page_limit: int, on_page: Callable[[], None]) -> Iterator[PageReading]:
+def read_pdf_pages(content: bytes, page_limit: int, on_page: Callable[[], None]) -> Iterator[PageReading]:
     """Yield each page's lines, without the text that it covers up, and with the text of its pictures."""
-    with closing(_open(path)) as document:
+    with closing(_open(content)) as document:
         check_page_count(len(document), page_limit)
         for index in range(len(document)):
             on_page()
@@ -53,9 +52,9 @@ def read_pdf_pages(path: Path, page_limit: int, on_page: Callable[[], None]) -> 
                 raise DocumentError(f"page {index + 1} of the PDF is corrupt") from error
 
 
-def _open(path: Path) -> pypdfium2.PdfDocument:
+def _open(content: bytes) -> pypdfium2.PdfDocument:
     try:
-        return pypdfium2.PdfDocument(path)
+        return pypdfium2.PdfDocument(content)
     except pypdfium2.PdfiumError as error:
         if error.err_code in LOCKED:
             raise DocumentError("the PDF is password-protected") from error

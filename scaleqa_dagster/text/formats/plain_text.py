@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from itertools import accumulate
-from pathlib import Path
 
 from scaleqa_dagster.decoding import NOT_TEXT, decode
 from scaleqa_dagster.errors import DocumentError
@@ -14,9 +13,9 @@ CONTROL = re.compile("[\x00-\x08\x0e-\x19\x7f]")
 CELL = re.compile(r"\S+(?: {1,3}\S+)*")
 
 
-def read_text_file(path: Path) -> str:
+def read_text_file(content: bytes) -> str:
     """Decode a text file, or raise DocumentError if it is binary."""
-    text = decode(path.read_bytes())
+    text = decode(content)
     if text is None or len(CONTROL.findall(text)) > 0.05 * len(text):
         raise DocumentError(f"the file is {NOT_TEXT}")
     return text

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from io import BytesIO
 
 from PIL import Image, ImageOps, ImageSequence
 
@@ -15,9 +15,9 @@ from scaleqa_dagster.text.scripts import is_legible
 SUBFILE_TYPE = 254  # The tag whose lowest bit marks a thumbnail.
 
 
-def read_tiff_pages(path: Path, page_limit: int, on_page: Callable[[], None]) -> Iterator[PageReading]:
+def read_tiff_pages(content: bytes, page_limit: int, on_page: Callable[[], None]) -> Iterator[PageReading]:
     """Yield each page's lines, read by OCR."""
-    for image in _page_images(path, page_limit):
+    for image in _page_images(content, page_limit):
         on_page()
         if ocr.is_blank(image):
             yield PageReading([])
@@ -26,9 +26,9 @@ def read_tiff_pages(path: Path, page_limit: int, on_page: Callable[[], None]) ->
             yield PageReading(lines, by_ocr=bool(lines), illegible=not is_legible(lines))
 
 
-def _page_images(path: Path, page_limit: int) -> Iterator[Image.Image]:
+def _page_images(content: bytes, page_limit: int) -> Iterator[Image.Image]:
     try:
-        with Image.open(path, formats=["TIFF"]) as file:
+        with Image.open(BytesIO(content), formats=["TIFF"]) as file:
             with warnings.catch_warnings():
                 # Pillow only warns of a file that breaks off between pages, and gives the pages before.
                 warnings.filterwarnings("error", "Corrupt EXIF|Truncated File|Possibly corrupt")

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import css_inline
 from PIL import ImageColor
@@ -55,12 +54,12 @@ class _Open:
     count: int = 0
 
 
-def read_web_page(path: Path) -> FlowingDocument:
+def read_web_page(content: bytes) -> FlowingDocument:
     """Read the visible paragraphs, tables and linked footnotes of an HTML file."""
     try:
         # The style sheets are applied to the elements, since a class is the usual way to hide one.
         markup = css_inline.inline(
-            without_reserved(read_text_file(path)), link_tags="remove", media_type="screen"
+            without_reserved(read_text_file(content)), link_tags="remove", media_type="screen"
         )
     except css_inline.InlineError as error:
         raise DocumentError(f"the page's style sheet cannot be read ({first_line(error)})") from error

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
+from io import BytesIO
 from typing import Any
 
 from docx.opc.constants import RELATIONSHIP_TYPE
@@ -31,9 +31,9 @@ LARGE_PICTURE = 15 * 914_400**2  # Square inches, in Word's units. A crest or a 
 DAMAGE = (PackageNotFoundError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, EOFError)
 
 
-def read_word(path: Path, limits: Limits) -> FlowingDocument:
+def read_word(content: bytes, limits: Limits) -> FlowingDocument:
     """Read a .docx file's paragraphs, tables, text boxes, footnotes and endnotes."""
-    with path.open("rb") as file:
+    with BytesIO(content) as file:
         if file.read(4) == COMPOUND_FILE:
             raise DocumentError("the file is password-protected, or is an old .doc: save it again as .docx")
         try:
