@@ -48,7 +48,7 @@ WITH passages AS (
 SELECT passage, voices.* EXCLUDE (key) FROM sentence_voices AS voices
 ASOF JOIN passages ON voices.key = passages.key AND voices.start >= passages.start
 ORDER BY passage, voices.start"""
-WARNINGS = "SELECT key, warnings FROM judgment_text"
+TEXT_DETAILS = "SELECT key, warnings, page_starts, footnotes FROM judgment_text"
 NO_CASES = """
 CREATE VIEW casebase AS
 SELECT '' AS judgment, '' AS snippet, 0 AS start, '' AS question, [''] AS entities WHERE false"""
@@ -110,13 +110,15 @@ def _voices(home: Home) -> pa.Table | None:
 
 def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
     known, flags = {judgment.key: judgment for judgment in read_judgments(home)}, read_flags(home)
-    warnings = {row["key"]: row["warnings"] for row in query(home, WARNINGS, "judgment_text")}
+    texts = {row["key"]: row for row in query(home, TEXT_DETAILS, "judgment_text")}
     others = other_keys(judgments_with_duplicates(home).values())
     judgments, cited_as = {}, defaultdict(set)
-    targets = defaultdict(list)
+    targets, citers = defaultdict(list), defaultdict(set)
     for edge in read_rows(home.table("citation_graph"), Edge):
         if edge.resolved and edge.target in known:
             targets[edge.source, edge.start].append(edge.target)
+            if edge.kind == "cites":
+                citers[edge.target].add(edge.source)
     for row in query(home, "FROM case_records", "case_records"):
         if (key := row["key"]) not in passages:
             continue
@@ -130,7 +132,12 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
             "title": shown_title(judgment.as_read.title, judgment.case_number, judgment.file),
             "decided": judgment.as_read.decided,
             "as_read": None,
-            "text_warnings": warnings[key],
+            "text_warnings": texts[key]["warnings"],
+            "pages": [
+                *((start, page) for page, start in enumerate(texts[key]["page_starts"], 1)),
+                *((note["start"], note["page"]) for note in texts[key]["footnotes"]),
+            ],
+            "times_cited": len(citers[key]),
             "other_keys": others.get(key, []),
             "passages": passages[key],
             "parties": [party.name for party in record.parties],

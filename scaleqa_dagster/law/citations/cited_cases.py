@@ -61,7 +61,7 @@ def _is_authority(citation: Citation, own: set[str], title: str | None) -> bool:
     if own & set(citation.case_numbers):
         return False
     if citation.name is None:
-        return citation.decided is not None
+        return citation.decided is not None or citation.relied_on
     # A report repeats its own name in the margin of every page.
     return bool(citation.citation) or not (title and similar_case_name(citation.name, title))
 
