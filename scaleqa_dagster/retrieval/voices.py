@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from scaleqa_dagster.law.voices.models import SentenceVoice
+from scaleqa_dagster.law.voices.models import SentenceVoice, speaks_for_the_law
 
 VOICES_FILE = "voices.arrow"
 
@@ -34,10 +34,11 @@ class Voices:
     @cached_property
     def holding_shares(self) -> np.ndarray:
         """For each passage, the share of its text in which the court or its authority states law."""
-        voice, asks, holding, start, end = (
-            self._table[name].to_numpy() for name in ("voice", "asks", "holding", "start", "end")
+        voice, kind, asks, holding, start, end = (
+            self._table[name].to_numpy()
+            for name in ("voice", "quoted_kind", "asks", "holding", "start", "end")
         )
-        states_law = ((voice == "court") | (voice == "quoted")) & ~asks & (holding > 0)
+        states_law = speaks_for_the_law(voice, kind) & ~asks & (holding > 0)
         count = len(self._bounds) - 1
         whole = np.bincount(self._passages, end - start, count)
         return np.bincount(self._passages, (end - start) * states_law, count) / np.maximum(whole, 1)

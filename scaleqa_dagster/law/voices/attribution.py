@@ -1,13 +1,14 @@
 """Gives each sentence of a judgment its voice, from its own words and from what surrounds it."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from scaleqa_dagster.law.models import CaseRecord
 from scaleqa_dagster.law.patterns import any_case, glued
-from scaleqa_dagster.law.voices.cues import Role, Speaker, speaker_of, subject_of
+from scaleqa_dagster.law.voices.blocks import Block, Cued, item_mark
+from scaleqa_dagster.law.voices.cues import COUNSEL, Role, Speaker, speaker_of, subject_of
 from scaleqa_dagster.law.voices.holdings import holding_log_odds, is_question
 from scaleqa_dagster.law.voices.lead_ins import (
     Origin,
@@ -28,13 +29,9 @@ STATUTE = Origin("quoted", "statute")
 _MOSTLY = 0.45  # Of a sentence, so that "In A v. B it was held that" leaves it to its quotation.
 _LONGEST_RUN = 2  # Sentences that carry on a submission with nothing to confirm it.
 _LONGEST_GAP = 4  # Sentences between two that name one speaker.
-_LONGEST_UNMARKED = 10  # Sentences of one paragraph that only a lead-in shows to be another's.
+_LONGEST_ITEM = 10
 _SHORTEST_GROUND = 30
 
-_UNMARKED_ITEM = re.compile(r"[a-z]|[-•*]\s|(?:That|Whether)\b")
-_MORE_OF_A_QUOTATION = re.compile(
-    r"[a-z]|[-•*]\s|(?:Provided|Explanation|Illustration|Exception)\b|\d{1,3}[A-Z]?\s?\.?\s?\("
-)
 _OPENS_A_SECTION = re.compile(r"\d{1,3}\s?[A-Z]{0,2}\.?\s?\(\d\)\.?\s[A-Z]")  # "422 (1) Whenever"
 _SUBSECTION = re.compile(r"\(\w{1,4}\)|[a-z]{1,4}[.)]|Provided")
 _OPENS = r"\W{0,3}"
@@ -56,20 +53,13 @@ _BY_THE_WAY = any_case(r"no doubt|\bonly\s(?:ground|argument|point)")  # A point
 _COMMENTS = any_case(
     r"counsel|\bvs?\.\s?[A-Z]|\bsupra\b",
     r"^(?:no|even\sthough|although|it\sis\sadmitted|this\s(?:position|is\sa))\b",
+    r"contention|submission|argument|\bit\sis\s(?:\w+\s){1,2}to\s(?:examine|consider|look)|^the\sforegoing",
+    r"^these\sare\b|^on\s?(?:\d|\w+\s\d)",
     r"^that\s(?:\w+\s){1,2}(?:may|is|cannot)\b",
 )
+_ARGUES = any_case(COUNSEL, glued("submi, conten, argu, urge, position, ground, objection, according"))
 _CONCLUDES = any_case(_OPENS + glued("as such, therefore, hence, thus, on (?:that|this) basis"))
 _QUOTES_AGAIN = any_case(r"\b(?:further|also|went on|goes on|continued|again)\b")
-
-
-class _Cued(NamedTuple):
-    """A sentence with what can be seen of it before anything is attributed."""
-
-    sentence: Sentence
-    opens_paragraph: bool
-    speaker: Speaker | None
-    next_speaker: Speaker | None  # Who is next named, close by in the same paragraph.
-    is_pleaded_next: bool  # A party next draws its conclusion from it: "As such, counsel submits".
 
 
 class _Attribution(NamedTuple):
@@ -78,43 +68,10 @@ class _Attribution(NamedTuple):
     lead_in: Sentence | None = None
 
 
-@dataclass
-class _Block:
-    """A list or an unmarked quotation that a lead-in has opened."""
-
-    origin: Origin
-    lead_in: Sentence | None
-    paragraphs: int = 0
-    sentences: int = 0  # Of the present paragraph.
-    numbers: dict[str, int] = field(default_factory=dict)  # The last number in each style of mark.
-
-    def takes(self, cued: _Cued, previous: Sentence) -> bool:
-        """Say whether the sentence still belongs to the block."""
-        if not cued.opens_paragraph:
-            self.sentences += 1
-            is_answered = cued.speaker == "court" and self.origin.voice != "quoted"
-            return self.sentences < _LONGEST_UNMARKED and not is_answered
-        self.paragraphs, self.sentences = self.paragraphs + 1, 0
-        words, is_quoted = cued.sentence.text, self.origin.voice == "quoted"
-        is_awaited = is_left_open(previous.text) and (self.paragraphs == 1 or is_quoted)
-        if not (item := LIST_ITEM.match(words)):
-            is_announced = self.paragraphs == 1 and is_quoted and cued.speaker is None
-            goes_on = (_MORE_OF_A_QUOTATION if is_quoted else _UNMARKED_ITEM).match(words)
-            return is_awaited or is_announced or bool(goes_on)
-        if not (digits := re.search(r"\d+", item[0])):
-            return True
-        # A number out of the list's order is that of the judgment's own next paragraph.
-        style, number = re.sub(r"[\d\s]", "", item[0]), int(digits[0])
-        follows = number in (1, self.numbers.get(style, 0) + 1)
-        self.numbers[style] = number
-        is_a_section = is_awaited and self.origin.kind == "statute"
-        return style != "[]" and (follows or style.startswith("(") or is_a_section)
-
-
 class _Reader:
     """Reads a judgment from first to last, and remembers who is speaking."""
 
-    def __init__(self, text: JudgmentText, record: CaseRecord, first: _Cued) -> None:
+    def __init__(self, text: JudgmentText, record: CaseRecord, first: Cued) -> None:
         self.quotations = find_quotations(text.text, text.body.start, len(text.text))
         self.speeches = find_speeches(text.text, text.body.start, text.body.end)
         issues = (place for place in record.evidence if place.field == "questions_of_law")
@@ -122,15 +79,17 @@ class _Reader:
         self.previous, self.last = first, _Attribution(COURT, "default")
         self.last_quoted = QUOTED
         self.run = 0  # Sentences since a speaker was last named.
-        self.block: _Block | None = None
+        self.block: Block | None = None
         self.stem: Sentence | None = None  # The unfinished sentence that the next items complete.
         self.grounds: set[str] = set()  # A court repeats each ground as the heading of its answer.
 
-    def read(self, cued: _Cued) -> SentenceVoice:
+    def read(self, cued: Cued) -> SentenceVoice:
         """Give the next sentence its voice."""
         sentence = cued.sentence
         if self.block and not self._block_goes_on(self.block, cued):
             self.block = None
+            if not cued.opens_paragraph:  # The record's last question may run on in the same way.
+                self.issues = [each for each in self.issues if not each.start < sentence.start < each.end]
         found = self._attribute(cued)
         lead_in = self._stem_of(cued, found.origin) or found.lead_in
         self._remember(cued, found)
@@ -146,13 +105,21 @@ class _Reader:
             holding=holding_log_odds(sentence.text),
         )
 
-    def _block_goes_on(self, block: _Block, cued: _Cued) -> bool:
+    def _block_goes_on(self, block: Block, cued: Cued) -> bool:
         previous = self.previous.sentence
-        if self.last.basis == "quotation marks" and _ends_a_quotation(previous):
+        if self._closes_a_quotation(previous) and self.last.basis in ("quotation marks", "lead-in"):
             return bool(_SUBSECTION.match(cued.sentence.text))
         return block.takes(cued, previous)
 
-    def _attribute(self, cued: _Cued) -> _Attribution:
+    def _closes_a_quotation(self, sentence: Sentence) -> bool:
+        """Say whether a quotation's closing mark is in the sentence, unless it quotes within a list item."""
+        if self.last.basis != "quotation marks" and self.block and self.block.mark:
+            return False
+        at = bisect_right(self.quotations, sentence.end, key=lambda span: span.end) - 1
+        end = self.quotations[at].end - sentence.start if at >= 0 else 0
+        return _ends_a_quotation(sentence) or 0 < end < len(sentence.text)
+
+    def _attribute(self, cued: Cued) -> _Attribution:
         """Try the signs from the surest to the weakest."""
         sentence = cued.sentence
         if share_within(self.speeches, sentence) >= _MOSTLY:
@@ -166,7 +133,7 @@ class _Reader:
         if self.block and self.block.origin != COURT and self.block.paragraphs:
             return _Attribution(self.block.origin, "lead-in", self.block.lead_in)
         if cued.opens_paragraph and _OPENS_A_SECTION.match(sentence.text):
-            self.block = _Block(STATUTE, None, paragraphs=1)
+            self.block = Block(STATUTE, None, paragraphs=1)
             return _Attribution(STATUTE, "cue")
         if cued.speaker:
             return _Attribution(Origin(cued.speaker), "cue")
@@ -189,7 +156,7 @@ class _Reader:
             origin = QUOTED if self.block.origin == COURT else self.block.origin
             return _Attribution(origin, "quotation marks", self.block.lead_in)
         origin = origin_of_quotation(previous.text, self.previous.speaker)
-        if is_lead_in(previous.text):
+        if is_lead_in(previous.text) and previous != sentence:
             return _Attribution(
                 self._named_again(origin or QUOTED, previous.text), "quotation marks", previous
             )
@@ -204,7 +171,7 @@ class _Reader:
         is_same = origin.kind == self.last_quoted.kind and not origin.name and origin.voice == "quoted"
         return self.last_quoted if is_same and len(lead_in) < 60 and _QUOTES_AGAIN.search(lead_in) else origin
 
-    def _runs_on(self, cued: _Cued) -> bool:
+    def _runs_on(self, cued: Cued) -> bool:
         """Say whether a sentence that names no speaker carries on what the last one reported."""
         voice, words, opens = self.last.origin.voice, cued.sentence.text, cued.opens_paragraph
         if voice in ("court", "quoted") or self.last.basis not in ("cue", "runs on") or _TURNS.match(words):
@@ -215,12 +182,15 @@ class _Reader:
             return True
         if voice == "witness":
             return not (opens or _APPRAISES.search(words) or _INFERS.match(words))
-        is_over = self.run >= _LONGEST_RUN or _BY_THE_WAY.search(self.previous.sentence.text)
+        before = self.previous.sentence.text
+        is_over = self.run >= _LONGEST_RUN or _BY_THE_WAY.search(before)
+        if not (self.run or _ARGUES.search(before) or _ADDS.match(words) or _CONCLUDES.match(words)):
+            return False  # What a litigant "states" is mostly one step of the court's own narrative.
         if is_over or is_question(words) or is_lead_in(words) or _COMMENTS.search(words):
             return False
         return not opens or bool(_ADDS.match(words))
 
-    def _stem_of(self, cued: _Cued, origin: Origin) -> Sentence | None:
+    def _stem_of(self, cued: Cued, origin: Origin) -> Sentence | None:
         """Give the unfinished sentence that this list item completes."""
         words = cued.sentence.text
         is_item = bool(LIST_ITEM.match(words) or words[0].islower())
@@ -235,7 +205,7 @@ class _Reader:
             self.stem = cued.sentence
         return stem
 
-    def _remember(self, cued: _Cued, found: _Attribution) -> None:
+    def _remember(self, cued: Cued, found: _Attribution) -> None:
         sentence, (origin, basis, _) = cued.sentence, found
         self.previous, self.last = cued, found
         self.run = self.run + 1 if basis == "runs on" else 0
@@ -245,9 +215,7 @@ class _Reader:
             self.grounds.add(_wording(sentence))
         if basis in ("cue", "runs on", "default") and origin != STATUTE and is_lead_in(sentence.text):
             announced = origin_of_block(sentence.text, cued.speaker)
-            self.block = _Block(
-                self._named_again(announced, sentence.text) if announced else origin, sentence
-            )
+            self.block = Block(self._named_again(announced, sentence.text) if announced else origin, sentence)
 
 
 def read_voices(text: JudgmentText, sentences: list[Sentence], record: CaseRecord) -> list[SentenceVoice]:
@@ -256,17 +224,20 @@ def read_voices(text: JudgmentText, sentences: list[Sentence], record: CaseRecor
     return list(map(_Reader(text, record, cued[0]).read, cued)) if cued else []
 
 
-def _with_cues(text: str, sentences: list[Sentence]) -> Iterator[_Cued]:
+def _with_cues(text: str, sentences: list[Sentence]) -> Iterator[Cued]:
     speakers = list(_speakers(sentences))
     opens = [not at or "\n" in text[sentences[at - 1].end : each.start] for at, each in enumerate(sentences)]
+    marks = ["", *map(item_mark, sentences[1:], sentences)]
+
+    def first_after(at: int, reach: int, has: Sequence[object]) -> int | None:
+        ahead = range(at + 1, min(at + reach, len(sentences)))
+        return next((place for place in ahead if opens[place] or has[place]), None)
+
     for at, sentence in enumerate(sentences):
-        ahead = range(at + 1, min(at + _LONGEST_GAP, len(sentences)))
-        stop = next((place for place in ahead if opens[place] or speakers[place]), None)
-        if stop is None or opens[stop]:
-            yield _Cued(sentence, opens[at], speakers[at], None, False)
-        else:
-            is_pleaded = speakers[stop] == "party" and bool(_CONCLUDES.match(sentences[stop].text))
-            yield _Cued(sentence, opens[at], speakers[at], speakers[stop], is_pleaded)
+        named, item = first_after(at, _LONGEST_GAP, speakers), first_after(at, _LONGEST_ITEM, marks)
+        following = speakers[named] if named and not opens[named] else None
+        is_pleaded = bool(named and following == "party" and _CONCLUDES.match(sentences[named].text))
+        yield Cued(sentence, opens[at], speakers[at], following, is_pleaded, marks[item] if item else "")
 
 
 def _speakers(sentences: list[Sentence]) -> Iterator[Speaker | None]:
@@ -282,7 +253,7 @@ def _speakers(sentences: list[Sentence]) -> Iterator[Speaker | None]:
 
 
 def _ends_a_quotation(sentence: Sentence) -> bool:
-    return sentence.text.rstrip(".").endswith(("”", '"', "’"))
+    return sentence.text.rstrip(".").endswith(("”", '"', "’", "''", "**"))
 
 
 def _wording(sentence: Sentence) -> str:

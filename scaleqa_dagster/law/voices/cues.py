@@ -1,6 +1,7 @@
 """The words by which one sentence, read alone, says who is speaking."""
 
 import re
+from itertools import islice
 from typing import Literal, cast
 
 from scaleqa_dagster.law.patterns import any_case, either, glued
@@ -43,12 +44,18 @@ _REPORTING_VERB = re.compile(
         "(?P<argues>"
         + glued(r"contend(?:s|ed|ing)?, argue[sd]?(?! (?:before|on)\b), aver(?:s|red)?\b")
         + "|"
-        + glued("(?:took|take[ns]?) (?:up )?(?:the|a) (?:position|stand|stance|objection)")
+        + glued(
+            "(?:took|take[ns]?) (?:up )?(?:the|a) (?:position|stand|stance|objection)",
+            r"ma(?:de|kes) (?:\w+ )?submissions? (?=that|to the effect|challeng|on the basis)",
+            "f(?:ou|i)nds? fault",
+            r"raise[sd] (?:the|an?) (?:preliminary )?objection(?=[^.;]*?that)",
+        )
         + ")",
         "(?P<submits>"
         + glued(
             "submit(?:s|ted)?, urge[sd]?, allege[sd]?, plead(?:s|ed)?, pray(?:s|ed)?, concede[sd]?",
-            "complains?, asserts?, maintains?, claims?(?!ed)",
+            "complains?, asserts?, maintains?",
+            r"(?<!\bin\s)(?<!\ba\s)(?<!['’]s\s)(?<!s['’]\s)(?<!his\s)(?<!her\s)(?<!heir\s)claims?",
         )
         + r")\b",
         "(?P<testifies>"
@@ -112,7 +119,7 @@ _WITHOUT_A_VERB: dict[Speaker, re.Pattern[str]] = {
         + either(
             rf"(?:his|her|their|the[^.;,]{{0,40}}['’]s?)\s?(?:\w+\s)?(?:{_CASE_PUT}|view|case)",
             rf"the\s{LITIGANT}\s{_CASE_PUT}",
-            rf"the\s?(?:\w+\s)?{_CASE_PUT}\s?(?:of|taken|advanced)",
+            rf"the\s?(?:\w+\s)?{_CASE_PUT}\s?(?:of|taken|advanced|that)",
             rf"the\s(?:view|case)\sof[^.;,]{{0,40}}?(?:{LITIGANT}|{COUNSEL})",
         ),
         r"(?:contention|submission|argument|objection|ground\s?of\s?appeal)s?"
@@ -124,6 +131,14 @@ _WITHOUT_A_VERB: dict[Speaker, re.Pattern[str]] = {
         glued(
             r"^\W? (?:submitting|contending|arguing) that, your (?:lordship|ladyship|honour), be pleased to"
         ),
+    ),
+}
+# Most sentences have none of the words that a pattern above needs, which is far quicker to see.
+_NEEDED: dict[Speaker, re.Pattern[str]] = {
+    "witness": re.compile(r"according|as\s*per|evidence|testimony|version|[pd]\.?w|['’]s\s\w+\s(?:is|was)"),
+    "lower court": re.compile("according|view|opinion|finding|conclusion|reasoning"),
+    "party": re.compile(
+        f"{_CASE_PUT}|view|case|objection|ground|complaint|according|ing\\s*that|your|pleased"
     ),
 }
 _FIRST_PERSON = re.compile(
@@ -142,7 +157,7 @@ _REJECTS = any_case(
 )
 _CONCEDES = any_case(
     r"\W{0,3}(?:\w+,\s)?"
-    + glued("although, though, even though, even if, even after, despite, if, whether")
+    + glued("although, though, even though, even if, even after, despite, if, whether, since")
     + r"\b"
 )
 _REASONS = any_case(
@@ -152,7 +167,7 @@ _REASONS = any_case(
     + glued(
         "it (?:is to|must|should|has to) be (?:noted|observed|remembered|considered|seen)",
         "it is (?:important|relevant|necessary) to, it (?:would )?(?:appears?|seems?)",
-        "this court (?:is of|finds|holds|notes|observes|cannot|is not|is unable|has held|held)",
+        "this court (?:is of|sees|finds|holds|notes|observes|cannot|is not|is unable|has held|held)",
         "the court (?:observes|notes), (?:case|matter) (?:at|in) hand, (?:when|having) consider(?:ing|ed)",
         "in the (?:instant|present) (?:case|appeal|matter|application), (?:up)?on (?:a )?(?:careful )?perus",
         r"(?:this|that|the said|the above|such an?) (?:\w+ )?"
@@ -174,7 +189,12 @@ def speaker_of(sentence: str, antecedent: Role | None = None) -> Speaker | None:
     `antecedent` is whom "he" would mean. Of several speakers the first wins, since that one reports the rest.
     """
     words = _ADOPTED.sub("I agree", sentence[:_LONGEST_READ])
-    reports = [(found.end(), who) for who, cue in _WITHOUT_A_VERB.items() if (found := cue.search(words))]
+    lowered = words.lower()
+    reports = [
+        (found.end(), who)
+        for who, cue in _WITHOUT_A_VERB.items()
+        if _NEEDED[who].search(lowered) and (found := cue.search(words))
+    ]
     for verb in _REPORTING_VERB.finditer(words):
         if who := _reporter(words, verb, antecedent):
             reports.append((verb.end(), who))
@@ -192,17 +212,17 @@ def speaker_of(sentence: str, antecedent: Role | None = None) -> Speaker | None:
 
 def subject_of(words: str, antecedent: Role | None = None, last: bool = False) -> Role | None:
     """Give the role of the first or last person who is named other than after a preposition."""
-    people = [
-        found
+    people = (
+        cast(Role | Literal["pronoun"], found.lastgroup)
         for found in _ROLE.finditer(words[:_LONGEST_READ])
         if found["pronoun"] or not _IS_AN_OBJECT.search(words, max(found.start() - 40, 0), found.start())
-    ]
-    if not people:
+    )
+    if not (roles := list(people if last else islice(people, 1))):
         return None
-    named = [cast(Role, found.lastgroup) for found in people if not found["pronoun"]]
-    if people[-1 if last else 0]["pronoun"]:
-        return named[0] if last and named else antecedent
-    return "counsel" if "counsel" in named and last else named[-1 if last else 0]
+    named = [role for role in roles if role != "pronoun"]
+    if roles[-1] == "pronoun":
+        return named[0] if named else antecedent
+    return "counsel" if "counsel" in named else named[-1]
 
 
 def _reporter(words: str, verb: re.Match[str], antecedent: Role | None) -> Speaker | None:

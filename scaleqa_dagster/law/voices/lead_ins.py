@@ -9,7 +9,9 @@ from scaleqa_dagster.law.statutes.extraction import find_statutes
 from scaleqa_dagster.law.voices.cues import COUNSEL, LITIGANT, LOWER_COURT, WITNESS, Speaker
 from scaleqa_dagster.law.voices.models import TextKind, Voice
 
-_LEFT_OPEN = re.compile(r"(?:[:;,—–-]|\b(?:that|thus|if|unless|namely|viz\.|held|states|reads))\s?$")
+_LEFT_OPEN = re.compile(
+    r"(?:[:;,—–-]|[:;]\s\(?[1ai][.)]|\b(?:that|thus|if|unless|namely|viz\.|held|states|reads))\s?$"
+)
 # A judge's name over an opinion, a ground's number over its discussion, or the reporter's note of a cut.
 _IS_A_HEADING = re.compile(
     r"J\W{0,3}[—–:-]\W{0,2}$|^[^.]{0,12}\d\w\w\s(?i:grounds?\sof\sappeal)\W{0,4}$|facts,?\s?and\s?continued"
@@ -28,7 +30,7 @@ _SETS_OUT = any_case(
     )
 )
 _PRECEDENT = any_case(
-    r"\bvs?\b\.?\s?(?-i:[A-Z])|(?-i:\bJ\b\.?[,\s]|\bC\.?J\b|\bLord\s?[A-Z]|\bJustice\s[A-Z])",
+    r"\bvs?\b\.?\s?(?-i:[A-Z])|(?-i:\bJ\b\.?(?:[,\s]|$)|\bC\.?J\b|\bLord\s?[A-Z]|\bJustice\s[A-Z])",
     glued(
         r"(?:his|her|their) (?:lord|lady)ship, \bsupra\b, it was (?:\w+ )?(?:held|observed), privy council"
     ),
@@ -72,6 +74,7 @@ _OF_THE_COURT_BELOW = any_case(
 _UNDER_APPEAL = any_case(
     glued("impugned (?:judge?ment|order), (?:judge?ment|order) (?:appealed|under appeal)")
 )
+_HELD = any_case(r"\b(?:held|observed)\s?(?:that|thus|as\sfollows)?\W{0,4}$")
 _ANSWERS = any_case(r"\b(?:I|we)\s(?:\w+\s)?answer|\banswered\b")
 _OF_A_WITNESS = any_case(WITNESS, glued("(?:his|her) (?:evidence|testimony), dock statement, cross\\W? exam"))
 _LONGEST_READ = 500
@@ -123,12 +126,8 @@ def origin_of_block(lead_in: str, speaker: Speaker | None) -> Origin | None:
     """Say whose words a lead-in announces without quotation marks, or None if they are its own speaker's."""
     words = lead_in[-_LONGEST_READ:]
     authority = _authority(words, speaker)
-    if (
-        authority
-        and authority.kind != "statute"
-        and speaker != "party"
-        and not _A_PARTYS_POINTS.search(words)
-    ):
+    is_put_by_a_party = (speaker == "party" or _A_PARTYS_POINTS.search(words)) and not _HELD.search(words)
+    if authority and authority.kind != "statute" and not is_put_by_a_party:
         return authority
     if (
         authority

@@ -1,6 +1,6 @@
 """What is stored of whose words a sentence gives."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from scaleqa_dagster.text.models import Span
 
@@ -23,8 +23,12 @@ class SentenceVoice(Span, frozen=True):
     @property
     def is_authority(self) -> bool:
         """True if it may stand for the law: the court says it, or quotes it from a source of law."""
-        is_law = self.voice == "court" or (self.voice == "quoted" and self.quoted_kind != "other")
-        return is_law and not self.asks
+        return speaks_for_the_law(self.voice, self.quoted_kind) and not self.asks
+
+
+def speaks_for_the_law(voice: Any, quoted_kind: Any) -> Any:
+    """Say whether a voice is the court's or a source of law's, or say it of each in two arrays."""
+    return (voice == "court") | ((voice == "quoted") & (quoted_kind != "other"))
 
 
 def describe_voice(sentence: SentenceVoice) -> str:

@@ -7,7 +7,13 @@ from scaleqa_dagster.text.models import Sentence, Span
 
 SHORTEST = 40  # Anything shorter is a name or a phrase within the writer's own sentence.
 _LONGEST_SET_OFF, _LONGEST_IN_LINE, _LONGEST_UNOPENED = 9000, 1500, 3000
-_MARK = re.compile(r"[“”\"]|‘‘|’’|(?<![\w.,])‘(?=\s?[A-Z(.…])|(?<=[.?!…])’|’(?=\.)")
+_LONGEST_FRAGMENT = 600  # A longer quotation does not stop in the middle of the writer's sentence.
+_MARK = re.compile(
+    r"[“”\"]|‘‘|’’|(?<![\w.,])‘(?=\s?[A-Z(.…])|(?<=[.?!…])’|’(?=\.)"
+    r"|(?<=[a-z])(?:/[’']|\.(?:\*\*|''|\*’|’\*))"  # An old OCR's readings of a stop and a closing mark.
+)
+_FINISHED_PARAGRAPH = re.compile(r"[a-z]{3}\.[^\w\n]{0,3}(?=\n)")
+_IN_MID_SENTENCE = re.compile(r"(?<![.?!,;…]\s)(?<![.?!,;…])[”\"’]{1,2}\s?[a-z]")
 _BRINGS_IN = re.compile(
     r"(?:[:;—]|[:;,]\s?[-–]|\n|\b(?:that|thus|follows|held|said|state[ds]|observed)[,.]?)\s{0,3}$"
 )
@@ -32,6 +38,10 @@ def find_quotations(text: str, start: int, end: int) -> list[Span]:
                 if _is_repeated(text, at):
                     at = unclosed.pop()
             opened.append(at)
+        elif opened and at - opened[-1] > _LONGEST_FRAGMENT and _IN_MID_SENTENCE.match(text, at):
+            # It closes a phrase whose opening mark was lost, and the quotation lost its own closing mark.
+            finished = _FINISHED_PARAGRAPH.search(text, opened[-1], at)
+            spans.append((opened.pop(), finished.end() if finished else mark.end()))
         elif opened and (mark[0] != "’" or text[opened[-1]] == "‘"):
             spans.append((opened.pop(), mark.end()))
         elif mark[0] != "’" and _CLOSES_A_PARAGRAPH.match(text, at):

@@ -28,6 +28,10 @@ def initials(*paragraphs, head=None):
         ("In the second ground of appeal the Appellant contends that the deed is void.", "party"),
         ("Counsel submitted that this Court cannot hear the appeal.", "party"),
         ("It wasargued for theappellant that the deed was void.", "party"),
+        ("Counsel made submissions that the deed was void.", "party"),
+        ("The employer raised a preliminary objection that the suit was late.", "party"),
+        ("The plaintiff's claim was rejected on the ground that it was late.", None),
+        ("Since the appellant says that the deed is void, he must prove it.", "court"),
         ("The Petitioner submitted an appeal to the Board.", None),
         ("I am unable to accept the submission that the deed was void.", "court"),
         ("Although counsel submitted that the deed was void, it bears two witnesses' names.", "court"),
@@ -70,6 +74,56 @@ def test_list_items_take_the_voice_of_their_lead_in_until_the_judgments_own_numb
     )
     assert [each.voice for each in found.values()] == ["court", "party", "party", "court"]
     assert initials("I impose these conditions:", "1. The suspect must give up his passport.") == "cc"
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "first", "last"),
+    [
+        ("Leave was granted on these questions of law:", "1. Was the lamp lit?", "2. Is the keeper liable?"),
+        ("Counsel raised these grounds of appeal:", "1. The lamp was lit.", "2. The keeper was awake."),
+        ("Section 9 of the Lamps Act reads:", "(1) A lamp shall be lit.", "(2) A keeper shall stay awake."),
+    ],
+)
+def test_the_courts_words_that_run_on_from_the_last_item_are_its_own(lead_in, first, last):
+    found = list(voices(lead_in, first, f"{last} One must begin with the log. {RULE}").values())
+    assert [each.voice == "court" for each in found] == [True, False, False, True, True]
+
+
+def test_an_item_in_the_middle_of_a_list_may_have_several_sentences():
+    items = ["1. The lamp was lit.", "2. The keeper was awake. He had slept all day.", "3. The log is false."]
+    assert initials("Counsel raised these grounds of appeal:", *items) == "cpppp"
+
+
+def test_a_list_may_have_lost_its_line_breaks_or_its_full_stops():
+    lead_in = "Counsel raised the following objections:"
+    assert initials(f"{lead_in} (a) The lamp was lit. (b) The log is false. {HOLDING}").endswith("pc")
+    assert initials(lead_in, "1 The lamp was lit;", "2 The log is false;", "3 The suit is late.") == "cppp"
+
+
+def test_a_lead_in_announces_only_what_comes_next():
+    lead_in = "In Thoduwawa v. Harbour Master the following rule was laid down."
+    assert initials(f"{lead_in} The lamp was out.", "The wind rose.") == "ccc"
+
+
+@pytest.mark.parametrize("closing", ["” 20.", "**", "''"])
+def test_a_quotation_ends_at_a_misread_mark_or_one_with_words_after_it(closing):
+    lead_in = "In Thoduwawa v. Harbour Master, the Supreme Court held as follows:"
+    found = voices(
+        lead_in, f"“{RULE}{closing} The log was not kept. The wind rose.", "The word “lamp” is wide."
+    )
+    assert found["The wind rose."].voice == "court"
+
+
+def test_a_stray_mark_does_not_close_a_quotation_that_opened_paragraphs_before():
+    found = voices(
+        "The Judge said: “The lamp was out and the keeper was asleep.", *[RULE] * 10, "A keeper ” is one."
+    )
+    assert found[RULE].voice == "court"
+
+
+def test_what_a_litigant_states_does_not_take_over_the_courts_narrative():
+    assert initials("The Petitioner states that he lit the lamp. The ship struck at midnight.") == "pc"
+    assert initials("The Petitioner states that he lit the lamp. Therefore he owes nothing.") == "pp"
 
 
 def test_a_ground_that_the_court_repeats_as_a_heading_is_still_the_partys():
