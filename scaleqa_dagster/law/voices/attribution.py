@@ -54,10 +54,14 @@ _COMMENTS = any_case(
     r"counsel|\bvs?\.\s?[A-Z]|\bsupra\b",
     r"^(?:no|even\sthough|although|it\sis\sadmitted|this\s(?:position|is\sa))\b",
     r"contention|submission|argument|\bit\sis\s(?:\w+\s){1,2}to\s(?:examine|consider|look)|^the\sforegoing",
-    r"^these\sare\b|^on\s?(?:\d|\w+\s\d)",
+    r"^these\sare\b|^on\s?(?:\d|\w+\s\d)|^it\sis\sin\sthese",
     r"^that\s(?:\w+\s){1,2}(?:may|is|cannot)\b",
 )
 _ARGUES = any_case(COUNSEL, glued("submi, conten, argu, urge, position, ground, objection, according"))
+# The court reports a step in the proceedings, or names the submission only on the way to its own point.
+_IN_PASSING = any_case(
+    r"^(?:even\sif|this\s(?:cannot|is\snot))|\bas\s[^,.;]{0,50}ed\.$|^[^,]{0,50}\bon\s\d[^,]{5,20},"
+)
 _CONCLUDES = any_case(_OPENS + glued("as such, therefore, hence, thus, on (?:that|this) basis"))
 _QUOTES_AGAIN = any_case(r"\b(?:further|also|went on|goes on|continued|again)\b")
 
@@ -184,6 +188,8 @@ class _Reader:
             return not (opens or _APPRAISES.search(words) or _INFERS.match(words))
         before = self.previous.sentence.text
         is_over = self.run >= _LONGEST_RUN or _BY_THE_WAY.search(before)
+        if self.previous.speaker and _IN_PASSING.search(before):
+            return False
         if not (self.run or _ARGUES.search(before) or _ADDS.match(words) or _CONCLUDES.match(words)):
             return False  # What a litigant "states" is mostly one step of the court's own narrative.
         if is_over or is_question(words) or is_lead_in(words) or _COMMENTS.search(words):

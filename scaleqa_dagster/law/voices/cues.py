@@ -75,7 +75,7 @@ _REPORTING_VERB = re.compile(
         "(?P<relies>"
         + glued(
             "relie[sd], cite[sd], dr(?:ew|aws|awn) (?:our|my|the) attention, invite[sd], point(?:s|ed)? out",
-            "highlight(?:s|ed)?, brought to (?:our|the) notice",
+            "highlight(?:s|ed)?, brought to (?:our|the) notice, pressed (?:up)?on",
         )
         + ")",
         "(?P<finds>"
@@ -94,6 +94,10 @@ _CLAUSE_FOLLOWS = re.compile(
 )
 _TO_THE_COURT = any_case(r"\s(?:to\s)?(?:(?:this|the)\scourt\s|us\s)?to\s(?:consider|hold|grant|allow|set)")
 _IMPERSONAL = any_case(r"\bit\s?(?:is|was|has\s?been)\s?(?:\w{2,14}\s){0,2}$|^\W?further\W{0,2}$")
+_SUPPOSED = re.compile(
+    r"\b(?:which|if|when)\s(?:\w+\s){0,3}$|\b(?:should|ought\s?to|could|would|might)\s?(?:not\s)?have\s?$"
+    r"|\b(?:[Ii]f|[Ww]here|[Uu]nless)\s(?:the|a)\s(?:\w+\s){1,3}is\s[^,;]*$"
+)
 _IN_EVIDENCE = any_case(
     glued(
         r"(?:in|during) (?:his|her|their) (?:\w+ )?(?:evidence|testimony|dock statement|examination)",
@@ -122,8 +126,9 @@ _WITHOUT_A_VERB: dict[Speaker, re.Pattern[str]] = {
             rf"the\s?(?:\w+\s)?{_CASE_PUT}\s?(?:of|taken|advanced|that)",
             rf"the\s(?:view|case)\sof[^.;,]{{0,40}}?(?:{LITIGANT}|{COUNSEL})",
         ),
-        r"(?:contention|submission|argument|objection|ground\s?of\s?appeal)s?"
+        r"(?:contention|submission|argument|objection|ground\s?(?:of\s?appeal|urged|raised|taken))s?"
         r"(?:(?!that)[^;]){0,110}?\b(?:is|was|are|were)\s?,?\s?that",
+        r"ground\sof\sappeal\son\sthe\sbasis\sthat",
         rf"(?:['’]s?|\bhis|\btheir)\s(?:\w+\s)?(?:{_CASE_PUT}|case|complaint)\s?(?:is|was),?\s?that",
         rf"(?:position|case|complaint)\s(?:of|for|taken)[^.;,]{{0,40}}?(?:{LITIGANT}|{COUNSEL})"
         r"[^.;,]{0,30}?(?:is|was),?\s?that",
@@ -152,7 +157,7 @@ _ANSWERS_IT = re.compile(r"(?:[,;]|\bbut|\band)\s$")
 _REJECTS = any_case(
     glued(
         "no (?:merit|substance), (?:without|devoid of|devoid) (?:any )?(?:merit|substance), untenable",
-        "misconceived, cannot be (?:accepted|sustained|upheld), must (?:necessarily )?fail, not tenable",
+        "misconceived, unsustainable, cannot be (?:accepted|sustained|upheld), must (?:necessarily )?fail, not tenable",
     )
 )
 _CONCEDES = any_case(
@@ -166,8 +171,9 @@ _REASONS = any_case(
     r"\b"
     + glued(
         "it (?:is to|must|should|has to) be (?:noted|observed|remembered|considered|seen)",
+        "before (?:examining|considering|dealing)",
         "it is (?:important|relevant|necessary) to, it (?:would )?(?:appears?|seems?)",
-        "this court (?:is of|sees|finds|holds|notes|observes|cannot|is not|is unable|has held|held)",
+        "this court (?:is of|does not|has to consider|sees|finds|holds|notes|observes|cannot|is not|is unable|has held|held)",
         "the court (?:observes|notes), (?:case|matter) (?:at|in) hand, (?:when|having) consider(?:ing|ed)",
         "in the (?:instant|present) (?:case|appeal|matter|application), (?:up)?on (?:a )?(?:careful )?perus",
         r"(?:this|that|the said|the above|such an?) (?:\w+ )?"
@@ -236,7 +242,7 @@ def _reporter(words: str, verb: re.Match[str], antecedent: Role | None) -> Speak
     is_addressed = kind == "submits" and _TO_THE_COURT.match(words, verb.end())
     if not (has_clause or is_addressed or kind in ("argues", "relies")):
         return None
-    if re.search(r"\b(?:which|if|when)\s(?:\w+\s){0,3}$", before[-40:]):
+    if _SUPPOSED.search(before[-120:]):
         return None
     subject = subject_of(before, antecedent, last=True)
     if kind in ("argues", "submits"):

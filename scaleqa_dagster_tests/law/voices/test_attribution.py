@@ -39,6 +39,12 @@ def initials(*paragraphs, head=None):
         ("The learned Magistrate held that the deed was void.", "lower court"),
         ("After hearing the witnesses, the learned Judge has stated that the deed was void.", "lower court"),
         ("The learned Judge has correctly held that the deed was void.", "court"),
+        ("The learned Judge ought to have held that the deed was void.", None),
+        (
+            "If the Magistrate is satisfied that the facts stated show that a breach is likely, he must act.",
+            None,
+        ),
+        ("Another ground urged by the accused was that the deed was void.", "party"),
         ("The learned Judge convicted the accused.", None),
         ("PW1 said that the lamp was out.", "witness"),
         ("The accused admitted in his dock statement that he slept.", "witness"),
