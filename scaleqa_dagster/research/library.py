@@ -20,12 +20,14 @@ from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.people import field_correction_files, removed_keys
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
+from scaleqa_dagster.retrieval.counts import count_values
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import read_manifest
-from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.modes import Mode, Sort
 from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.search import Found, rank, top_results
+from scaleqa_dagster.retrieval.within import Hit, find_within
 
 if TYPE_CHECKING:
     from scaleqa_dagster.research.judgment import Judgment
@@ -67,13 +69,33 @@ class Library:
         mode: Mode | str = Mode.hybrid,
         rerank: bool = True,
         skip: int = 0,
+        sort: Sort | str = Sort.relevance,
+        exact: bool | None = None,
+        counts: bool = False,
     ) -> Found:
-        """Give the best `k` judgments after the first `skip`, each with its best passage."""
+        """Give `k` judgments after the first `skip`, each with its best passage.
+
+        `exact` settles whether the query has operators. `counts` adds how the matches divide by each filter.
+        """
         if k < 1 or skip < 0:
             raise UserError("k must be at least 1, and skip at least 0.")
+        if sort not in list(Sort):
+            raise UserError(f"sort must be one of {', '.join(Sort)}.")
         index = self.index
-        ranking = rank(index, query, Mode(mode), filters, removed_keys(self.home), rerank)
-        return top_results(index, query, ranking, k, skip)
+        ranking = rank(
+            index, query, Mode(mode), filters, removed_keys(self.home), rerank, exact, by_hits=True
+        )
+        found = top_results(index, query, ranking, k, skip, Sort(sort))
+        return (
+            found.model_copy(update={"counts": count_values(index.judgments, ranking.matches())})
+            if counts
+            else found
+        )
+
+    def find(self, name: str, query: str) -> list[Hit]:
+        """Give every place in one judgment that a word, a phrase or an exact query matches, in order."""
+        index = self.index
+        return find_within(index, self._place_of(index, name), query)
 
     def ask(
         self, question: str, filters: Filters | None = None, retained: bool = True, prose: bool = True

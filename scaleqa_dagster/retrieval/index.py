@@ -19,6 +19,8 @@ from scaleqa_dagster.retrieval.evidence.kinds import KINDS
 from scaleqa_dagster.retrieval.evidence.protocol import Evidence, IndexContext
 from scaleqa_dagster.retrieval.evidence.scores import Scores
 from scaleqa_dagster.retrieval.evidence.words import Words
+from scaleqa_dagster.retrieval.exact.concordance import Concordance
+from scaleqa_dagster.retrieval.exact.matching import Matcher
 from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment, passage_bounds
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
 from scaleqa_dagster.retrieval.modes import Mode
@@ -40,6 +42,7 @@ class Index:
     static_encoder: StaticEncoder | None
     inter_encoder: Encoder | None  # The transformer that matches a question with a passage.
     evidence: dict[str, Evidence]  # By name, and without the kinds whose model is absent.
+    stored_concordance: Concordance | None  # None if the build is older than exact search.
 
     @classmethod
     def open(cls, home: Home) -> "Index":
@@ -79,6 +82,7 @@ class Index:
             static_encoder=context.static_encoder,
             inter_encoder=context.inter_encoder,
             evidence={kind.name: loaded for kind in KINDS if (loaded := kind.load(context))},
+            stored_concordance=Concordance.load(folder),
         )
 
     def score(self, query: str, mode: Mode) -> dict[str, Scores]:
@@ -94,6 +98,17 @@ class Index:
     def words(self) -> Words:
         """The BM25 indexes, which also tell which judgments and passages have a term."""
         return cast(Words, self.evidence[Words.name])
+
+    @cached_property
+    def concordance(self) -> Concordance:
+        """The position of every word. For a build that lacks it, it is made in memory."""
+        return self.stored_concordance or Concordance.build(
+            self.passages, self.bounds, self.segmentations, None
+        )
+
+    def matcher(self) -> Matcher:
+        """Give a matcher of exact queries, to use for one search."""
+        return Matcher(self.concordance, self.segmentations)
 
     @cached_property
     def reranker(self) -> OnnxModel | None:

@@ -14,6 +14,7 @@ from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.encoders.transformer import CachedEncoder, Encoder
 from scaleqa_dagster.retrieval.evidence.kinds import KINDS
 from scaleqa_dagster.retrieval.evidence.protocol import Corpus, IndexContext
+from scaleqa_dagster.retrieval.exact.concordance import Concordance
 from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment, passage_bounds
 from scaleqa_dagster.retrieval.manifest import LAYOUT, MANIFEST, InService, Manifest, read_manifest
 from scaleqa_dagster.retrieval.segmentation import Segmentations, segmented_words
@@ -64,6 +65,7 @@ def build_index(
         if voices is not None:
             _write_table(folder / VOICES_FILE, voices)
         (folder / "splits.json").write_text(json.dumps(segmentations))
+        Concordance.build(passages, bounds, segmentations, voices).save(folder)
         context = IndexContext(folder, bounds, segmentations, static_encoder, inter_encoder)
         for kind in KINDS:
             kind.build(context, Corpus(passages, segmented, wholes))

@@ -9,3 +9,12 @@ class Mode(StrEnum):
     lexical = "lexical"
     dense = "dense"
     hybrid = "hybrid"
+
+
+class Sort(StrEnum):
+    """The order of a search's results."""
+
+    relevance = "relevance"
+    newest = "newest"
+    oldest = "oldest"
+    cited = "cited"

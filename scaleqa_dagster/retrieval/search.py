@@ -8,34 +8,42 @@ from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.law.voices.stretches import Stretch, join_voices
+from scaleqa_dagster.retrieval.counts import Counts
 from scaleqa_dagster.retrieval.evidence.kinds import fuse
 from scaleqa_dagster.retrieval.evidence.scores import Scores
+from scaleqa_dagster.retrieval.exact.matching import Hits
+from scaleqa_dagster.retrieval.exact.ranking import hit_scores
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
-from scaleqa_dagster.retrieval.lexical import WORD, words
-from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.lexical import WORD
+from scaleqa_dagster.retrieval.modes import Mode, Sort
+from scaleqa_dagster.retrieval.places import hit_offsets, pages_of, passage_through
+from scaleqa_dagster.retrieval.query.demands import meet_demands
 from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.query.marks import Marks, find_marks
-from scaleqa_dagster.retrieval.query.named_cases import ITSELF, find_named_cases
-from scaleqa_dagster.retrieval.query.phrases import MOST_PHRASES, QUOTED, passages_with, quoted_phrases
+from scaleqa_dagster.retrieval.query.named_cases import ITSELF, MissingCase, NamedCases, find_named_cases
+from scaleqa_dagster.retrieval.query.reading import Reading, read_query
 from scaleqa_dagster.retrieval.reranking import RERANK_DEPTH, rerank
 
 LONGEST_QUERY = 20_000
-# A pasted paragraph has quotation marks of its own, which its writer did not mean as a demand.
-MOST_WORDS_BESIDE_A_PHRASE = 25
 HOLDING_WEIGHT = 4  # On the share of a passage in which the court states law, beside its fused score.
+HOLDING_WEIGHT_AMONG_HITS = 0.3  # Likewise beside BM25 over hits, where a second hit adds 0.17.
+BEST = 100  # A ranked query matches everything a little, so only this many are sorted, counted or watched.
 
 
 class Result(Heading, frozen=True):
     """One judgment that a search found, with its best passage."""
 
-    page: int | None
+    page: int | None  # Where the first exact hit starts, or else the passage.
     text: str
     score: float
     start: int
     end: int
     marks: Marks  # Spans of `text` that match the query.
     voices: list[Stretch] = []  # Whose words `text` gives, by offsets into it. Empty if the index has none.
+    last_page: int | None = None  # Where the last hit ends, or else the passage, if that is a later page.
+    judges: list[str] = []
+    times_cited: int | None = None  # By how many judgments of the collection.
 
 
 class Found(BaseModel, frozen=True):
@@ -43,6 +51,10 @@ class Found(BaseModel, frozen=True):
 
     results: list[Result]
     notes: list[str]
+    total: int | None = None  # How many judgments meet an exact query or have its phrases.
+    read_as: str | None = None  # A query with operators, with all its brackets.
+    missing: list[MissingCase] = []  # The cases that it names and that the results cannot have.
+    counts: Counts | None = None  # Only if they were asked for.
 
 
 class Ranking(NamedTuple):
@@ -51,13 +63,21 @@ class Ranking(NamedTuple):
     judgments: np.ndarray  # Minus infinity for one that is not to be shown.
     passages: np.ndarray
     demanded: np.ndarray  # For each passage, how many of the query's phrases and named cases it answers to.
-    evidence: Mapping[str, Scores]
+    evidence: Mapping[str, Scores]  # Empty where an exact query was ranked by its hits.
     notes: list[str]
+    reading: Reading
+    hits: list[Hits]
+    total: int | None
+    named: NamedCases
 
     def top(self, count: int) -> list[int]:
         """Give the numbers of the best judgments that may be shown, best first."""
         order = np.argsort(-self.judgments, kind="stable")[:count]
-        return [int(place) for place in order if np.isfinite(self.judgments[place])]
+        return order[np.isfinite(self.judgments[order])].tolist()
+
+    def matches(self) -> list[int]:
+        """Give all that an exact query matches, or the best for a ranked one, best first."""
+        return self.top(BEST if self.total is None else self.total)
 
 
 def check_query(query: str) -> None:
@@ -77,71 +97,132 @@ def rank(
     filters: Filters | None = None,
     hidden: Collection[str] = (),
     reranked: bool = True,
+    exact: bool | None = None,
+    by_hits: bool = False,
 ) -> Ranking:
-    """Rank the judgments that pass the filters and are not hidden."""
+    """Rank the judgments that pass the filters and are not hidden.
+
+    With `by_hits`, an exact query is ranked by its hits, and no model reads it.
+    """
     check_query(query)
-    allowed = np.ones(len(index.judgments), bool)
-    if filters and filters.chosen:
-        allowed[:] = filters.admit(index.judgments)
-    allowed[[index.places[key] for key in hidden if key in index.places]] = False
-    return rank_by_scores(index, query, index.score(query, mode), allowed, reranked and mode is Mode.hybrid)
+    reading = read_query(query, exact)
+    listed = np.ones(len(index.judgments), bool)
+    listed[[index.places[key] for key in hidden if key in index.places]] = False
+    allowed = listed & filters.admit(index.judgments) if filters and filters.chosen else listed
+    if by_hits and reading.is_exact:
+        ranking = rank_by_scores(index, reading, {}, allowed, False, listed)
+        if ranking.hits or reading.condition:  # Or else its phrases were let go, and their words must rank.
+            return ranking
+    evidence = index.score(reading.text, mode)
+    return rank_by_scores(index, reading, evidence, allowed, reranked and mode is Mode.hybrid, listed)
 
 
 def rank_by_scores(
-    index: Index, query: str, evidence: Mapping[str, Scores], allowed: np.ndarray, reranked: bool
+    index: Index,
+    query: str | Reading,
+    evidence: Mapping[str, Scores],
+    allowed: np.ndarray,
+    reranked: bool,
+    listed: np.ndarray | None = None,
 ) -> Ranking:
-    """Fuse the evidence, require quoted phrases, re-rank, and put the named cases first."""
-    fused, named, notes = fuse(evidence), find_named_cases(index, query), []
-    found, demanded = (
-        fused.found | (named.tiers > 0),
-        np.repeat(named.tiers == ITSELF, np.diff(index.bounds)).astype(np.int8),
-    )
-    for phrase in _phrases(query):
-        holding = passages_with(index, phrase)
-        holders = np.logical_or.reduceat(holding, index.bounds[:-1])
-        if (holders & allowed).any():
-            allowed, found = allowed & (holders | (named.tiers == ITSELF)), found | holders
-            demanded += holding
-        else:
-            notes.append(f"No judgment has “{phrase}” word for word, so the results do without it.")
-    for place, offset in named.places.items():
-        demanded[index.passage_at(place, offset)] += 1
-    scores = np.where(allowed & found, fused.judgments, -np.inf)
+    """Fuse the evidence, require what the query demands, re-rank, and put the named cases first."""
+    reading = read_query(query) if isinstance(query, str) else query
+    listed = allowed if listed is None else listed
+    if reading.is_exact and reading.condition:
+        named = NamedCases(np.zeros(len(allowed), int), {}, [], [])
+    else:
+        named = find_named_cases(index, reading.text, listed, allowed)
+    is_named = named.tiers >= ITSELF
+    demands = meet_demands(index, reading, listed, allowed, is_named)
+    fused = fuse(evidence) if evidence else hit_scores(index.concordance, demands.hits)
+    demanded = np.repeat(is_named, np.diff(index.bounds)).astype(np.int8)
+    demanded[list(named.passages.values())] += 1
+    for own in demands.hits:
+        demanded += own.counts(index.concordance.passages) > 0
+    found = fused.found | (named.tiers > 0) | bool(demands.hits or demands.total)
+    scores = np.where(demands.admitted & found, fused.judgments, -np.inf)
     ranking = Ranking(
-        scores, fused.passages + demanded * (np.ptp(fused.passages) + 1), demanded, evidence, notes
+        judgments=scores,
+        passages=fused.passages + demanded * (np.ptp(fused.passages) + 1),
+        demanded=demanded,
+        evidence=evidence,
+        notes=[*reading.notes, *named.notes, *demands.notes],
+        reading=reading,
+        hits=demands.hits,
+        total=demands.total,
+        named=named,
     )
     if reranked and not named.tiers.any():
         top = ranking.top(RERANK_DEPTH)
-        scores[top] += rerank(index, query, top, ranking.passages)
+        scores[top] += rerank(index, reading.text, top, ranking.passages)
     if (shown := scores[np.isfinite(scores)]).size:
         scores += named.tiers * (np.ptp(shown) + 1)
     return ranking
 
 
-def top_results(index: Index, query: str, ranking: Ranking, count: int, skip: int = 0) -> Found:
-    """Give the best judgments, each with its best passage: a holding rather than a recital."""
-    results, phrases = [], _phrases(query)
+def top_results(
+    index: Index, query: str, ranking: Ranking, count: int, skip: int = 0, sort: Sort = Sort.relevance
+) -> Found:
+    """Give the first judgments in an order, each with its best passage: a holding rather than a recital."""
+    order, notes = ranking.top(skip + count), ranking.notes
+    if sort is not Sort.relevance:
+        order = _sorted(index, ranking.matches(), sort)
+        if ranking.total is None and len(order) == BEST:
+            notes = [*notes, f"Only the {BEST} best were sorted. An exact query sorts all that it matches."]
+    return Found(
+        results=results_at(index, ranking, order[skip : skip + count]),
+        notes=notes,
+        total=ranking.total,
+        read_as=str(ranking.reading.condition)
+        if ranking.reading.condition and ranking.reading.is_exact
+        else None,
+        missing=ranking.named.missing,
+    )
+
+
+def results_at(index: Index, ranking: Ranking, places: list[int]) -> list[Result]:
+    """Give these judgments as results."""
     scores = ranking.passages
-    if index.voices and not ranking.demanded.any():
+    if index.voices and not ranking.evidence:
+        scores = scores + HOLDING_WEIGHT_AMONG_HITS * index.voices.holding_shares
+    elif index.voices and not ranking.demanded.any():
         scores = scores + HOLDING_WEIGHT * index.voices.holding_shares
-    for place in ranking.top(skip + count)[skip:]:
-        passage = index.passage(index.best_passages(place, scores, 1)[0])
-        results.append(
-            Result(
-                **dict(index.judgments[place].heading(passage["start"], passage["end"])),
-                **passage,
-                score=round(float(ranking.judgments[place]), 4),
-                marks=find_marks(passage["text"], query, phrases, index.segmentations),
-                voices=join_voices(
-                    index.voices_within(place, passage["start"], passage["end"]),
-                    passage["start"],
-                    passage["end"],
-                ),
-            )
-        )
-    return Found(results=results, notes=ranking.notes)
+    return [_result(index, ranking, place, int(index.best_passages(place, scores, 1)[0])) for place in places]
 
 
-def _phrases(query: str) -> list[str]:
-    is_pasted = len(words(QUOTED.sub(" ", query))) > MOST_WORDS_BESIDE_A_PHRASE
-    return [] if is_pasted else quoted_phrases(query)[:MOST_PHRASES]
+def _result(index: Index, ranking: Ranking, place: int, number: int) -> Result:
+    judgment, hits = (
+        index.judgments[place],
+        hit_offsets(index, ranking.hits, number, number + 1) if ranking.hits else [],
+    )
+    last = max((end for _, end in hits), default=0)
+    passage = passage_through(index, number, last)
+    text, start, end = passage["text"], passage["start"], passage["end"]
+    page, last_page = pages_of(index, place, *((hits[0][0], last) if hits else (start, end)))
+    loose = "" if ranking.reading.is_exact and ranking.total else ranking.reading.text
+    return Result(
+        **dict(judgment.heading(start, end)),
+        text=text,
+        start=start,
+        end=end,
+        page=page,
+        last_page=last_page,
+        score=round(float(ranking.judgments[place]), 4),
+        marks=find_marks(text, loose, [(a - start, b - start) for a, b in hits], index.segmentations),
+        voices=join_voices(index.voices_within(place, start, end), start, end),
+        judges=judgment.judges,
+        times_cited=judgment.times_cited,
+    )
+
+
+def _sorted(index: Index, places: list[int], sort: Sort) -> list[int]:
+    """Sort judgments that are in order of relevance, which breaks ties. Undated ones come last."""
+    if sort is Sort.cited:
+        if any(index.judgments[place].times_cited is None for place in places):
+            raise UserError("This index has not counted citations. `scaleqa run` adds that.")
+        return sorted(places, key=lambda place: -(index.judgments[place].times_cited or 0))
+    sign = -1 if sort is Sort.newest else 1
+    return sorted(
+        places,
+        key=lambda place: sign * day.toordinal() if (day := index.judgments[place].decided) else np.inf,
+    )

@@ -13,6 +13,7 @@ from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.research.status import Status
 from scaleqa_dagster.research.statutes import StatuteView
 from scaleqa_dagster.retrieval.search import Found
+from scaleqa_dagster.retrieval.within import Hit
 from scaleqa_dagster.web.requests import Question, Search
 
 
@@ -23,7 +24,12 @@ def api_routes(library: Library) -> APIRouter:
     @router.get("/search")
     def search(asked: Annotated[Search, Query()]) -> Found:
         """Ranked judgments, each with its best passage."""
-        return library.search(asked.q, asked.k, asked, asked.mode, asked.rerank, asked.skip)
+        return asked.found_in(library)
+
+    @router.get("/find")
+    def find(judgment: str, q: str) -> list[Hit]:
+        """Every place in one judgment that a word, a phrase or an exact query matches."""
+        return library.find(judgment, q)
 
     @router.get("/ask")
     def ask(asked: Annotated[Question, Query()]) -> Answer:

@@ -17,7 +17,6 @@ from scaleqa_dagster.research.judgment import Judgment
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.retrieval.query.filters import Filters, judges_of
 from scaleqa_dagster.retrieval.query.marks import find_marks
-from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
 from scaleqa_dagster.web.guard import is_from_another_site
 from scaleqa_dagster.web.rendering import render, stream
 from scaleqa_dagster.web.requests import Question, Search
@@ -99,10 +98,7 @@ def page_routes(library: Library) -> APIRouter:
     ) -> Response:
         found = library.judgment(name)
         passage = found.text[start:end][:MOST_MARKED_CHARACTERS]
-        marks = [
-            (start + a, start + b)
-            for a, b in find_marks(passage, q, quoted_phrases(q), library.index.segmentations)
-        ]
+        marks = [(start + a, start + b) for a, b in find_marks(passage, q, [], library.index.segmentations)]
         return render(
             "judgment.html",
             judgment=found,

@@ -1,45 +1,22 @@
-import pyarrow as pa
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.index_writer import build_index
-from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.lexical import words
-from scaleqa_dagster.retrieval.manifest import InService
-from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.modes import Mode, Sort
+from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.query.marks import find_marks
 from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
-from scaleqa_dagster.retrieval.search import rank, top_results
-from scaleqa_dagster.settings import Settings
+from scaleqa_dagster.retrieval.within import find_within
+from scaleqa_dagster_tests.retrieval.indexes import index_of, search
 
 TYPED = st.lists(
     st.sampled_from([*'ab v1/.("“”\n\0ßව\u0301', " NLR ", "SC Appeal ", " res ", " judicata", " v. "]),
     max_size=20,
 ).map("".join)
-
-
-def index_of(folder, segmentations=None, **texts):
-    judgments = [
-        IndexedJudgment(key=key, file=key, title=key * (" v. " in key), passages=len(own))
-        for key, own in texts.items()
-    ]
-    rows = [
-        {"text": text, "page": 1, "start": 0, "end": 1, "part": "body"}
-        for own in texts.values()
-        for text in own
-    ]
-    build_index(
-        Home(folder), judgments, pa.Table.from_pylist(rows), segmentations or {}, InService(), Settings()
-    )
-    return Index.open(Home(folder))
-
-
-def search(index, query, mode=Mode.hybrid):
-    return top_results(index, query, rank(index, query, mode), 5)
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +49,7 @@ def test_sinhala_is_searchable_and_no_match_gives_nothing(tmp_path):
     [
         ('"res judicata"', ["ofres-Judicata"]),
         ("“RES  judicata”", ["ofres-Judicata"]),
-        ('"Article 12 (1)"', ["Article 12", "1"]),
+        ('"Article 12 (1)"', ["Article 12(1)"]),
     ],
 )
 def test_a_phrase_is_demanded_and_its_passage_is_the_one_shown(latin, query, marked):
@@ -82,7 +59,7 @@ def test_a_phrase_is_demanded_and_its_passage_is_the_one_shown(latin, query, mar
 
 def test_a_phrase_that_nothing_has_is_owned_up_to_and_one_in_a_pasted_text_is_no_demand(latin):
     found = search(latin, '"judicata res"')
-    assert len(found.results) == 2 and "No judgment has “judicata res”" in found.notes[0]
+    assert (len(found.results), found.total) == (2, 0) and "No judgment has “judicata res”" in found.notes[0]
     assert len(search(latin, '"res judicata" ' + "and so on " * 9).results) == 2
     assert len(search(latin, 'res "judicata').results) == 2
 
@@ -100,7 +77,7 @@ def test_whatever_is_typed_gets_results_or_a_refusal_in_words(latin, query):
 
 @given(TYPED, TYPED)
 def test_marks_lie_in_order_within_the_text(text, query):
-    cuts = [cut for mark in find_marks(text, query, quoted_phrases(query), {}) for cut in mark]
+    cuts = [cut for mark in find_marks(text, query, [], {}) for cut in mark]
     assert cuts == sorted(set(cuts)) and all(0 <= cut <= len(text) for cut in cuts)
 
 
@@ -111,3 +88,87 @@ def test_a_partys_name_comes_first_unless_its_words_are_mostly_a_subject(tmp_pat
     assert search(index, "Mortgage").results[0].file.startswith("other")
     assert search(index, "mortgage bank").results[0].file == "Ranthilake v. Mortgage Bank"
     assert all(result.file.startswith("Ranthilake") for result in search(index, "ranthilake").results)
+
+
+@pytest.fixture(scope="module")
+def dated(tmp_path_factory):
+    records = {
+        "old": {
+            "decided": "2001-01-01",
+            "court": "Supreme Court",
+            "times_cited": 1,
+            "pages": [(0, 1), (26, 2)],
+        },
+        "undated": {"times_cited": 0},
+        "new": {"decided": "2020-01-01", "court": "Court of Appeal", "times_cited": 4},
+    }
+    return index_of(
+        tmp_path_factory.mktemp("dated"),
+        records=records,
+        old=["Termination was wrong. It was done in bad", "faith. Costs follow."],
+        undated=["Termination, termination and termination."],
+        new=["Termination of a probationer."],
+    )
+
+
+@pytest.mark.parametrize(
+    ("sort", "keys"),
+    [
+        ("relevance", "undated new old"),
+        ("newest", "new old undated"),
+        ("oldest", "old new undated"),
+        ("cited", "new old undated"),
+    ],
+)
+def test_an_exact_query_is_counted_and_sorted(dated, sort, keys):
+    found = search(dated, "terminat*", sort=Sort(sort))
+    assert (found.total, [each.key for each in found.results]) == (3, keys.split())
+    assert search(dated, "termination").total is None
+
+
+@pytest.mark.parametrize(
+    ("query", "filters", "results", "note"),
+    [
+        ('"bad faith"', {"court": "Appeal"}, 0, "None with these filters. Without them, 1 judgment matches."),
+        ("bad /s faith", {"court": "Appeal"}, 0, "None with these filters"),
+        (
+            '"bad faith" "a probationer"',
+            {},
+            0,
+            "“a probationer” is in 1 judgment, but in none with “bad faith”.",
+        ),
+        ('costs of "bad faith" "a probationer"', {}, 1, "but in none that fits the rest"),
+    ],
+)
+def test_a_phrase_that_something_else_excludes_is_not_said_to_be_absent(dated, query, filters, results, note):
+    found = search(dated, query, filters=Filters(**filters))
+    assert (found.total, len(found.results)) == (0, results) and [note in each for each in found.notes] == [
+        True
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "pages"),
+    [('"was wrong"', (1, None)), ('"bad faith"', (2, None)), ('"it was"', (1, 2)), ("wrong", (1, 2))],
+)
+def test_the_page_is_that_of_the_match_or_a_range(dated, query, pages):
+    (only,) = search(dated, query).results
+    assert (only.page, only.last_page) == pages
+
+
+@pytest.mark.parametrize(
+    ("query", "hits"),
+    [
+        ("bad faith", [("bad faith", 2)]),
+        ("was", [("was", 1), ("was", 2)]),
+        ("terminated cost", [("Termination", 1), ("Costs", 2)]),
+        ("was /1 done OR follow* NOT wrong", [("was done", 2), ("follow", 2)]),
+        ('"a probationer"', []),
+    ],
+)
+def test_a_search_within_one_judgment_gives_each_hit_with_its_page(dated, query, hits):
+    assert [(each.text, each.page) for each in find_within(dated, 0, query)] == hits
+
+
+def test_an_index_without_a_concordance_answers_alike(dated):
+    assert search(replace(dated, stored_concordance=None), "bad /s faith") == search(dated, "bad /s faith")

@@ -8,6 +8,7 @@ from pydantic_core import from_json, to_json
 
 from scaleqa_dagster.decoding import read_users_file
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.retrieval.query.reading import read_query
 from scaleqa_dagster.retrieval.search import check_query
 
 
@@ -27,13 +28,14 @@ class LabelledQuery(Query, frozen=True):
 Kind = TypeVar("Kind", bound=Query)
 
 
-def read_queries(path: Path, kind: type[Kind]) -> list[Kind]:
+def read_queries(path: Path, kind: type[Kind], exact: bool | None = None) -> list[Kind]:
     """Read and check a whole file of queries, so that a fault in it never leaves half an output."""
     queries = []
     for place, entry in _entries(path):
         try:
             queries.append(kind.model_validate_json(entry))
             check_query(queries[-1].query)
+            read_query(queries[-1].query, exact)
         except ValidationError as error:
             problem = error.errors()[0]
             cause = " ".join([*map(str, problem["loc"][:1]), problem["msg"]])

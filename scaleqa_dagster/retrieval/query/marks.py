@@ -1,6 +1,9 @@
 """Where a passage matches a query."""
 
-from scaleqa_dagster.retrieval.lexical import STOP_WORDS, WORD, stem, stems, words
+from collections.abc import Iterable
+
+from scaleqa_dagster.retrieval.exact.concordance import indexed_words, word_spans
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, stems
 from scaleqa_dagster.retrieval.segmentation import Segmentations, segmented_words
 
 # BM25 gives these next to no weight, and marking them would bury the words that count.
@@ -15,23 +18,21 @@ FUNCTION_WORDS = frozenset(
 Marks = list[tuple[int, int]]
 
 
-def find_marks(text: str, query: str, phrases: list[str], segmentations: Segmentations) -> Marks:
-    """Find the spans of the text that match the query, in order. Neighbouring words make one span."""
+def find_marks(text: str, query: str, hits: Marks, segmentations: Segmentations) -> Marks:
+    """Find the spans of the text that have the query's words in any form, and join them with exact hits."""
     wanted = set(stems(segmented_words(query, segmentations))) - FUNCTION_WORDS
-    spelt, spans = [], []
-    for match in WORD.finditer(text):
-        word = match[0].lower() if match[0].isascii() else " ".join(words(match[0]))
-        for part in segmentations.get(word, word).split():
-            spelt.append(part)
-            spans.append(match.span())
-    chosen = {place for place, part in enumerate(spelt) if stem(part) in wanted and part not in STOP_WORDS}
-    for phrase in (segmented_words(each, segmentations).split() for each in phrases):
-        for place in range(len(spelt)):
-            if spelt[place : place + len(phrase)] == phrase:
-                chosen.update(range(place, place + len(phrase)))
+    placed = zip(indexed_words(text, segmentations), word_spans(text, segmentations), strict=True)
+    found = (
+        [span for word, span in placed if stem(word) in wanted and word not in STOP_WORDS] if wanted else []
+    )
+    return join_marks(text, [*found, *hits])
+
+
+def join_marks(text: str, spans: Iterable[tuple[int, int]]) -> Marks:
+    """Put spans in order, and make one of those that overlap or are neighbouring words."""
     marks: Marks = []
-    for start, end in sorted({spans[place] for place in chosen}):
+    for start, end in sorted(spans):
         if marks and not text[marks[-1][1] : start].strip(" \n-"):
-            start = marks.pop()[0]
+            start, end = marks[-1][0], max(marks.pop()[1], end)
         marks.append((start, end))
     return marks

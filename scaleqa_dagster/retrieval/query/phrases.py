@@ -3,28 +3,41 @@
 import re
 
 import numpy as np
-import pyarrow.compute as pc
 
+from scaleqa_dagster.retrieval.exact.concordance import written_words
+from scaleqa_dagster.retrieval.exact.expressions import Phrase
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.lexical import stems, words
-from scaleqa_dagster.retrieval.segmentation import segmented_words
 
-QUOTED = re.compile(r"[\"“”„«»]([^\"“”„«»]*)[\"“”„«»]")
+MARKS = '"“”„«»'
+QUOTED = re.compile(f"[{MARKS}]([^{MARKS}]*)[{MARKS}]")
+OPERATOR_BESIDE_A_MARK = re.compile(
+    rf"[{MARKS}][ )]*(?:AND|OR|NOT|/\w+|~\d+)\b|(?:\b(?:AND|OR|NOT)|/\w+) [ (]*[{MARKS}]| -[{MARKS}]"
+)
 MOST_PHRASES = 10
 
 
 def quoted_phrases(query: str) -> list[str]:
     """Give the phrases between quotation marks. A mark with no partner is passed over."""
-    return list(dict.fromkeys(" ".join(phrase.split()) for phrase in QUOTED.findall(query) if words(phrase)))
+    phrases = (" ".join(phrase.split()) for phrase in QUOTED.findall(query) if written_words(phrase))
+    return list(dict.fromkeys(phrases))
+
+
+def whole_quotation(query: str) -> str | None:
+    """Give the words of a query that is one quotation with quotation marks of its own inside it."""
+    query = " ".join(query.split())
+    inner = query[1:-1]
+    marks = [place for place, character in enumerate(inner) if character in MARKS]
+    if not (marks and query[0] in MARKS and query[-1] in MARKS and written_words(inner)):
+        return None
+    if query[0] == query[-1] == '"' and '"' not in inner:
+        return inner
+    first = marks[0]
+    opens = inner[first] in "“„«" or (
+        not inner[first - 1 : first].strip(" ([") and inner[first + 1 :][:1].isalnum()
+    )
+    return inner if (opens or len(marks) % 2) and not OPERATOR_BESIDE_A_MARK.search(inner) else None
 
 
 def passages_with(index: Index, phrase: str) -> np.ndarray:
-    """Say which passages have the phrase word for word, whatever the case and punctuation."""
-    wording = segmented_words(phrase, index.segmentations)
-    holding = np.ones(len(index.passages), bool)
-    for term in set(stems(wording)):
-        holding &= index.words.passage_terms.scores([term]) > 0
-    candidates = np.flatnonzero(holding)
-    found = pc.match_substring(index.passages["wording"].take(candidates), f" {wording} ")
-    holding[candidates] = found.to_numpy(zero_copy_only=False)
-    return holding
+    """Say in which passages the phrase starts word for word, whatever the case and punctuation."""
+    return index.matcher().hits(Phrase(phrase)).counts(index.concordance.passages) > 0

@@ -6,7 +6,7 @@ from scaleqa_dagster.retrieval.evidence import kinds
 from scaleqa_dagster.retrieval.evidence.protocol import Evidence
 from scaleqa_dagster.retrieval.evidence.scores import judgment_level_scores
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster_tests.retrieval.test_search import index_of, search
+from scaleqa_dagster_tests.retrieval.indexes import index_of, search
 
 
 class Brevity(Evidence):
