@@ -1,9 +1,10 @@
-"""The models in service, and the search index."""
+"""The authorities, the models in service, and the search index."""
 
 from functools import partial
 
 import dagster as dg
 
+from scaleqa_dagster.assets.serving.authorities import build_authorities
 from scaleqa_dagster.assets.serving.index import build_search_index
 from scaleqa_dagster.assets.serving.selection import read_selection, restored_by_people, select_models
 from scaleqa_dagster.assets.serving.validation import own_queries_hash
@@ -13,6 +14,18 @@ from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
 from scaleqa_dagster.defs.support.checks import warn_of
 from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.engine.code_versions import code_version
+
+
+@dg.asset(
+    group_name="serving",
+    tags={JOB: "serving"},
+    deps=["distinct_judgments", "judgment_text", "case_records", "sentence_voices", "citation_graph"],
+    code_version=code_version(build_authorities),
+    metadata=declare(requires=["distinct_judgments", "citation_graph"]),
+)
+def authorities(context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource) -> Events:
+    """Each decision that is held or cited: its names and citations, what it is cited for, and its flags."""
+    yield from materialize(context, project, build_authorities, config.redo)
 
 
 @dg.asset(
@@ -62,6 +75,7 @@ def serving_models(
         "case_records",
         "sentence_voices",
         "citation_graph",
+        "authorities",
         "casebase",
     ],
     code_version=code_version(build_search_index),

@@ -28,9 +28,14 @@ SCALARS = {
 }
 
 
+def arrow_table(model: type[Row], rows: Sequence[Row]) -> pa.Table:
+    """Make an Arrow table of the rows, with the model's schema."""
+    return pa.Table.from_pylist([row.model_dump() for row in rows], pa.schema(_arrow_type(model)))
+
+
 def write_rows(path: Path, model: type[Row], rows: Sequence[Row], **constants: str) -> None:
     """Write a table atomically, with one more column for each constant."""
-    table = pa.Table.from_pylist([row.model_dump() for row in rows], pa.schema(_arrow_type(model)))
+    table = arrow_table(model, rows)
     for name, value in constants.items():
         table = table.add_column(0, name, pa.array([value] * len(rows), pa.string()))
     with atomic_path(path) as temporary:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scaleqa_dagster.law.citations.clustering import CommonNames, group_by_authority
 from scaleqa_dagster.law.citations.loose_footnotes import pair_loose_footnotes
-from scaleqa_dagster.law.citations.name_matching import same_case_name
+from scaleqa_dagster.law.citations.name_matching import party_keys, same_case_name
 from scaleqa_dagster.law.citations.resolution import CitationResolver, Resolution, names_the_privy_council
 from scaleqa_dagster.law.citations.variants import Spellings, accepted_citations
 from scaleqa_dagster.law.models import CitedCase, MatchedBy
@@ -40,7 +40,7 @@ def identify_authorities(resolver: CitationResolver) -> Iterator[Identification]
         [(key, case) for key, record in records for case in record.cases_cited], resolver
     )
     names = [case.name for case in cases if case.name]
-    common, spellings = CommonNames(names), Spellings(names)
+    common, spellings = CommonNames(map(party_keys, names)), Spellings(names)
     taken: Counter[str] = Counter()
     for members in group_by_authority(cases, lambda name: name in common or resolver.is_common(name)):
         group = [(places[at][0], cases[at]) for at in members]

@@ -18,7 +18,7 @@ _MISREAD_VERSUS = re.compile(r"(?<=[a-z]{2})(?: (?:[uoryeaw«»]|[tvi]>)[.,]|v\.
 _IN_RE = re.compile(r"(?=[IiREe])\b(?:[Ii]n [Rr]e|Re|[Ee]x [Pp]arte):? (?=[A-Z])")
 _FIXED_PHRASE = r"(?i:officer[- ]{1,3}in[- ]{1,3}charge)|et\.? al\b\.?"
 # A lower-case run is cut from the capital after it, because OCR runs words together: "ofBartley".
-_RUN_IN = r"(?:See|In|Vide|Per)(?=[A-Z][a-z])|[a-z]+"
+_RUN_IN = r"(?:See|In|Vide|Per)(?=[A-Z][a-z]|-)|[a-z]+"
 _BRACKETED = r"\((?!(?i:supra|ibid|vide|see))[A-Za-z][A-Za-z.&' ]{1,38}\)"
 _HYPHEN = rf"-\s?(?={LETTER})(?!(?i:decided|reported|supra))"
 _WORD = rf"{LETTER}(?:{LETTER}|['’](?=\w)|{_HYPHEN})*(?:(?<=s)['’](?= [A-Z]))?\.?"

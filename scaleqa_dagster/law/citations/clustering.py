@@ -24,10 +24,9 @@ _DOMINANT_SHARE, _DOMINANT_AT_LEAST = 0.8, 5
 class CommonNames:
     """Tells which case names identify no case, because each of their parties is in many."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._cases = Counter(
-            party for parties in {party_keys(name) for name in names} for party in set(parties)
-        )
+    def __init__(self, cases: Iterable[tuple[str, ...]]) -> None:
+        """Count the parties of these cases, each given as its `party_keys`."""
+        self._cases = Counter(party for parties in set(cases) for party in set(parties))
 
     def __contains__(self, name: str) -> bool:
         return all(is_the_state(party) or self._cases[party] >= _MANY_OPPONENTS for party in party_keys(name))
