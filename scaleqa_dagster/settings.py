@@ -133,6 +133,13 @@ class Serving(Section, frozen=True):
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"  # Empty: none.
 
 
+class Translating(Section, frozen=True):
+    """How Sinhala and Tamil questions are put into English."""
+
+    model: str = "sentence-transformers/LaBSE"  # Empty: no lexicon is made.
+    glossary: str = ""  # A CSV file of terms. A relative path starts at the home.
+
+
 class Llm(Section, frozen=True):
     """The language model, if there is one."""
 
@@ -194,6 +201,7 @@ class Settings(Section, frozen=True):
     static: Static = Static()
     evaluation: Evaluation = Evaluation()
     serving: Serving = Serving()
+    translation: Translating = Translating()
     llm: Llm = Llm()
     compute: Compute = Compute()
     workers: Workers = Workers()

@@ -9,6 +9,7 @@ from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.law.voices.models import Voice
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.search import Result
+from scaleqa_dagster.retrieval.translation.models import Translation
 
 RetainedState = Literal["kept", "withdrawn", "replaced"]
 
@@ -62,3 +63,6 @@ class Answer(BaseModel, frozen=True):
     nearest: list[Result] = []
     lacking: list[str] = Field(default=[], description="What the question turns on, and no judgment has.")
     notes: list[str] = []
+    translation: Translation | None = Field(
+        default=None, description="Null unless the question has Sinhala or Tamil."
+    )

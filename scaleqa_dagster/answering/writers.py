@@ -8,6 +8,8 @@ from functools import cache
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
+from pydantic import BaseModel
+
 from scaleqa_dagster.casebase.prompts import ANSWER, AnswerReply, Unanswered
 from scaleqa_dagster.settings import Llm
 
@@ -18,10 +20,12 @@ MOST_AT_ONCE = 16  # Each holds one of the site's 40 threads, and search needs t
 
 
 class Writer(NamedTuple):
-    """The language model that writes answers: its settings, and how to open it."""
+    """The language model that a person waits for: its settings, how to open it, and its task."""
 
     settings: Llm
     open: Callable[[], AbstractContextManager["LanguageModel"]]
+    task: str = ANSWER
+    shape: type[BaseModel] = AnswerReply
 
     def reply(self, data: Mapping[str, object], prepare: Callable[[], object]) -> Iterator[str]:
         """Yield the reply as it grows, or raise Unanswered: at once if the model is busy, or at the deadline.
@@ -38,7 +42,7 @@ class Writer(NamedTuple):
             ending = None
             try:
                 with self.open() as model:
-                    for reply in model.stream(ANSWER, data, AnswerReply):
+                    for reply in model.stream(self.task, data, self.shape):
                         replies.put(reply)
             except Exception as error:
                 ending = error

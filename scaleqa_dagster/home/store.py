@@ -146,6 +146,11 @@ class Home:
         return self.root / "index"
 
     @property
+    def translation(self) -> Path:
+        """The lexicon for Sinhala and Tamil questions, and its encoder."""
+        return self.root / "translation"
+
+    @property
     def people(self) -> Path:
         """What people made. No run overwrites it."""
         return self.root / "people"

@@ -1,0 +1,1 @@
+"""Putting a Sinhala or Tamil question into the English that the judgments are written in."""

@@ -1,0 +1,109 @@
+"""A glossary of legal terms, and finding its entries among a question's inflected words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.retrieval.lexical import words
+from scaleqa_dagster.retrieval.translation.pieces import NATIVE_WORD
+from scaleqa_dagster.spreadsheets import read_sheet
+
+COLUMNS = {
+    "English": ["English term", "English word", "term", "en", "ඉංග්‍රීසි", "ஆங்கிலம்"],
+    "Sinhala": ["Sinhala term", "Sinhala word", "Sinhalese", "si", "සිංහල", "சிங்களம்"],
+    "Tamil": ["Tamil term", "Tamil word", "ta", "දෙමළ", "தமிழ்"],
+}
+ALTERNATIVES = re.compile(r"[;,/|\n]")
+REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+# What inflection replaces: a Sinhala verb's or noun's ending, or a Tamil word's last sound.
+BASE_ENDING = re.compile("(?:නවා|යා|ය|ව|ம்|[\u0bc1\u0bcd\u0dca\u0dcf])$")
+# Tamil doubles a word's first hard consonant onto the end of the word before.
+SANDHI = re.compile("([கசதப])\u0bcd \\1")
+# In code points. A shorter stem starts too many other words, and a longer ending makes another word.
+SHORTEST_STEM = 4
+LONGEST_ENDING = 6
+MOST_WORDS = 6
+
+
+class Entry(NamedTuple):
+    """A place in a run of words at which the glossary has a term."""
+
+    start: int
+    end: int
+    english: list[str]
+
+
+class Glossary:
+    """Sinhala and Tamil terms, each with its English."""
+
+    def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
+        """Take each term with one of its English equivalents."""
+        self._whole: defaultdict[str, list[str]] = defaultdict(list)
+        self._stems: defaultdict[str, list[str]] = defaultdict(list)
+        for term, english in dict.fromkeys(pairs):
+            letters = "".join(_plain_words(term))
+            self._whole[letters].append(english)
+            if (
+                len(stem := max(BASE_ENDING.sub("", letters), letters[:SHORTEST_STEM], key=len))
+                >= SHORTEST_STEM
+            ):
+                self._stems[stem].append(english)
+
+    def find(self, run: Sequence[str]) -> Iterator[Entry]:
+        """Yield the longest term that starts at each word, and none inside another.
+
+        Its last word may be inflected, and spaces do not count, since people part compounds differently.
+        """
+        plain, start = _plain_words(" ".join(run)), 0
+        while start < len(plain):
+            spans = list(accumulate(plain[start : start + MOST_WORDS]))
+            found = (
+                Entry(start, start + count, english)
+                for count, (before, letters) in reversed(list(enumerate(pairwise(["", *spans]), 1)))
+                if (english := self._look_up(letters, len(before)))
+            )
+            if entry := next(found, None):
+                yield entry
+            start = entry.end if entry else start + 1
+
+    def _look_up(self, letters: str, last_word_start: int) -> list[str] | None:
+        shortest = max(len(letters) - LONGEST_ENDING, last_word_start + 2)
+        stems = (self._stems.get(letters[:end]) for end in range(len(letters), shortest - 1, -1))
+        return self._whole.get(letters) or next(filter(None, stems), None)
+
+
+def read_glossary(path: Path) -> Glossary:
+    """Read a table with a column of English terms and one of Sinhala or Tamil, or raise UserError."""
+    sheet = read_sheet(path, COLUMNS, ["English"])
+    languages = [name for name in ("Sinhala", "Tamil") if name in sheet.headings]
+    if sheet.headings and not languages:
+        raise UserError(f"{path} has no column headed Sinhala or Tamil.")
+    cells = [(row, row.cells[name]) for row in sheet.rows for name in languages if row.cells[name]]
+    pairs = [
+        (term, english)
+        for row, cell in cells
+        for term in _alternatives(cell)
+        for english in _alternatives(row.cells["English"])
+        if NATIVE_WORD.search(term)
+    ]
+    if cells and not any(NATIVE_WORD.search(cell) for _, cell in cells):
+        row, cell = cells[0]
+        raise UserError(
+            f"{path}, line {row.line}: {cell[:40]!r} is not Sinhala or Tamil, and nor is any other term. "
+            "Type them in Unicode and not in a legacy font, and save the file as “CSV UTF-8”."
+        )
+    return Glossary(pairs)
+
+
+def _alternatives(cell: str) -> list[str]:
+    """Give a cell's terms as bare words, so that nothing in one can be read as an operator."""
+    return [term for each in ALTERNATIVES.split(REMARK.sub(" ", cell)) if (term := " ".join(words(each)))]
+
+
+def _plain_words(text: str) -> list[str]:
+    joined = " ".join("".join(words(word)) for word in text.split())
+    return SANDHI.sub(r" \1", joined).split(" ")
