@@ -32,7 +32,7 @@ def show_answer(parts: Iterable["Claim | Answer"], heading: str | None) -> None:
     for number, part in enumerate(parts, start=1):
         if isinstance(part, Claim):
             is_quote = part.text.split() == part.source.quote.split()
-            claim = [] if is_quote else [_wrapped(f"{part.text} [{number}]", "")]
+            claim = [] if is_quote else [wrapped(f"{part.text} [{number}]", "")]
             show_text("\n".join([*claim, *_source_lines(part.source, number), ""]))
         else:
             show_text("\n".join(_closing_lines(part)))
@@ -69,9 +69,9 @@ def show_judgment(judgment: "Judgment") -> None:
         "Similar cases": [" ".join([other.citation, *other.cautions]) for other in judgment.similar],
     }
     lines = [FICTIONAL, ""] * judgment.fictional + [judgment.citation, *_place(dict(judgment)), ""]
-    lines += [_wrapped(f"{name}: {value}", "", "   ") for name, value in facts.items() if value]
+    lines += [wrapped(f"{name}: {value}", "", "   ") for name, value in facts.items() if value]
     for name, items in lists.items():
-        lines += ["", name, *(_wrapped(item, " - ") for item in items)] if items else []
+        lines += ["", name, *(wrapped(item, " - ") for item in items)] if items else []
     show_text("\n".join([*lines, ""]))
     show_no_proof()
 
@@ -106,7 +106,7 @@ def cited_lines(edge: Entry) -> list[str]:
     where = [edge["target_file"] or "not in the collection", edge["page"] and f"cited on page {edge['page']}"]
     heading = ("Appeal from " if edge["kind"] == "appeal from" else "") + _authority(edge)
     cautions = [f"   ! This passage: {caution}" for caution in edge["cautions"]]
-    return [heading, "   " + " · ".join(filter(None, where)), *cautions, _wrapped(edge["passage"])]
+    return [heading, "   " + " · ".join(filter(None, where)), *cautions, wrapped(edge["passage"])]
 
 
 def citing_lines(edge: Entry) -> list[str]:
@@ -116,7 +116,7 @@ def citing_lines(edge: Entry) -> list[str]:
         edge["title"] or edge["file"],
         *_place(edge),
         f"   {how} {_authority(edge)}",
-        _wrapped(edge["passage"]),
+        wrapped(edge["passage"]),
     ]
 
 
@@ -129,7 +129,7 @@ def retained_lines(kept: "Retained") -> list[str]:
     """Describe a kept answer."""
     lines = [f"Kept by {kept.author} on {kept.kept_at:%Y-%m-%d} ({kept.id}), for: {kept.question}"]
     lines += [f"   ! Since {kept.state}."] * (kept.state != "kept")
-    lines += [_wrapped(kept.answer)]
+    lines += [wrapped(kept.answer)]
     lines += [
         line for number, each in enumerate(kept.sources, start=1) for line in _source_lines(each, number)
     ]
@@ -157,7 +157,7 @@ def _result_lines(results: Sequence["Result"]) -> list[str]:
 def _source_lines(source: "Source", number: int) -> list[str]:
     quote = " … ".join(filter(None, [source.lead_in, source.quote]))
     whose = f"{source.whose_words}: " if source.whose_words else ""
-    return [f"[{number}] {source.title}", *_place(dict(source)), _wrapped(f"{whose}“{quote}”")]
+    return [f"[{number}] {source.title}", *_place(dict(source)), wrapped(f"{whose}“{quote}”")]
 
 
 def _voiced_lines(result: "Result") -> list[str]:
@@ -167,7 +167,7 @@ def _voiced_lines(result: "Result") -> list[str]:
         f"[{v.whose_words}] {result.text[a:b]}"
         for v, a, b in zip(result.voices, cuts, cuts[1:], strict=False)
     ]
-    return list(map(_wrapped, parts or [result.text]))
+    return list(map(wrapped, parts or [result.text]))
 
 
 def _link(link: "Link") -> str:
@@ -185,7 +185,8 @@ def _place(entry: Entry) -> list[str]:
     return [f"   {line}", *(f"   ! {caution}" for caution in entry["cautions"])]
 
 
-def _wrapped(text: str | None, first: str = "   ", rest: str | None = None) -> str:
+def wrapped(text: str | None, first: str = "   ", rest: str | None = None) -> str:
+    """Wrap text to the terminal's width, with an indent for its first line and for the rest."""
     width = min(shutil.get_terminal_size().columns, 110)
     later = " " * len(first) if rest is None else rest
     return textwrap.fill(" ".join((text or "").split()), width, initial_indent=first, subsequent_indent=later)
