@@ -157,7 +157,8 @@ _ANSWERS_IT = re.compile(r"(?:[,;]|\bbut|\band)\s$")
 _REJECTS = any_case(
     glued(
         "no (?:merit|substance), (?:without|devoid of|devoid) (?:any )?(?:merit|substance), untenable",
-        "misconceived, unsustainable, cannot be (?:accepted|sustained|upheld), must (?:necessarily )?fail, not tenable",
+        "misconceived, unsustainable, cannot be (?:accepted|sustained|upheld),",
+        "must (?:necessarily )?fail, not tenable",
     )
 )
 _CONCEDES = any_case(
@@ -173,7 +174,8 @@ _REASONS = any_case(
         "it (?:is to|must|should|has to) be (?:noted|observed|remembered|considered|seen)",
         "before (?:examining|considering|dealing)",
         "it is (?:important|relevant|necessary) to, it (?:would )?(?:appears?|seems?)",
-        "this court (?:is of|does not|has to consider|sees|finds|holds|notes|observes|cannot|is not|is unable|has held|held)",
+        "this court (?:is of|does not|has to consider|sees|finds|holds|notes|observes)",
+        "this court (?:cannot|is not|is unable|has held|held)",
         "the court (?:observes|notes), (?:case|matter) (?:at|in) hand, (?:when|having) consider(?:ing|ed)",
         "in the (?:instant|present) (?:case|appeal|matter|application), (?:up)?on (?:a )?(?:careful )?perus",
         r"(?:this|that|the said|the above|such an?) (?:\w+ )?"
