@@ -157,7 +157,7 @@ _ANSWERS_IT = re.compile(r"(?:[,;]|\bbut|\band)\s$")
 _REJECTS = any_case(
     glued(
         "no (?:merit|substance), (?:without|devoid of|devoid) (?:any )?(?:merit|substance), untenable",
-        "misconceived, unsustainable, cannot be (?:accepted|sustained|upheld),",
+        "misconceived, unsustainable, cannot be (?:accepted|sustained|upheld)",
         "must (?:necessarily )?fail, not tenable",
     )
 )
