@@ -102,13 +102,27 @@ def _export(
         torch.onnx.export(
             network.eval(), (ids, 0 * ids), exact, input_names=names, dynamic_axes=axes, dynamo=False
         )
-        # Without VNNI, a processor's 16-bit sums overflow unless the weights keep to seven bits.
-        quantize_dynamic(exact, folder / GRAPH_FILE, ["MatMul"], per_channel=True, reduce_range=True)
-        if not agrees(OnnxModel(folder)):
-            exact.replace(folder / GRAPH_FILE)
-            if not agrees(OnnxModel(folder)):
-                raise ValueError("its ONNX form gives other results")
+        for write_graph in (_quantize_by_channel, _quantize_by_block, Path.replace):
+            write_graph(exact, folder / GRAPH_FILE)
+            if agrees(OnnxModel(folder)):
+                break
+        else:
+            raise ValueError("its ONNX form gives other results")
         exact.unlink(missing_ok=True)
+
+
+def _quantize_by_channel(exact: Path, target: Path) -> None:
+    # Without VNNI, a processor's 16-bit sums overflow unless the weights keep to seven bits.
+    quantize_dynamic(exact, target, ["MatMul"], per_channel=True, reduce_range=True)
+
+
+def _quantize_by_block(exact: Path, target: Path) -> None:
+    """Scale each block of activations apart. LaBSE has a few so large that one scale loses the rest."""
+    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+
+    quantizer = MatMulNBitsQuantizer(str(exact), bits=8, is_symmetric=True, accuracy_level=4)
+    quantizer.process()
+    quantizer.model.save_model_to_file(str(target))
 
 
 @contextmanager
