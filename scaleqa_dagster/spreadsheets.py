@@ -1,4 +1,4 @@
-"""Reading a table that a person saved from a spreadsheet, or typed."""
+"""Reading a table that a person saved from a spreadsheet, or typed, and guarding the cells that we write."""
 
 import csv
 import difflib
@@ -14,6 +14,7 @@ from scaleqa_dagster.errors import UserError
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
+FORMULA_STARTS = ("=", "+", "-", "@", "'")
 MAX_BYTES = 100_000_000
 
 Columns = Mapping[str, Sequence[str]]  # Each column's name, and its other headings, likeliest first.
@@ -71,6 +72,11 @@ def read_sheet(path: Path, columns: Columns, required: Collection[str]) -> Sheet
         cells = {name: record[position] for name, position in positions.items() if position < len(record)}
         rows.append(Row(line, dict.fromkeys(columns, "") | cells))
     return Sheet({name: header[position] for name, position in positions.items()}, rows)
+
+
+def as_text(cell: str) -> str:
+    """Guard a cell with an apostrophe, where a spreadsheet would run its "=..." as a formula."""
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
 
 
 def _records(

@@ -20,7 +20,8 @@ from scaleqa_dagster.law.voices.cues import speaker_of
 from scaleqa_dagster.law.voices.holdings import holding_log_odds, is_question
 from scaleqa_dagster.retrieval.query.filters import statute_titles
 from scaleqa_dagster.retrieval.query.marks import find_marks
-from scaleqa_dagster.retrieval.query.phrases import quoted_phrases
+from scaleqa_dagster.retrieval.query.reading import read_query
+from scaleqa_dagster.retrieval.query.typed_numbers import typed_numbers
 from scaleqa_dagster.settings import Limits
 from scaleqa_dagster.sources.details import read_details
 from scaleqa_dagster.sources.rows import file_name, short_title
@@ -97,7 +98,10 @@ def parse(tmp_path, tiny_model):
         file_name(f"http://host/{written}")
         same_case_name(written, "Aa v. Bb")
         locate(written[:200], written)
-        find_marks(written[:1000], written, quoted_phrases(written)[:10], {})
+        find_marks(written[:1000], written, [], {})
+        typed_numbers(written)
+        with suppress(UserError):
+            read_query(written)
 
     parse("", 0)  # Loads spaCy and the tokenizer.
     return parse

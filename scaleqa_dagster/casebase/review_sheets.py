@@ -8,7 +8,7 @@ from scaleqa_dagster.casebase.models import HybridQuestion, Verdict
 from scaleqa_dagster.casebase.reviews import Conflict, Review, Reviews, tidy
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import atomic_path
-from scaleqa_dagster.spreadsheets import Row, read_sheet
+from scaleqa_dagster.spreadsheets import FORMULA_STARTS, Row, as_text, read_sheet
 
 COLUMNS: dict[str, list[str]] = {
     "id": [],
@@ -22,7 +22,6 @@ VERDICTS: dict[str, Verdict] = {
     **dict.fromkeys(["reject", "rejected", "r", "no", "n"], "reject"),
 }
 FIX = " Empty that decision, or pass --overrule."
-FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 
 def write_sheet(path: Path, questions: Sequence[HybridQuestion], files: Mapping[str, str]) -> None:
@@ -37,7 +36,7 @@ def write_sheet(path: Path, questions: Sequence[HybridQuestion], files: Mapping[
             cells = [question.id, "", "", question.query, question.answer]
             for source in question.sources:
                 cells += [source.snippet, files[source.judgment], str(source.page or "")]
-            writer.writerow(_as_text(tidy(cell)) for cell in cells)
+            writer.writerow(as_text(tidy(cell)) for cell in cells)
 
 
 def import_sheet(path: Path, reviews: Reviews, reviewer: str, overrule: bool) -> int:
@@ -98,16 +97,11 @@ def _review(row: Row, reviews: Reviews, reviewer: str) -> Review | None:
     return Review(id=question.id, verdict=VERDICTS[word], query=query, answer=answer, reviewer=name)
 
 
-def _as_text(cell: str) -> str:
-    """Guard a cell with an apostrophe, where a spreadsheet would run its "=..." as a formula."""
-    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
-
-
 def _from_cell(cell: str, was: str) -> str:
     """Read a cell. Losing the guarding apostrophe, or letters that Windows-1252 lacks, is no edit."""
     forms = {
         form
-        for text in (was, _as_text(was))
+        for text in (was, as_text(was))
         for form in (text, text.encode("cp1252", "replace").decode("cp1252"))
     }
     if tidy(cell) in forms:

@@ -30,9 +30,21 @@ def show_json(value: object) -> None:
     sys.stdout.buffer.write(to_json(value, ensure_ascii=True) + b"\n")
 
 
+def show_csv(sheet: str, notes: Sequence[str]) -> None:
+    """Print CSV, and on standard error the notes that it has no place for."""
+    show_text(sheet.replace("\r\n", "\n").removesuffix("\n"))
+    for note in notes:
+        show_aside(note)
+
+
+def show_aside(message: str) -> None:
+    """Print a message on one line of standard error, where it stays out of piped output."""
+    print(CONTROL.sub("\ufffd", " ".join(message.split())), file=sys.stderr)
+
+
 def show_error(message: str) -> None:
     """Print an error on one line of standard error."""
-    print("Error:", CONTROL.sub("\ufffd", " ".join(message.split())), file=sys.stderr)
+    show_aside(f"Error: {message}")
 
 
 def show_measures(rows: Sequence["SystemMetrics"], as_json: bool) -> None:

@@ -6,21 +6,46 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scaleqa_dagster.commands.display import FICTIONAL, show_json, show_text
+from scaleqa_dagster.commands.translations import translation_lines
+from scaleqa_dagster.retrieval.page_ranges import page_range
 
 if TYPE_CHECKING:
     from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
     from scaleqa_dagster.research.judgment import Judgment, Link
     from scaleqa_dagster.retrieval.search import Found, Result
+    from scaleqa_dagster.retrieval.within import Hit
 
 Entry = dict[str, Any]
 Item = TypeVar("Item")
 
 
-def show_found(found: "Found", heading: str | None) -> None:
-    """Print a search's notes and results."""
+def show_found(found: "Found", heading: str | None, skip: int = 0) -> None:
+    """Print a search's notes, total, counts and results."""
     lines = [f"# {heading}", ""] if heading else []
-    lines += [line for note in found.notes for line in (note, "")]
-    show_text("\n".join(lines + (_result_lines(found.results) or ["No judgment matches."])))
+    lines += translation_lines(found.translation) + [line for note in found.notes for line in (note, "")]
+    if found.total is not None:
+        matching = f"{found.total:,} judgment{' matches' if found.total == 1 else 's match'}"
+        nearest = " These come nearest." * bool(found.results and not found.total)
+        lines += [f"{matching}: {found.read_as}" if found.read_as else f"{matching}.{nearest}", ""]
+    if found.counts and found.counts.among:
+        lines.append("Among the matches" if found.total else f"Among the best {found.counts.among}")
+        for name, values in found.counts.model_dump(exclude={"among"}).items():
+            counted = "; ".join(f"{value} ({count})" for value, count in values.items())
+            lines += [wrapped(f"{name.replace('_', ' ')}: {counted}", "   ", "      ")] if values else []
+        lines.append("")
+    was_searched = not found.translation or bool(found.translation.searched)
+    none = [f"No {'further ' * bool(skip)}judgment matches."] * (was_searched and found.total != 0)
+    show_text("\n".join(lines + (result_lines(found.results, skip) or none)))
+
+
+def hit_lines(hit: "Hit") -> list[str]:
+    """Describe one hit within a judgment."""
+    where = page_range(hit.page, hit.last_page) or f"character {hit.start}"
+    return [
+        where,
+        *(f"   ! {each}" for each in hit.cautions),
+        wrapped(f"{hit.before}»{hit.text}«{hit.after}"),
+    ]
 
 
 def show_answer(parts: Iterable["Claim | Answer"], heading: str | None) -> None:
@@ -137,20 +162,31 @@ def retained_lines(kept: "Retained") -> list[str]:
 
 
 def _closing_lines(answer: "Answer") -> list[str]:
-    lines = [line for kept in answer.retained for line in [*retained_lines(kept), ""]] + answer.notes
+    lines = [line for kept in answer.retained for line in [*retained_lines(kept), ""]]
+    lines += translation_lines(answer.translation) + answer.notes
     if not answer.answer:
-        nearest = ["The nearest cases:", "", *_result_lines(answer.nearest)] if answer.nearest else []
-        return [*lines, "This collection does not answer that.", *nearest]
+        nearest = ["The nearest cases:", "", *result_lines(answer.nearest)] if answer.nearest else []
+        is_unread = answer.translation and not answer.translation.model
+        return [
+            *lines,
+            "No answer is given." if is_unread else "This collection does not answer that.",
+            *nearest,
+        ]
     if not answer.author:
         quoted = answer.generator == "extractive"
         lines.append("Quoted from the judgments." if quoted else f"Chosen and written by {answer.generator}.")
     return lines + [FICTIONAL] * any(source.fictional for source in answer.sources)
 
 
-def _result_lines(results: Sequence["Result"]) -> list[str]:
+def result_lines(results: Sequence["Result"], skip: int = 0) -> list[str]:
+    """Describe a search's results, numbered from after those that were skipped."""
     lines = [FICTIONAL, ""] * any(result.fictional for result in results)
-    for rank, result in enumerate(results, start=1):
-        lines += [f"{rank}. {result.title}", *_place(dict(result)), "", *_voiced_lines(result), ""]
+    for rank, result in enumerate(results, start=skip + 1):
+        place, *cautions = _place(dict(result))
+        bench = [f"Before {', '.join(result.judges)}"] * bool(result.judges)
+        bench += [f"cited by {result.times_cited} here"] * bool(result.times_cited)
+        lines += [f"{rank}. {result.title}", place, *[wrapped(" · ".join(bench))] * bool(bench), *cautions]
+        lines += ["", *_voiced_lines(result), ""]
     return lines
 
 
@@ -181,7 +217,7 @@ def _authority(edge: Entry) -> str:
 
 def _place(entry: Entry) -> list[str]:
     parts = [entry.get(name) for name in ("case_number", "court", "decided", "outcome", "file")]
-    line = " · ".join(map(str, filter(None, [*parts, entry.get("page") and f"page {entry['page']}"])))
+    line = " · ".join(map(str, filter(None, [*parts, page_range(entry.get("page"), entry.get("last_page"))])))
     return [f"   {line}", *(f"   ! {caution}" for caution in entry["cautions"])]
 
 

@@ -1,5 +1,6 @@
 """Commands that look things up."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +16,7 @@ from scaleqa_dagster.commands.options import (
     open_project,
 )
 from scaleqa_dagster.errors import UserError, describe_invalid
-from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.modes import Mode, Sort
 
 if TYPE_CHECKING:
     from scaleqa_dagster.retrieval.query.files import Query
@@ -42,12 +43,32 @@ def search(
     context: typer.Context,
     query: Annotated[
         str | None,
-        typer.Argument(help="Plain language, a quoted phrase, a case number, a citation or a party."),
+        typer.Argument(help="Plain language, an exact query, a case number, a citation or a party."),
     ] = None,
     queries: QueriesOption = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many judgments.")] = 10,
     mode: Annotated[Mode, typer.Option(help="By words, by meaning, or by both.")] = Mode.hybrid,
     rerank: Annotated[bool, typer.Option(help="Read the leaders again with the cross-encoder.")] = True,
+    sort: Annotated[
+        Sort, typer.Option(help="By relevance, by date, or by how often cited.")
+    ] = Sort.relevance,
+    exact: Annotated[
+        bool | None,
+        typer.Option(
+            "--exact/--plain", help="Whether the query has operators.", show_default="as its shape tells"
+        ),
+    ] = None,
+    skip: Annotated[int, typer.Option(min=0, help="How many judgments to pass over.")] = 0,
+    every: Annotated[
+        bool, typer.Option("--all", help="Every match, or the best 100 of a ranked query.")
+    ] = False,
+    counts: Annotated[
+        bool, typer.Option("--counts", help="Count the matches by each filter's values.")
+    ] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print the results as CSV.")] = False,
+    save: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Save the search, for `scaleqa searches` to follow.")
+    ] = None,
     court: Court = "",
     from_year: FromYear = "",
     to_year: ToYear = "",
@@ -59,14 +80,37 @@ def search(
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Rank judgments, each with its best passage."""
-    asked, filters, library = _asked(query, queries), _filters(context), open_library(home)
+    """Rank judgments, each with its best passage.
+
+    An exact query takes AND, OR, NOT, -word, brackets, word*, /s, /p, /5 and "a b"~5.
+    """
+    from scaleqa_dagster.research.result_sheets import results_csv
+
+    if (as_csv and as_json) or (queries and (as_csv or save is not None)):
+        raise UserError("--csv and --save take one query, and --csv does not go with --json.")
+    asked, filters, library = _asked(query, queries, exact), _filters(context), open_library(home)
     for each in asked:
-        found = library.search(each.query, k, filters, mode, rerank)
-        if as_json:
+        count = sys.maxsize if every else k
+        found = library.search(
+            each.query,
+            count,
+            filters,
+            mode,
+            rerank,
+            skip,
+            sort=sort,
+            exact=exact,
+            counts=counts,
+            matches_only=every,
+        )
+        if as_csv:
+            display.show_csv(results_csv(found.results, skip), found.notes)
+        elif as_json:
             display.show_json({"id": each.id, **dict(found)})
         else:
-            findings.show_found(found, heading=each.query if queries else None)
+            findings.show_found(found, each.query if queries else None, skip)
+        if save is not None:
+            display.show_aside(f"Saved as {library.save_search(each.query, save, filters, mode, exact).id}.")
 
 
 def ask(
@@ -104,10 +148,16 @@ def ask(
 def show(
     case: CaseArgument,
     page: Annotated[int | None, typer.Option(min=1, help="Print this page of its text instead.")] = None,
+    find: Annotated[str | None, typer.Option(help="List the places that this query matches instead.")] = None,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
     """Show a judgment's record, questions of law, citations and similar cases."""
+    if find is not None:
+        if page:
+            raise UserError("Give either --page or --find.")
+        findings.show_entries(open_library(home).find(case, find), findings.hit_lines, as_json)
+        return
     judgment = open_library(home).judgment(case)
     if page and as_json:
         display.show_json({"file": judgment.file, "page": page, "text": judgment.text_of_page(page)})
@@ -173,12 +223,12 @@ def under(
     findings.show_entries(list(map(dict, judgments)), findings.statute_lines, as_json)
 
 
-def _asked(query: str | None, file: Path | None) -> list["Query"]:
+def _asked(query: str | None, file: Path | None, exact: bool | None = None) -> list["Query"]:
     from scaleqa_dagster.retrieval.query.files import Query, read_queries
 
     if (query is None) == (file is None):
         raise UserError("Give either a query or --queries FILE.")
-    return read_queries(file, Query) if file else [Query.model_construct(id=None, query=query)]
+    return read_queries(file, Query, exact) if file else [Query.model_construct(id=None, query=query)]
 
 
 def _filters(context: typer.Context) -> "Filters":

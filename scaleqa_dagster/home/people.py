@@ -1,4 +1,4 @@
-"""Where people's decisions lie: corrections, removals and restored models. No asset writes here."""
+"""What people made: corrections, removals, searches and restored models. No asset writes here."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -59,6 +59,11 @@ def removed_keys(home: Home) -> set[str]:
 def restored_models_file(home: Home) -> Path:
     """Name the file that says which models a person put back in service."""
     return home.people / "restored_models.json"
+
+
+def saved_searches_folder(home: Home) -> Path:
+    """Name the folder of the searches that people saved."""
+    return home.people / "searches"
 
 
 def _archive(correction: Path) -> bool:

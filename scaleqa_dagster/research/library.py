@@ -4,8 +4,6 @@ import logging
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,21 +11,30 @@ from scaleqa_dagster.answering import retained_answers
 from scaleqa_dagster.answering.answer import answer
 from scaleqa_dagster.answering.answer_files import AnswerFiles, Draft, is_same_question
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
-from scaleqa_dagster.answering.writers import Writer
 from scaleqa_dagster.assets.corpus.field_corrections import corrections_of, read_field_histories
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.people import field_correction_files, removed_keys
 from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.research.saved_searches import (
+    LONGEST_NAME,
+    News,
+    SavedSearch,
+    SavedSearches,
+    SearchToSave,
+)
 from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
+from scaleqa_dagster.research.writing import open_writer
 from scaleqa_dagster.retrieval.counts import count_values
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.retrieval.modes import Mode, Sort
 from scaleqa_dagster.retrieval.query.filters import Filters
-from scaleqa_dagster.retrieval.search import Found, rank, top_results
+from scaleqa_dagster.retrieval.search import Found, Ranking, check_query, rank, top_results
+from scaleqa_dagster.retrieval.translation.models import Translation
 from scaleqa_dagster.retrieval.within import Hit, find_within
+from scaleqa_dagster.text.scripts import SINHALA_OR_TAMIL
 
 if TYPE_CHECKING:
     from scaleqa_dagster.research.judgment import Judgment
@@ -44,6 +51,7 @@ class Library:
         self._built: Index | None = None
         self._corrected: tuple[object, Index] | None = None
         self._opening = threading.Lock()
+        self.searches = SavedSearches(self.home, self._run_saved)
 
     @property
     def index(self) -> Index:
@@ -69,33 +77,67 @@ class Library:
         mode: Mode | str = Mode.hybrid,
         rerank: bool = True,
         skip: int = 0,
+        *,
         sort: Sort | str = Sort.relevance,
         exact: bool | None = None,
         counts: bool = False,
+        matches_only: bool = False,
+        language_model: bool = True,
     ) -> Found:
         """Give `k` judgments after the first `skip`, each with its best passage.
 
         `exact` settles whether the query has operators. `counts` adds how the matches divide by each filter.
+        `matches_only` stops at the last match of an exact query, or after the best 100 of a ranked one.
+        With `language_model` off, none is asked to translate Sinhala or Tamil.
         """
         if k < 1 or skip < 0:
             raise UserError("k must be at least 1, and skip at least 0.")
         if sort not in list(Sort):
             raise UserError(f"sort must be one of {', '.join(Sort)}.")
-        index = self.index
-        ranking = rank(
-            index, query, Mode(mode), filters, removed_keys(self.home), rerank, exact, by_hits=True
-        )
+        index, hidden = self.index, removed_keys(self.home)
+        if translation := self._translate(index, query, exact, language_model):
+            if not translation.searched:
+                return translation.attached_to(Found(results=[], notes=[]))
+            query = translation.searched
+        ranking = rank(index, query, Mode(mode), filters, hidden, rerank, exact, by_hits=True)
+        if matches_only:
+            k = min(k, max(len(ranking.matches()) - skip, 0))
         found = top_results(index, query, ranking, k, skip, Sort(sort))
-        return (
-            found.model_copy(update={"counts": count_values(index.judgments, ranking.matches())})
-            if counts
-            else found
-        )
+        if counts:
+            found = found.model_copy(update={"counts": count_values(index.judgments, ranking.matches())})
+        return translation.attached_to(found) if translation else found
 
     def find(self, name: str, query: str) -> list[Hit]:
         """Give every place in one judgment that a word, a phrase or an exact query matches, in order."""
         index = self.index
         return find_within(index, self._place_of(index, name), query)
+
+    def save_search(
+        self,
+        query: str,
+        name: str = "",
+        filters: Filters | None = None,
+        mode: Mode | str = Mode.hybrid,
+        exact: bool | None = None,
+    ) -> SavedSearch:
+        """Save a search, to be told of the judgments that match it from now on."""
+        name = name.encode(errors="replace").decode()[:LONGEST_NAME]
+        check_query(query)
+        return self.searches.save(
+            SearchToSave(query=query, name=name, filters=filters or Filters(), mode=Mode(mode), exact=exact)
+        )
+
+    def saved_searches(self) -> list[SavedSearch]:
+        """Give the saved searches, each with how many judgments are new to it."""
+        return self.searches.all()
+
+    def open_search(self, id: str, mark_seen: bool = True) -> News:
+        """Give the judgments that are new to a saved search since it was last opened."""
+        return self.searches.news(id, mark_seen)
+
+    def delete_search(self, id: str) -> None:
+        """Delete a saved search."""
+        self.searches.delete(id)
 
     def ask(
         self, question: str, filters: Filters | None = None, retained: bool = True, prose: bool = True
@@ -114,16 +156,26 @@ class Library:
     ) -> Iterator[Claim | Answer]:
         """Yield each claim as it is ready, and last the whole answer. A bad question is refused at once."""
         index, hidden, project = self.index, removed_keys(self.home), self.project
+        translation = self._translate(index, question, None, prose)
+        english = translation.searched if translation and translation.searched else question
         # The cross-encoder reads sentences here. Having it re-rank the judgments first gained nothing.
-        ranking = rank(index, question, Mode.hybrid, filters, hidden, reranked=False)
+        ranking = rank(index, english, Mode.hybrid, filters, hidden, reranked=False)
         kept = retained_answers.retained_for(self.home, index, question, hidden) if retained else []
+        if translation:  # To an English encoder, all questions in another script are alike.
+            kept = [each for each in kept if is_same_question(question, each.question)]
 
         def parts() -> Iterator[Claim | Answer]:
             stands = (
                 kept and is_same_question(question, kept[0].question) and not (filters and filters.chosen)
             )
-            writer = _writer(project) if prose else None
-            whole = yield from answer(index, question, ranking, writer, kept[0] if stands else None)
+            if translation and not translation.model and not stands:
+                from scaleqa_dagster.research.translating import nearest_without_answer
+
+                whole = nearest_without_answer(index, translation, filters, hidden)
+            else:
+                writer = open_writer(project) if prose else None
+                whole = yield from answer(index, english, ranking, writer, kept[0] if stands else None)
+            whole = translation.attached_to(whole) if translation else whole
             damage = retained_answers.damage_notes(self.home) if retained else []
             yield whole.model_copy(update={"retained": kept, "notes": whole.notes + damage})
 
@@ -202,10 +254,26 @@ class Library:
         hidden = removed_keys(self.home)
         return [judgment for judgment in self.index.judgments if judgment.key not in hidden]
 
+    def _run_saved(self, saved: SearchToSave) -> tuple[Index, Ranking]:
+        index, hidden, query = self.index, removed_keys(self.home), saved.query
+        translation = self._translate(index, query, saved.exact, language_model=False)
+        if translation and not (query := translation.searched):
+            raise UserError(" ".join(translation.notes))
+        return index, rank(index, query, saved.mode, saved.filters, hidden, False, saved.exact, by_hits=True)
+
+    def _translate(
+        self, index: Index, query: str, exact: bool | None, language_model: bool
+    ) -> Translation | None:
+        if not SINHALA_OR_TAMIL.search(query):
+            return None
+        from scaleqa_dagster.research.translating import translate_query
+
+        return translate_query(self.project, index, query, exact, language_model)
+
     def _place_of(self, index: Index, name: str) -> int:
         hidden, name = removed_keys(self.home), name.strip()
         place = index.places_by_any_key.get(name)
-        if place is not None and hidden.isdisjoint([name, index.judgments[place].key]):
+        if place is not None and not index.is_hidden(name, hidden):
             return place
         from scaleqa_dagster.research.lookup import judgments_named
 
@@ -228,11 +296,3 @@ def _with_field_corrections(index: Index, home: Home) -> Index:
         for each in index.judgments
     ]
     return replace(index, judgments=judgments)
-
-
-def _writer(project: Project) -> Writer | None:
-    if not project.settings.llm.model:
-        return None
-    from scaleqa_dagster.assets.casebase.language_model import open_language_model
-
-    return Writer(project.settings.llm, partial(open_language_model, project, f"answers of {date.today()}"))

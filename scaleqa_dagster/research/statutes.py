@@ -4,12 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
+from itertools import islice
 
 from pydantic import BaseModel
 
 from scaleqa_dagster.errors import UnknownName
+from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.law.statutes.sections import UNIT
 from scaleqa_dagster.retrieval.judgments import Heading, IndexedJudgment
 from scaleqa_dagster.retrieval.query.filters import sections_within, statute_titles
+
+MOST_TRIED = 50
+BEFORE_A_SECTION, AFTER_A_SECTION = 60, 160  # In characters, within which its statute is named.
 
 
 class Under(Heading, frozen=True):
@@ -63,4 +69,23 @@ def describe_statute(judgments: Sequence[IndexedJudgment], title: str, section: 
         section=section,
         sections={number: counts[number] for number in in_order},
         judgments=under,
+    )
+
+
+def place_of_statute(text: str, record: CaseRecord, title: str, section: str = "") -> tuple[int, int] | None:
+    """Give the span at which a judgment first names one section of a statute, or else the statute."""
+    from scaleqa_dagster.law.statutes.extraction import find_statutes
+
+    if number := re.search(r"\d+", section):
+        provision = rf"{UNIT}[^.\n]{{0,40}}?(?<![\d(]){number[0]}(?!\d)(?: ?[A-Z]\b)?(?: ?\(\w{{1,4}}\))*"
+        spans = [each.span() for each in islice(re.finditer(provision, text), MOST_TRIED)]
+        for start, end in spans:
+            around = find_statutes(text[max(start - BEFORE_A_SECTION, 0) : end + AFTER_A_SECTION])
+            if any(each.title == title and sections_within(section, each) for each in around):
+                return start, end
+        if spans:  # As in "section 5 of the said Act", where the title stands far off.
+            return spans[0]
+    item = next((place for place, each in enumerate(record.statutes) if each.title == title), -1)
+    return next(
+        ((at.start, at.end) for at in record.evidence if (at.field, at.item) == ("statutes", item)), None
     )

@@ -1,6 +1,7 @@
 """The search index, as a query reads it. `index_writer.py` writes it."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -135,6 +136,11 @@ class Index:
         return {
             key: place for place, each in enumerate(self.judgments) for key in (each.key, *each.other_keys)
         }
+
+    def is_hidden(self, key: str, hidden: Collection[str]) -> bool:
+        """Say whether a key is hidden, or is another key of a judgment that is."""
+        place = self.places_by_any_key.get(key)
+        return key in hidden or (place is not None and self.judgments[place].key in hidden)
 
     def passage(self, number: int) -> dict[str, Any]:
         """Give one passage's row."""

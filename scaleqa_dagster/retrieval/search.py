@@ -24,6 +24,7 @@ from scaleqa_dagster.retrieval.query.marks import Marks, find_marks
 from scaleqa_dagster.retrieval.query.named_cases import ITSELF, MissingCase, NamedCases, find_named_cases
 from scaleqa_dagster.retrieval.query.reading import Reading, read_query
 from scaleqa_dagster.retrieval.reranking import RERANK_DEPTH, rerank
+from scaleqa_dagster.retrieval.translation.models import Translation
 
 LONGEST_QUERY = 20_000
 HOLDING_WEIGHT = 4  # On the share of a passage in which the court states law, beside its fused score.
@@ -55,6 +56,7 @@ class Found(BaseModel, frozen=True):
     read_as: str | None = None  # A query with operators, with all its brackets.
     missing: list[MissingCase] = []  # The cases that it names and that the results cannot have.
     counts: Counts | None = None  # Only if they were asked for.
+    translation: Translation | None = None  # What a query with Sinhala or Tamil was searched as.
 
 
 class Ranking(NamedTuple):
@@ -139,7 +141,8 @@ def rank_by_scores(
     demanded[list(named.passages.values())] += 1
     for own in demands.hits:
         demanded += own.counts(index.concordance.passages) > 0
-    found = fused.found | (named.tiers > 0) | bool(demands.hits or demands.total)
+    found = fused.found if named.only is None else named.only
+    found = found | (named.tiers > 0) | bool(demands.hits or demands.total)
     scores = np.where(demands.admitted & found, fused.judgments, -np.inf)
     ranking = Ranking(
         judgments=scores,

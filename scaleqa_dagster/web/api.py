@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
@@ -22,9 +22,14 @@ def api_routes(library: Library) -> APIRouter:
     router = APIRouter(prefix="/api")
 
     @router.get("/search")
-    def search(asked: Annotated[Search, Query()]) -> Found:
+    def search(asked: Annotated[Search, Query()], request: Request) -> Found:
         """Ranked judgments, each with its best passage."""
-        return asked.found_in(library)
+        return asked.found_in(library, request)
+
+    @router.get("/search.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+    def search_as_csv(asked: Annotated[Search, Query()], request: Request) -> Response:
+        """Up to 5,000 of an exact query's matches, or a ranked query's best 100. It ignores `k`."""
+        return asked.as_csv(library, request)
 
     @router.get("/find")
     def find(judgment: str, q: str) -> list[Hit]:

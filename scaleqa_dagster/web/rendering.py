@@ -12,7 +12,10 @@ from jinja2 import Environment, FileSystemLoader
 
 from scaleqa_dagster.law.voices.stretches import Stretch
 from scaleqa_dagster.retrieval.judgments import spelt_out
+from scaleqa_dagster.retrieval.page_ranges import page_range
 from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF
+
+LONGEST_CARRIED = 500  # Of a query that goes along to a judgment's page.
 
 logged_in = ContextVar("logged_in", default=False)  # Whether this request came with the site's token.
 
@@ -25,7 +28,9 @@ def address(path: str, **parameters: object) -> str:
 
 def judgment_address(key: str, start: int | None = None, end: int | None = None, q: str = "") -> str:
     """Make the URL of a judgment's page, opened at a passage if one is given."""
-    return address(f"/judgments/{key}", start=start, end=end, q=q[:500]) + "#passage" * (start is not None)
+    return address(f"/judgments/{key}", start=start, end=end, q=q[:LONGEST_CARRIED]) + "#passage" * (
+        start is not None
+    )
 
 
 def marked(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
@@ -52,6 +57,7 @@ templates.globals.update(
     address=address,
     judgment_address=judgment_address,
     voiced=voiced,
+    pages=page_range,
     logged_in=logged_in.get,
     quotations=lambda sources: [(source.key, source.quote) for source in sources],
     DISSENT=DISSENT,

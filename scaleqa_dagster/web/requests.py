@@ -1,13 +1,23 @@
 """The parameters of a search or a question, which the pages and the API share."""
 
-from pydantic import Field
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
+from fastapi import Request, Response
+from pydantic import Field, ValidationError
+
+from scaleqa_dagster.errors import UserError, describe_invalid
 from scaleqa_dagster.research.library import Library
+from scaleqa_dagster.research.result_sheets import results_csv
 from scaleqa_dagster.retrieval.modes import Mode, Sort
 from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.search import Found
+from scaleqa_dagster.web.guard import is_from_another_site
 
 MOST_RESULTS = 100
+MOST_ROWS = 5_000
+
+Asked = TypeVar("Asked", bound=Filters)
 
 
 class Question(Filters, frozen=True):
@@ -32,8 +42,25 @@ class Search(Filters, frozen=True):
     )
     counts: bool = Field(False, description="Whether to count the matches by each filter's values.")
 
-    def found_in(self, library: Library) -> Found:
-        """Run this search."""
+    def found_in(self, library: Library, request: Request, matches_only: bool = False) -> Found:
+        """Run this search. A link on another site must not spend the language model's budget."""
+        options = self.model_dump(include={"k", "mode", "rerank", "skip", "sort", "exact", "counts"})
+        language_model = not is_from_another_site(request)
         return library.search(
-            self.q, self.k, self, self.mode, self.rerank, self.skip, self.sort, self.exact, self.counts
+            self.q, filters=self, matches_only=matches_only, language_model=language_model, **options
         )
+
+    def as_csv(self, library: Library, request: Request) -> Response:
+        """Run this search, and give a CSV file of all that it matches, or of the best for a ranked query."""
+        found = self.model_copy(update={"k": MOST_ROWS}).found_in(library, request, matches_only=True)
+        attachment = {"Content-Disposition": 'attachment; filename="results.csv"'}
+        return Response(results_csv(found.results, self.skip), headers=attachment, media_type="text/csv")
+
+
+def read_parameters(kind: type[Asked], parameters: Mapping[str, Any]) -> Asked:
+    """Validate the known parameters only, since an address that was passed around may have gained others."""
+    given = {name: value for name, value in parameters.items() if name in kind.model_fields}
+    try:
+        return kind.model_validate({"q": ""} | given)
+    except ValidationError as error:
+        raise UserError(describe_invalid(error.errors())) from None

@@ -74,13 +74,14 @@ def test_an_absent_case_is_owned_up_to_with_the_nearest(index, query, nearest, c
         cited_in,
     )
     assert "was not found in the collection" in found.notes[0]
+    assert len(found.results) <= 1 or " v. " in query or "?" in query
     assert not cited_in or found.results[0].key == "citing"
 
 
 @pytest.mark.parametrize("query", ["SC FR 904/2017", "Madeup v. Samplesinghe"])
 def test_a_case_that_a_filter_hides_is_named_and_a_removed_one_is_not(index, query):
     (missing,) = search(index, query, filters=Filters(court="Supreme")).missing
-    assert missing.why == "filtered" and "the filters leave it out: Madeup" in str(missing)
+    assert missing.why == "filtered" and "the filters leave it out. See Madeup" in str(missing)
     (missing,) = search(index, query, hidden=["rights"]).missing
     assert missing.why == "absent" and "rights" not in [each.key for each in missing.nearest]
 

@@ -29,14 +29,16 @@ Year = Annotated[Annotated[int, Field(ge=1700, le=2200)] | None, BeforeValidator
 class Filters(BaseModel, frozen=True, extra="forbid"):
     """Conditions that narrow a search. A judgment must meet all that are given."""
 
-    court: Name = Field(None, description="Its name or a word of it, such as Supreme.")
-    from_year: Year = Field(None, description="Decided in this year or later.")
-    to_year: Year = Field(None, description="Decided in this year or earlier.")
-    judge: Name = Field(None, description="A judge, however spelt, or a surname for all who bear it.")
+    court: Name = Field(default=None, description="Its name or a word of it, such as Supreme.")
+    from_year: Year = Field(default=None, description="Decided in this year or later.")
+    to_year: Year = Field(default=None, description="Decided in this year or earlier.")
+    judge: Name = Field(default=None, description="A judge, however spelt, or a surname for all who bear it.")
     case_type: Annotated[CaseType | None, BeforeValidator(_in_lower_case)] = None
     outcome: Annotated[Outcome | None, BeforeValidator(_in_lower_case)] = None
-    statute: Name = Field(None, description="A short title that the judgment names, such as Penal Code.")
-    section: Name = Field(None, description="A section or Article of that statute, such as 12(1).")
+    statute: Name = Field(
+        default=None, description="A short title that the judgment names, such as Penal Code."
+    )
+    section: Name = Field(default=None, description="A section or Article of that statute, such as 12(1).")
 
     @model_validator(mode="after")
     def agree_with_each_other(self) -> Self:

@@ -48,12 +48,17 @@ class MissingCase(BaseModel, frozen=True):
     nearest: list[Heading]  # Those with a like number or name, or the case itself if a filter hides it.
     cited_in: int  # How many of the judgments that may be shown cite it.
 
+    @property
+    def statement(self) -> str:
+        """What became of the case, in a sentence or two."""
+        if self.why == "filtered":
+            return f"“{self.name}” is in the collection, but the filters leave it out."
+        citing = f" It is cited in {self.cited_in} judgment{'s' * (self.cited_in > 1)}." * bool(self.cited_in)
+        return f"“{self.name}” was not found in the collection.{citing}"
+
     def __str__(self) -> str:
         offered = "; ".join(each.citation for each in self.nearest)
-        if self.why == "filtered":
-            return f"“{self.name}” is in the collection, but the filters leave it out: {offered}."
-        citing = f" It is cited in {self.cited_in} judgment{'s' * (self.cited_in > 1)}." * bool(self.cited_in)
-        return f"“{self.name}” was not found in the collection.{citing}" + f" Nearest: {offered}." * bool(
+        return self.statement + f" {'See' if self.why == 'filtered' else 'Nearest:'} {offered}." * bool(
             offered
         )
 
@@ -65,6 +70,9 @@ class NamedCases(NamedTuple):
     passages: dict[int, int]  # The passage in which a judgment cites what was named.
     missing: list[MissingCase]
     notes: list[str]
+    only: np.ndarray | None = (
+        None  # For a query that is just a missing reference, those that have its figures.
+    )
 
 
 class _Named(NamedTuple):
@@ -107,7 +115,10 @@ def find_named_cases(index: Index, query: str, listed: np.ndarray, allowed: np.n
     ]
     notes = [each.note for each in numbers if each.note and allowed[list(each.tiers)].any()]
     passages = {place: passage for place, passage in passages.items() if tiers[place] < ITSELF}
-    return NamedCases(tiers, passages, missing, [*notes, *map(str, missing)])
+    only = None
+    if missing and any(words(each.written) == words(query) for each in numbers + reports):
+        only = index.matcher().judgments(Phrase(re.sub(r"^\D*", "", query)))
+    return NamedCases(tiers, passages, missing, [*notes, *map(str, missing)], only)
 
 
 def _missing(index: Index, named: _Named, listed: np.ndarray, allowed: np.ndarray) -> MissingCase:

@@ -3,11 +3,18 @@ document.addEventListener("click", async ({ target }) => {
   if (!text) return;
   try {
     await navigator.clipboard.writeText(text);
+    target.dataset.resting ??= target.textContent;
     target.textContent = "Copied";
+    setTimeout(() => (target.textContent = target.dataset.resting), 2000);
   } catch {
     // A browser keeps its clipboard from a site that it reaches over plain HTTP on a network.
     prompt("Copy this citation", text);
   }
+});
+
+// After Back, a form must show the search that its page is of, and not what was typed before leaving.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const form of document.querySelectorAll(".query, .find")) form.reset();
 });
 
 // Filters that were left alone stay out of the address, which people pass on.

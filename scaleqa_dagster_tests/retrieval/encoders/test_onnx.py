@@ -15,6 +15,7 @@ from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import InService, Manifest
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.settings import Compute, Models, Settings
+from scaleqa_dagster_tests.retrieval.indexes import passage_rows
 from scaleqa_dagster_tests.training.test_triplets import REAL
 
 TEXTS = [*REAL[:9], "", "land " * 999]
@@ -54,7 +55,7 @@ def test_queries_follow_the_precision_that_the_index_was_built_with(folder, tmp_
 
     def query_vectors(compute):
         judgments = [IndexedJudgment(key="a", file="a", title="", passages=1)]
-        passages = pa.Table.from_pylist([{"text": "An ouster must be proved.", "part": "body"}])
+        passages = pa.Table.from_pylist(list(passage_rows(["An ouster must be proved."])))
         build_index(
             home, judgments, passages, {}, InService(model="inter", intra="intra"), Settings(compute=compute)
         )
