@@ -10,6 +10,7 @@ import typer
 
 from scaleqa_dagster.commands import curating, display, research, retaining, reviewing, running
 from scaleqa_dagster.commands.options import HomeOption
+from scaleqa_dagster.commands.saved_searches import searches
 from scaleqa_dagster.errors import UserError, storage_fault
 
 app = typer.Typer(
@@ -49,6 +50,8 @@ answers.command("list")(retaining.list_answers)
 answers.command("withdraw")(retaining.withdraw)
 answers.command("restore")(retaining.restore)
 app.add_typer(answers, name="answers", rich_help_panel="Curation")
+
+app.add_typer(searches, name="searches", rich_help_panel="Research")
 
 
 @app.callback()

@@ -19,6 +19,7 @@ from scaleqa_dagster.web.pages import page_routes
 from scaleqa_dagster.web.rendering import render
 from scaleqa_dagster.web.retained import retained_routes
 from scaleqa_dagster.web.review import review_routes
+from scaleqa_dagster.web.saved_searches import saved_search_routes
 
 STATUSES: dict[type, int] = {NoIndex: 503, UnknownName: 404, OriginalWithheld: 403}
 
@@ -30,6 +31,7 @@ def create_app(library: Library, token: str | None = None, host: str = "127.0.0.
     for routes in (api_routes, page_routes, retained_routes, field_correction_routes):
         app.include_router(routes(library))
     app.include_router(review_routes(library.home))
+    app.include_router(saved_search_routes(library, token))
     if token:
         app.include_router(login_routes(token))
     app.get("/docs", include_in_schema=False)(lambda: render("docs.html", api=app.openapi()))
