@@ -5,6 +5,7 @@ from functools import partial
 import dagster as dg
 
 from scaleqa_dagster.assets.serving.authorities import build_authorities
+from scaleqa_dagster.assets.serving.authority_index import build_authority_index
 from scaleqa_dagster.assets.serving.index import build_search_index
 from scaleqa_dagster.assets.serving.selection import read_selection, restored_by_people, select_models
 from scaleqa_dagster.assets.serving.validation import own_queries_hash
@@ -66,6 +67,20 @@ def serving_models(
 @dg.asset(
     group_name="serving",
     tags={JOB: "serving"},
+    deps=["authorities", "serving_models", "distinct_judgments", "judgment_text", "chunks"],
+    code_version=code_version(build_authority_index),
+    metadata=declare(requires=["authorities", "serving_models"], settings=["models"]),
+)
+def authority_index(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource
+) -> Events:
+    """The words around each citation, by which the leading authorities on a point are ranked."""
+    yield from materialize(context, project, build_authority_index, config.redo)
+
+
+@dg.asset(
+    group_name="serving",
+    tags={JOB: "serving"},
     deps=[
         "serving_models",
         "distinct_judgments",
@@ -76,6 +91,7 @@ def serving_models(
         "sentence_voices",
         "citation_graph",
         "authorities",
+        "authority_index",  # So that `--until search_index` gives all that the search page shows.
         "casebase",
     ],
     code_version=code_version(build_search_index),

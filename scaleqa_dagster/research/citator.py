@@ -1,70 +1,160 @@
-"""What a judgment cites, and what cites an authority."""
+"""What a judgment cites, what is said of an authority, and which ones lead on a point."""
 
 import re
+import threading
+from contextlib import suppress
 from typing import Any
 
 from scaleqa_dagster.assets.corpus.standing import standings
-from scaleqa_dagster.assets.rows import Judgment
+from scaleqa_dagster.assets.serving.authority_index import (
+    AuthorityIndexBuild,
+    builds_folder,
+    read_authority_index_build,
+)
 from scaleqa_dagster.engine.project import Project
-from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.home.tables import query
-from scaleqa_dagster.law.citations.case_numbers import find_case_numbers
-from scaleqa_dagster.law.citations.extraction import find_citations
-from scaleqa_dagster.law.citations.name_matching import same_case_name
+from scaleqa_dagster.errors import NoIndex, UnknownName, UserError
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.law.citations.case_numbers import case_numbers_in
+from scaleqa_dagster.research.catalogue import CatalogueReader
 from scaleqa_dagster.research.exports import export_citations
-from scaleqa_dagster.research.lookup import judgments_named, listed_judgments, one_judgment_named
+from scaleqa_dagster.research.lookup import judgments_named, one_judgment_named
+from scaleqa_dagster.retrieval.authorities.catalogue import Catalogue, is_only_a_citation
+from scaleqa_dagster.retrieval.authorities.models import Authority
+from scaleqa_dagster.retrieval.authorities.ranking import AuthorityRanker
+from scaleqa_dagster.retrieval.authorities.views import (
+    Leading,
+    Report,
+    Summary,
+    leading_authorities,
+    report_on,
+    summarise,
+)
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.search import check_query
+
+LONGEST_NAME = 500
+_FILE_NAME = re.compile(r"\w\.[A-Za-z]{3,4}$")
+_OF_THE_CITING = {"file", "title", "court", "case_number", "decided", "cautions", "cited_as", "passages"}
 
 Entry = dict[str, Any]
+
+
+class Citator:
+    """A home's authorities. It is safe to share between threads, and follows each new run by itself."""
+
+    def __init__(self, home: Home) -> None:
+        self._home, self._reader = home, CatalogueReader(home)
+        self._ranker: tuple[AuthorityIndexBuild, AuthorityRanker] | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """The catalogue as it stands now."""
+        return self._reader.now()
+
+    def named(self, name: str) -> list[Authority]:
+        """List what an identifier, file, case number, report citation or name may mean, likeliest first."""
+        if len(name) > LONGEST_NAME:
+            raise UserError(f"The name has {len(name):,} characters, over the limit of {LONGEST_NAME}.")
+        catalogue, name = self.catalogue, name.strip()
+        check_query(name)
+        if authority := catalogue.get(name):
+            return [authority]
+        found = catalogue.find(name)
+        # A file may be called "a-v-b.txt" or "SC 1 of 2020.pdf".
+        if not found or (name.rpartition(".")[2].isalpha() and "." in name[-6:]):
+            with suppress(UnknownName):
+                found = list(filter(None, map(catalogue.get, judgments_named(self._home, name)))) or found
+        if found is None:
+            raise UnknownName(f"'{name}' is no file, case number, report citation or case name (A v. B).")
+        return found
+
+    def meant_by(self, query: str) -> list[Summary]:
+        """List the authorities that a query names, if it is no more than a name or a citation."""
+        check_query(query)
+        if len(query) > LONGEST_NAME or not is_only_a_citation(query):
+            return []
+        return [summarise(each) for each in self.catalogue.find(query) or []]
+
+    def report(self, name: str) -> Report:
+        """Give all that is said of the authority that a name most likely means."""
+        if not (found := self.named(name)):
+            raise UnknownName(
+                f"No judgment here is or cites '{name}'. That does not show that there is no such case."
+            )
+        return self._report_on(found[0], found)
+
+    def reports(self, name: str) -> list[Report]:
+        """Give the report on the likeliest authority, or on each held decision that has this case number."""
+        found, numbers = self.named(name), case_numbers_in(name)
+        numbered = [each for each in found if each.held and numbers.intersection(each.held.numbers)]
+        return [self._report_on(each, found) for each in numbered or found[:1]]
+
+    def cited_by(self, report: Report) -> list[Entry]:
+        """List an authority's edges, newest first, each with its passages and the rest of the report."""
+        authority = self.catalogue.get(report.id)
+        edges = (
+            {(each.edge.source, each.edge.kind): each.edge for each in authority.citers} if authority else {}
+        )
+        shared = {
+            "target_file": report.judgment and report.judgment.file,
+            "authority": report.model_dump(exclude={"citing"}),
+        }
+        return [
+            edges[each.key, each.kind].model_dump() | each.model_dump(include=_OF_THE_CITING) | shared
+            for each in report.citing
+            if (each.key, each.kind) in edges
+        ]
+
+    def _report_on(self, authority: Authority, others: list[Authority]) -> Report:
+        catalogue = self.catalogue
+        namesakes = [match.authority for match in catalogue.by_name(authority.name)] if authority.name else []
+        return report_on(catalogue, authority, others + namesakes)
+
+    def leading(self, query: str, k: int = 10) -> list[Leading]:
+        """Give the `k` authorities on which courts most rely for a point, each with its proposition."""
+        check_query(query)
+        if k < 1:
+            raise UserError("k must be at least 1.")
+        ranker, catalogue = self._open_ranker(), self.catalogue
+        return leading_authorities(catalogue, ranker.rank(query, catalogue.hidden), k) if ranker else []
+
+    def _open_ranker(self) -> AuthorityRanker | None:
+        home = self._home
+        with self._opening:
+            while True:
+                if not (build := read_authority_index_build(home)):
+                    raise NoIndex(
+                        f"{home.root} has no index of authorities yet. Make one with `scaleqa run`."
+                    )
+                if not build.folder:
+                    return None
+                if self._ranker and self._ranker[0] == build:
+                    return self._ranker[1]
+                try:
+                    encoder = StaticEncoder(home.models / build.static_model) if build.static_model else None
+                    self._ranker = build, AuthorityRanker(builds_folder(home) / build.folder, encoder)
+                except FileNotFoundError:
+                    if read_authority_index_build(home) == build:  # Otherwise a new build took its place.
+                        raise
 
 
 def cites(project: Project, name: str) -> list[Entry]:
     """List the authorities that a judgment cites, and the decision that it is an appeal from."""
     key = one_judgment_named(project.home, name)
-    edges = (edge for edge in export_citations(project) if edge["source"] == key)
-    return _with_cautions(project, sorted(edges, key=lambda edge: edge["start"] or 0))
+    edges = [edge for edge in export_citations(project) if edge["source"] == key]
+    standing, catalogue = standings(project.home, [key])[key], Citator(project.home).catalogue
+    return [
+        edge
+        | {
+            "cautions": standing.cautions(edge["start"], edge["end"]),
+            "authority": summarise(authority) if (authority := catalogue.get(edge["target"])) else None,
+        }
+        for edge in sorted(edges, key=lambda edge: edge["start"] or 0)
+    ]
 
 
 def cited_by(project: Project, name: str) -> list[Entry]:
     """List the judgments that cite an authority, in the corpus or outside it, or are appeals from it."""
-    edges = list(export_citations(project))
-    judgments = listed_judgments(project.home)
-    targets = set(judgments_named(project.home, name)) or _authorities_named(project, edges, name)
-    citing = (edge | _heading(judgments[edge["source"]]) for edge in edges if edge["target"] in targets)
-    return _with_cautions(project, sorted(citing, key=_newest_first, reverse=True))
-
-
-def _with_cautions(project: Project, edges: list[Entry]) -> list[Entry]:
-    citing = standings(project.home, {edge["source"] for edge in edges})
-    return [
-        edge | {"cautions": citing[edge["source"]].cautions(edge["start"], edge["end"])} for edge in edges
-    ]
-
-
-def _authorities_named(project: Project, edges: list[Entry], name: str) -> set[str]:
-    citations = find_citations(name) or find_citations(re.sub(r" Vs?\.? ", " v. ", name.title()))
-    references = {ref for citation in citations for ref in citation.reports}
-    references |= {number.canonical for number in find_case_numbers(name)}
-
-    def cited_as(forms: set[str]) -> set[str]:
-        return {edge["target"] for edge in edges if edge["citation"] in forms}
-
-    if references:
-        return cited_as(references) or cited_as(_with_parallel_citations(project, references))
-    if names := [citation.name for citation in citations if citation.name]:
-        return {edge["target"] for edge in edges if same_case_name(names[0], edge["name"] or "")}
-    raise UserError(f"'{name}' is no file, case number, report citation or case name (A v. B).")
-
-
-def _with_parallel_citations(project: Project, references: set[str]) -> set[str]:
-    """Add each authority's other citations. The graph gives it one, and the user may know it by another."""
-    sql = "SELECT c.reports || c.case_numbers AS forms FROM case_records, unnest(cases_cited) AS t(c)"
-    rows = query(project.home, sql, "case_records")
-    return references.union(*(row["forms"] for row in rows if references.intersection(row["forms"])))
-
-
-def _heading(judgment: Judgment) -> Entry:
-    return judgment.model_dump(include={"file", "title", "court", "case_number", "decided"})
-
-
-def _newest_first(entry: Entry) -> str:
-    return str(entry["decided"] or "")
+    citator = Citator(project.home)
+    return [entry for report in citator.reports(name) for entry in citator.cited_by(report)]

@@ -10,7 +10,7 @@ from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.home.files import file_hash
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.home.tables import read_rows, write_rows
+from scaleqa_dagster.home.tables import query, read_rows, write_rows
 from scaleqa_dagster.law.citations.propositions import read_proposition, sentence_at
 from scaleqa_dagster.law.citations.variants import Spellings
 from scaleqa_dagster.law.models import CaseRecord, Edge
@@ -74,6 +74,15 @@ def gather_authorities(home: Home) -> list[Authority]:
             )
         )
     return sorted(authorities, key=lambda each: (-len(each.citers), each.held is None, each.id))
+
+
+def read_learnt_citations(home: Home) -> dict[str, list[str]]:
+    """Read, for each held judgment, the report citations that those who cite it agree on."""
+    cited = query(home, f"FROM {AUTHORITIES} WHERE held NOT NULL AND len(citers) > 0", AUTHORITIES)
+    return {
+        authority.id: [each for each in authority.citations if "/" not in each]
+        for authority in map(Authority.model_validate, cited)
+    }
 
 
 def _held(judgment: Judgment, copies: list[str]) -> Held:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -20,6 +20,7 @@ from scaleqa_dagster.law.field_corrections import FieldCorrection
 from scaleqa_dagster.retrieval.authorities.models import Authority
 
 MOST_NAMESAKES = 50
+ROWS_KEPT = 4096
 _VERSUS = re.compile(r"(?i)\s+(?:vs?\.?|versus|v/s)\s+|\s+vs?\.")
 _LETTERS_FOR_A_SLIP = 4  # A shorter word with one letter changed is another word.
 _LETTERS_FOR_TWO_SLIPS = 12
@@ -55,8 +56,9 @@ class AuthorityTable:
         self._table = table
         self.places: dict[str, int] = {id: place for place, id in enumerate(table["id"].to_pylist())}
 
-    def row(self, place: int) -> Authority:
-        """Read one row."""
+        self.row = lru_cache(maxsize=ROWS_KEPT)(self._read_row)
+
+    def _read_row(self, place: int) -> Authority:
         return Authority.model_validate(self._table.slice(place, 1).to_pylist()[0])
 
     def source_keys(self) -> set[str]:
@@ -182,6 +184,19 @@ class Catalogue:
             if _is_slip(word, near)
             for key in words[near]
         }
+
+
+def is_only_a_citation(typed: str) -> bool:
+    """Say whether a query just names a case, and does not put a point of law."""
+    cited = (
+        find_citations(typed)
+        or find_citations(_VERSUS.sub(" v. ", typed.title()))
+        or find_citations(typed.upper())
+    )
+    spans = [(each.start, each.end) for each in cited] or [
+        (each.start, each.end) for each in find_case_numbers(typed)
+    ]
+    return sum(end - start for start, end in spans) > len(typed.strip()) * 0.7
 
 
 def _typed_name(typed: str, has_reference: bool) -> str | None:

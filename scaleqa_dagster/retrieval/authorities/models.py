@@ -26,6 +26,7 @@ class CitingPassage(Span, frozen=True):
     proposition: Proposition | None = None
     proposition_page: int | None = None
     point: int | None = None  # Like propositions of one authority share this number.
+    typicality: float = 0  # How well its proposition would stand for the others of its point.
 
 
 class Citer(BaseModel, frozen=True):
@@ -35,6 +36,16 @@ class Citer(BaseModel, frozen=True):
     names: list[str]  # These two are as this judgment gives them.
     citations: list[str]
     passages: list[CitingPassage]
+
+    @property
+    def treatment(self) -> str | None:
+        """What this court itself did with the authority."""
+        return self.edge.treatment
+
+    def relies_in(self, passage: CitingPassage) -> bool:
+        """Say whether the court speaks in one of its passages, and has nothing against the authority."""
+        is_the_courts = passage.voice in ("court", "quoted") and not passage.in_dissent
+        return is_the_courts and self.treatment in (None, "followed", "affirmed")
 
 
 class Held(BaseModel, frozen=True):
@@ -124,6 +135,11 @@ class Authority(BaseModel, frozen=True):
     def cautions(self) -> list[str]:
         """What a reader must know before relying on it."""
         return Standing(flags=self.flags).cautions()
+
+    @property
+    def stands(self) -> bool:
+        """False if it was overruled or set aside."""
+        return not any(flag.treatment == "overruled" for flag in self.flags)
 
     def citers_of_kind(self, kind: Literal["cites", "appeal from"]) -> list[Citer]:
         """List the judgments that cite it, or those that are appeals from it."""
