@@ -10,9 +10,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from scaleqa_dagster.drafts.reading import LARGEST_DRAFT
 from scaleqa_dagster.web.rendering import logged_in, render
 
 LARGEST_BODY = 500_000
+LARGEST_UPLOAD = LARGEST_DRAFT + 10_000  # With room for the form around the file.
+UPLOAD_PATHS = ("/check", "/api/check", "/api/check/table")
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 SESSION_COOKIE = "scaleqa_session"
 FORM = "application/x-www-form-urlencoded"
@@ -74,10 +77,11 @@ class Guard:
         origin = headers.get("origin", f"//{host}").partition("//")[2]
         if (is_from_another_site(request) and not is_link) or origin != host:
             return _refuse(403, "Another site's page cannot read or change anything here.")
+        largest = LARGEST_UPLOAD if path in UPLOAD_PATHS else LARGEST_BODY
         if not is_reading and (
-            "transfer-encoding" in headers or int(headers.get("content-length", 0)) > LARGEST_BODY
+            "transfer-encoding" in headers or int(headers.get("content-length", 0)) > largest
         ):
-            return _refuse(413, f"A request must state its length, of at most {LARGEST_BODY:,} bytes.")
+            return _refuse(413, f"A request must state its length, of at most {largest:,} bytes.")
         return None
 
     def _is_admitted(self, request: Request) -> bool:
@@ -91,7 +95,7 @@ class Guard:
 async def _demand_token(request: Request) -> Response | None:
     """Give what a visitor with no token gets, or None where the address needs none."""
     headers, path = request.headers, request.scope["path"]
-    if path in ("/login", "/logout") or path.startswith("/static/"):
+    if path in ("/login", "/logout") or path.startswith(("/static/", "/feeds/")):
         return None
     if "text/html" in headers.get("accept", ""):
         wanted = f"{quote(path)}?{request.scope['query_string'].decode('latin-1')}"

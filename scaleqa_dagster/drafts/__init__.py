@@ -1,0 +1,1 @@
+"""Checking a draft: its citations, its quotations and the authorities that it leaves out."""

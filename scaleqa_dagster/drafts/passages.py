@@ -1,0 +1,82 @@
+"""The index's judgments as the draft checker reads them: by stretches of text, and word by word."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scaleqa_dagster.drafts.models import ShownPassage
+from scaleqa_dagster.law.located import one_line
+from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, stems
+
+
+class Excerpt(NamedTuple):
+    """A stretch of a judgment's clean text."""
+
+    judgment: int
+    start: int
+    text: str
+
+
+class Passages:
+    """Reads one index for one check, without the judgments that people have removed."""
+
+    def __init__(self, index: Index, hidden: Collection[str]) -> None:
+        self.index = index
+        self._shown = np.array([judgment.key not in hidden for judgment in index.judgments], bool)
+        self._owners = np.repeat(np.arange(len(index.judgments)), np.diff(index.bounds))
+        self._frequencies: dict[str, int] = {}
+
+    def place_of(self, key: str | None) -> int | None:
+        """Give the number of the judgment with this key, if it may be shown."""
+        place = self.index.places_by_any_key.get(key or "")
+        return place if place is not None and self._shown[place] else None
+
+    def frequency(self, word: str) -> int:
+        """Count the passages that have a word in any of its forms."""
+        if word in STOP_WORDS:
+            return len(self._owners)
+        if word not in self._frequencies:
+            self._frequencies[word] = int(
+                np.count_nonzero(self.index.words.passage_terms.scores([stem(word)]))
+            )
+        return self._frequencies[word]
+
+    def likeliest(self, words: Sequence[str], wanted: Sequence[int], others: int) -> list[int]:
+        """Give by BM25 the best passage of each wanted judgment, and then the best of so many others."""
+        terms = list(dict.fromkeys(stems(" ".join(words))))
+        if not terms:
+            return []
+        scores = self.index.words.passage_terms.scores(terms) * self._shown[self._owners]
+        best = {judgment: int(self.index.best_passages(judgment, scores, 1)[0]) for judgment in wanted}
+        leaders = np.argpartition(-scores, min(4 * others, len(scores) - 1))[: 4 * others]
+        for number in leaders[np.lexsort((leaders, -scores[leaders]))]:
+            if scores[number] > 0 and len(best) < len(wanted) + others:
+                best.setdefault(int(self._owners[number]), int(number))
+        return list(best.values())
+
+    def around(self, number: int, reach: int) -> Excerpt:
+        """Give a passage with so many of its judgment's passages on either side."""
+        judgment = int(self._owners[number])
+        first, end = self.index.bounds[judgment : judgment + 2]
+        rows = self.index.passages.select(["start", "text"])[
+            max(first, number - reach) : min(end, number + reach + 1)
+        ]
+        start, text = rows["start"][0].as_py(), ""
+        for row in rows.to_pylist():
+            gap = row["start"] - start - len(text)
+            text += (" " if gap == 1 else "\n" * gap) + row["text"][max(-gap, 0) :]
+        return Excerpt(judgment, start, text)
+
+    def show(self, judgment: int, start: int, end: int) -> ShownPassage:
+        """Give a span of a judgment, with its heading and the cautions that hold there."""
+        first, last = (self.index.passage_at(judgment, offset) for offset in (start, end))
+        excerpt = self.around(first, last - first)
+        return ShownPassage(
+            **dict(self.index.judgments[judgment].heading(start, end)),
+            text=one_line(excerpt.text[max(start - excerpt.start, 0) : end - excerpt.start]),
+            page=self.index.passages["page"][int(first)].as_py(),
+            start=start,
+            end=end,
+        )

@@ -1,0 +1,1 @@
+for (const link of document.querySelectorAll('.checked a[href^="/"]')) link.target = "_blank";
