@@ -25,7 +25,7 @@ def passage_rows(passages):
             "page": 1,
             "start": start,
             "end": start + len(text),
-            "part": "body",
+            "part": "caption" if text.startswith("IN THE") else "body",
             "sentences": own,
         }
         start += len(text) + 1

@@ -24,6 +24,7 @@ RECORDS = {
 def index(tmp_path_factory):
     texts = {key: ["Costs are refused."] for key in RECORDS}
     texts["citing"] = ["SC Appeal CA HCC 955 958 2019 905 981 2010 904 2017.", "See Nobody v. Noone on this."]
+    texts["unread"] = ["IN THE COURT CAlHCCl930/2019, formerly Apeeal 951/17"]
     return index_of(tmp_path_factory.mktemp("numbers"), records=RECORDS, **texts)
 
 
@@ -43,6 +44,8 @@ def index(tmp_path_factory):
         ("FR 904/2017", ["rights"], "was taken as"),
         ("904/2017", ["rights", "twin"], "fits several: SC/FR/904/2017; SC/APPEAL/904/2017"),
         ("HC Kandy 977/08", ["lettered"], "the lower court's number in CA/905A/2010"),
+        ("CAlHCCl930/2019", ["unread"], "stands in the caption"),
+        ("CA/PHC/951/17", ["unread"], "stands in the caption"),
         ("21/9570/2007", ["lettered"], "the lower court's number"),
     ],
 )

@@ -54,6 +54,8 @@ def test_operators_are_read(query, read_as):
         "section 365B (2) (b))",
         "CA 123 /19 ouster",
         "904 /17",
+        "CA-WRT -995-20",
+        "CA -WRT-995-20",
         "DC 1234 /P",
         "SC / FR / 916 / 2022",
         "a fine of Rs. 500 /- with costs",

@@ -43,13 +43,8 @@ class Intent(Enum):
 
 def intent_of(query: str) -> Intent:
     """Judge whether a query's operators are meant as such."""
-    tokens = tokens_of(query)
-    numbers = [range(each.start, each.end) for each in find_case_numbers(query)]
-    places = [
-        place
-        for place, token in enumerate(tokens)
-        if token.type != "WORD" and not any(at(token) in span for span in numbers)
-    ]
+    tokens = _tokens(query)
+    places = [place for place, token in enumerate(tokens) if token.type != "WORD"]
     outside = " ".join(each for each in tokens if each.type == "WORD")
     if any(_is_operator(tokens, place) for place in places):
         is_a_sentence = _is_a_sentence(tokens) or MARKS_OF_PROSE.search(outside)
@@ -67,7 +62,7 @@ def closing_exclusions(query: str) -> int | None:
     """Give where the `-word` and `NOT "a phrase"` start that close a plain query, if any do."""
     if "\n" in query.strip():  # A dash that opens a line is a bullet.
         return None
-    tokens = tokens_of(query)
+    tokens = _tokens(query)
     end = len(tokens)
     while end > 2 and len(tokens) - end < 2 * MOST_EXCLUSIONS:
         before, sign, term = tokens[end - 3 : end]
@@ -80,6 +75,12 @@ def closing_exclusions(query: str) -> int | None:
             break
         end -= 2
     return at(tokens[end]) if end < len(tokens) and words(query[: at(tokens[end])]) else None
+
+
+def _tokens(query: str) -> list[Token]:
+    """Cut a query into tokens, and take all that lies within a case number as words."""
+    numbered = {offset for each in find_case_numbers(query) for offset in range(each.start, each.end)}
+    return [each.update(type="WORD") if at(each) in numbered else each for each in tokens_of(query)]
 
 
 def _word_at(tokens: Sequence[Token], place: int) -> str:
@@ -120,11 +121,12 @@ def _is_minus(tokens: Sequence[Token], place: int) -> bool:
     """Say whether a token is a minus, and not a stray hyphen as in "Accused -Appellant" or "5 -10"."""
     if tokens[place].type != "MINUS":
         return False
-    before, after = _word_at(tokens, place - 1), _word_at(tokens, place + 1)
-    is_a_range = before[-1:].isdigit() and after[:1].isdigit()
+    after = _word_at(tokens, place + 1)
     is_a_role = after[:1].isupper() or len(after) < 4
     return not (
-        is_a_range or after.endswith("-") or (is_a_role and _folded(after).split("-")[0] in FOLLOWS_A_HYPHEN)
+        after[:1].isdigit()
+        or after.endswith("-")
+        or (is_a_role and _folded(after).split("-")[0] in FOLLOWS_A_HYPHEN)
     )
 
 

@@ -23,6 +23,8 @@ from scaleqa_dagster.retrieval.query.typed_numbers import (
     TypedNumber,
     best_fits,
     by_nearness,
+    caption_fits,
+    figures_of,
     printed_fits,
     typed_numbers,
 )
@@ -117,7 +119,7 @@ def find_named_cases(index: Index, query: str, listed: np.ndarray, allowed: np.n
     passages = {place: passage for place, passage in passages.items() if tiers[place] < ITSELF}
     only = None
     if missing and any(words(each.written) == words(query) for each in numbers + reports):
-        only = index.matcher().judgments(Phrase(re.sub(r"^\D*", "", query)))
+        only = index.matcher().judgments(Phrase(figures_of(query)))
     return NamedCases(tiers, passages, missing, [*notes, *map(str, missing)], only)
 
 
@@ -136,6 +138,8 @@ def _by_number(
 ) -> Iterator[_Named]:
     typed = list(dict.fromkeys(typed_numbers(query)))[:MOST_NAMED]
     printed = printed_fits(query, index.judgments) if is_look_up else {}
+    if is_look_up and "/" in query and not (printed or typed):
+        printed = caption_fits(query, index)
     printed = {place: fit for place, fit in printed.items() if listed[place]}
     if printed and len(typed) != 1:
         yield _numbered(index, query, printed, None)
@@ -143,6 +147,7 @@ def _by_number(
     for number in typed:
         fits = best_fits(number, index.judgments)
         fits |= {place: max(fit, fits.get(place, fit)) for place, fit in printed.items()}
+        fits = fits or caption_fits(number.written, index)
         kept = {place: fit for place, fit in fits.items() if listed[place] and (loosely or fit >= Fit.exact)}
         yield _numbered(index, number.written, kept, number)
 
@@ -162,6 +167,7 @@ def _numbered(index: Index, written: str, fits: dict[int, Fit], number: TypedNum
     notes = {
         Fit.loose: f"“{written}” "
         + (f"fits several: {listing}." if shown[1:] else f"was taken as {listing}."),
+        Fit.in_caption: f"“{written}” stands in the caption of {listing}.",
         Fit.below: f"“{written}” is the lower court's number in {listing}.",
     }
     references = {each for found in find_case_numbers(written) for each in (found.canonical, *found.members)}

@@ -7,12 +7,15 @@ from functools import lru_cache
 from string import ascii_uppercase
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz.distance import OSA
 
 from scaleqa_dagster.law.citations.case_numbers import SERIAL_AND_YEAR, CaseNumber, find_case_numbers
 from scaleqa_dagster.law.citations.registries import COURTS, canonical_code, split_registry_words
+from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.lexical import stem, words
+from scaleqa_dagster.retrieval.query.phrases import passages_with
 
 CANONICAL = re.compile(
     r"(?P<label>(?:[A-Z]+/)*)(?P<serials>\d[\dA-Z,-]*)(?:/(?P<year>(?:19|20)\d\d))?(?:/(?P<suffix>[A-Z]+))?"
@@ -21,16 +24,18 @@ CANONICAL = re.compile(
 LEADS_TO_A_NUMBER = re.compile(r"(?i)\b(?:in|(?:case|appeal|application)(?: no\.?| number)?) $")
 BARE_FIGURES = re.compile(r"\d+[A-Za-z]?/(?:19|20)\d\d")
 LONGEST_LABEL = 60
+MOST_PASSAGES_TRIED = 1000
 
 
 class Fit(IntEnum):
     """How well a typed number fits one of a judgment's."""
 
     none = 0
-    below = 1  # It is the number that the case had in a lower court.
-    loose = 2  # It leaves out the court, the series or a serial's letter, or adds one.
-    exact = 3
-    main = 4  # It is the very number under which the judgment is shown.
+    in_caption = 1  # Its caption has it, though the rules could not read it as a number.
+    below = 2  # It is the number that the case had in a lower court.
+    loose = 3  # It leaves out the court, the series or a serial's letter, or adds one.
+    exact = 4
+    main = 5  # It is the very number under which the judgment is shown.
 
 
 class Docket(NamedTuple):
@@ -75,12 +80,13 @@ class TypedNumber(NamedTuple):
 
     written: str
     docket: Docket
+    canonical: str | None = None  # If it names its court.
 
 
 def typed_numbers(query: str) -> list[TypedNumber]:
     """Find a query's case numbers, with those bare figures that can only be one."""
     whole = find_case_numbers(query)
-    found = [TypedNumber(query[each.start : each.end], Docket.of(each)) for each in whole]
+    found = [TypedNumber(query[each.start : each.end], Docket.of(each), each.canonical) for each in whole]
     for figures in SERIAL_AND_YEAR.finditer(query):
         if not figures["year"] or any(each.start <= figures.start() < each.end for each in whole):
             continue
@@ -104,8 +110,8 @@ def best_fits(typed: TypedNumber, judgments: Sequence[IndexedJudgment]) -> dict[
             if year in number and (held := stored_docket(number)) and (fit := typed.docket.fit(held)):
                 if number not in own_numbers(judgment):
                     fit = Fit.below if fit is Fit.exact or not typed.docket.court else Fit.none
-                elif fit is Fit.exact and number == judgment.case_number:
-                    fit = Fit.main if held.serials == typed.docket.serials else fit
+                elif typed.canonical and typed.canonical == judgment.case_number:
+                    fit = Fit.main
                 fits[place] = max(fit, fits.get(place, fit))
     return {place: fit for place, fit in fits.items() if fit}
 
@@ -124,6 +130,25 @@ def printed_fits(query: str, judgments: Sequence[IndexedJudgment]) -> dict[int, 
             if any(digits in number and _spelling(number) == spelling for number in numbers):
                 fits[place] = fit
     return fits
+
+
+def caption_fits(written: str, index: Index) -> dict[int, Fit]:
+    """Give the judgments whose caption has a number as typed, or its figures if they show no number."""
+    if len(words(figures := figures_of(written))) < 2:
+        return {}
+    fits = {}
+    for phrase in {written, figures}:
+        holding = np.flatnonzero(passages_with(index, phrase))[:MOST_PASSAGES_TRIED]
+        for passage, place in zip(holding, np.searchsorted(index.bounds, holding, "right") - 1, strict=True):
+            is_telling = phrase != figures or not index.judgments[place].case_number
+            if is_telling and index.passages["part"][passage].as_py() == "caption":
+                fits[int(place)] = Fit.in_caption
+    return fits
+
+
+def figures_of(written: str) -> str:
+    """Give a number or a citation from its first digit on."""
+    return re.sub(r"^\D*", "", written)
 
 
 def by_nearness(typed: TypedNumber, judgments: Sequence[IndexedJudgment]) -> Iterator[int]:
