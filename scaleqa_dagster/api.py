@@ -2,9 +2,22 @@
 
 from scaleqa_dagster.answering.answer_files import Draft, Quotation
 from scaleqa_dagster.answering.models import Answer, Claim
+from scaleqa_dagster.drafts.models import DraftReport
+from scaleqa_dagster.drafts.table import table_of_authorities
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.research.result_sheets import results_csv
 from scaleqa_dagster.retrieval.query.filters import Filters
 
-__all__ = ["Answer", "Claim", "Draft", "Filters", "Library", "Quotation", "UserError", "results_csv"]
+__all__ = [
+    "Answer",
+    "Claim",
+    "Draft",
+    "DraftReport",
+    "Filters",
+    "Library",
+    "Quotation",
+    "UserError",
+    "results_csv",
+    "table_of_authorities",
+]

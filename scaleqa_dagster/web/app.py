@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from scaleqa_dagster.errors import NoIndex, OriginalWithheld, UnknownName, UserError, describe_invalid
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.api import api_routes
+from scaleqa_dagster.web.drafts import draft_routes
 from scaleqa_dagster.web.field_corrections import field_correction_routes
 from scaleqa_dagster.web.guard import Guard
 from scaleqa_dagster.web.login import login_routes
@@ -28,7 +29,7 @@ def create_app(library: Library, token: str | None = None, host: str = "127.0.0.
     """Make the site for a library. With a token, every visitor must give it."""
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="SCaLe-QA", version=version("scaleqa"), docs_url=None, redoc_url=None)
-    for routes in (api_routes, page_routes, retained_routes, field_correction_routes):
+    for routes in (api_routes, page_routes, retained_routes, field_correction_routes, draft_routes):
         app.include_router(routes(library))
     app.include_router(review_routes(library.home))
     app.include_router(saved_search_routes(library, token))
