@@ -29,7 +29,7 @@ QUERIES = [
     "(bail OR remand*) AND exceptional /3 circumstances -narcotic*",
     "prescri* /p (ouster OR adverse)",
     '"doubt reasonable beyond"~5',
-    '"it is the duty of the prosecution to prove its case beyond reasonable doubt"',
+    '"that the prosecution has failed to prove the case beyond reasonable doubt"',
     "accused /s witness*",
     "court /5 appeal",
     '"of the"',
@@ -49,9 +49,8 @@ def repeated(index: Index, count: int, folder: Path) -> Index:
     Concordance.build(passages, bounds, index.segmentations, None).save(folder)
     seconds, size = time.process_time() - started, sum(file.stat().st_size for file in folder.rglob("*.npy"))
     concordance = Concordance.load(folder)
-    print(
-        f"{count:,} judgments, {len(concordance.tokens):,} words: built in {seconds:.0f} s, {size / 1e6:.0f} MB"
-    )
+    words = len(concordance.tokens)
+    print(f"{count:,} judgments, {words:,} words: built in {seconds:.0f} s, {size / 1e6:.0f} MB")
     return replace(
         index,
         judgments=judgments,

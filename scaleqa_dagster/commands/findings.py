@@ -93,7 +93,7 @@ def show_judgment(judgment: "Judgment") -> None:
         ],
         "Similar cases": [" ".join([other.citation, *other.cautions]) for other in judgment.similar],
     }
-    lines = [FICTIONAL, ""] * judgment.fictional + [judgment.citation, *_place(dict(judgment)), ""]
+    lines = [FICTIONAL, ""] * judgment.fictional + [judgment.citation, *place_lines(dict(judgment)), ""]
     lines += [wrapped(f"{name}: {value}", "", "   ") for name, value in facts.items() if value]
     for name, items in lists.items():
         lines += ["", name, *(wrapped(item, " - ") for item in items)] if items else []
@@ -139,7 +139,7 @@ def citing_lines(edge: Entry) -> list[str]:
     how = "Is an appeal from" if edge["kind"] == "appeal from" else "Cites"
     return [
         edge["title"] or edge["file"],
-        *_place(edge),
+        *place_lines(edge),
         f"   {how} {_authority(edge)}",
         wrapped(edge["passage"]),
     ]
@@ -147,7 +147,7 @@ def citing_lines(edge: Entry) -> list[str]:
 
 def statute_lines(entry: Entry) -> list[str]:
     """Describe a judgment under a statute."""
-    return [entry["title"], *_place(entry), f"   {entry['statute']} {', '.join(entry['sections'])}"]
+    return [entry["title"], *place_lines(entry), f"   {entry['statute']} {', '.join(entry['sections'])}"]
 
 
 def retained_lines(kept: "Retained") -> list[str]:
@@ -182,7 +182,7 @@ def result_lines(results: Sequence["Result"], skip: int = 0) -> list[str]:
     """Describe a search's results, numbered from after those that were skipped."""
     lines = [FICTIONAL, ""] * any(result.fictional for result in results)
     for rank, result in enumerate(results, start=skip + 1):
-        place, *cautions = _place(dict(result))
+        place, *cautions = place_lines(dict(result))
         bench = [f"Before {', '.join(result.judges)}"] * bool(result.judges)
         bench += [f"cited by {result.times_cited} here"] * bool(result.times_cited)
         lines += [f"{rank}. {result.title}", place, *[wrapped(" · ".join(bench))] * bool(bench), *cautions]
@@ -193,7 +193,7 @@ def result_lines(results: Sequence["Result"], skip: int = 0) -> list[str]:
 def _source_lines(source: "Source", number: int) -> list[str]:
     quote = " … ".join(filter(None, [source.lead_in, source.quote]))
     whose = f"{source.whose_words}: " if source.whose_words else ""
-    return [f"[{number}] {source.title}", *_place(dict(source)), wrapped(f"{whose}“{quote}”")]
+    return [f"[{number}] {source.title}", *place_lines(dict(source)), wrapped(f"{whose}“{quote}”")]
 
 
 def _voiced_lines(result: "Result") -> list[str]:
@@ -215,7 +215,8 @@ def _authority(edge: Entry) -> str:
     return ", ".join(filter(None, [edge["name"], edge["citation"]])) + flag
 
 
-def _place(entry: Entry) -> list[str]:
+def place_lines(entry: Entry) -> list[str]:
+    """Say where a judgment or a passage is from, with its cautions."""
     parts = [entry.get(name) for name in ("case_number", "court", "decided", "outcome", "file")]
     line = " · ".join(map(str, filter(None, [*parts, page_range(entry.get("page"), entry.get("last_page"))])))
     return [f"   {line}", *(f"   ! {caution}" for caution in entry["cautions"])]

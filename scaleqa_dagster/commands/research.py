@@ -88,7 +88,7 @@ def search(
 
     if (as_csv and as_json) or (queries and (as_csv or save is not None)):
         raise UserError("--csv and --save take one query, and --csv does not go with --json.")
-    asked, filters, library = _asked(query, queries, exact), _filters(context), open_library(home)
+    asked, filters, library = queries_asked(query, queries, exact), _filters(context), open_library(home)
     for each in asked:
         count = sys.maxsize if every else k
         found = library.search(
@@ -133,7 +133,7 @@ def ask(
     home: HomeOption = None,
 ) -> None:
     """Answer with quotes from the judgments, or say that they do not answer."""
-    asked, filters, library = _asked(question, queries), _filters(context), open_library(home)
+    asked, filters, library = queries_asked(question, queries), _filters(context), open_library(home)
     # A file of questions is how answers are measured, and a person's answer must not count in that.
     retained = not queries if retained is None else retained
     for each in asked:
@@ -223,7 +223,8 @@ def under(
     findings.show_entries(list(map(dict, judgments)), findings.statute_lines, as_json)
 
 
-def _asked(query: str | None, file: Path | None, exact: bool | None = None) -> list["Query"]:
+def queries_asked(query: str | None, file: Path | None, exact: bool | None = None) -> list["Query"]:
+    """Give the one query that was typed, or those of the file."""
     from scaleqa_dagster.retrieval.query.files import Query, read_queries
 
     if (query is None) == (file is None):

@@ -35,6 +35,7 @@ class Link(BaseModel, frozen=True):
     """One end of a citation, or of an appeal."""
 
     name: str
+    authority: str  # The identifier of its page as an authority.
     judgment: Heading | None  # None: it is not in the collection.
     treatment: Treatment | None
     passage: str | None  # These four are of the judgment that does the citing.
@@ -157,6 +158,7 @@ def _link(index: Index, edge: Edge, other: str) -> Link:
     return Link(
         **edge.model_dump(include={"treatment", "passage", "page", "start", "end"}),
         name=judgment.citation if judgment else ", ".join(filter(None, [edge.name, edge.citation])),
+        authority=other,
         judgment=judgment,
         cautions=citing.cautions(edge.start, edge.end),
     )

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,8 +38,11 @@ from scaleqa_dagster.retrieval.within import Hit, find_within
 from scaleqa_dagster.text.scripts import SINHALA_OR_TAMIL
 
 if TYPE_CHECKING:
+    from scaleqa_dagster.drafts.models import DraftReport
+    from scaleqa_dagster.research.citator import Citator
     from scaleqa_dagster.research.judgment import Judgment
     from scaleqa_dagster.research.status import Status
+    from scaleqa_dagster.retrieval.authorities.views import Leading, Report
 
 log = logging.getLogger(__name__)
 
@@ -180,6 +184,31 @@ class Library:
             yield whole.model_copy(update={"retained": kept, "notes": whole.notes + damage})
 
         return parts()
+
+    @cached_property
+    def citator(self) -> "Citator":
+        """What the collection's judgments say of each authority."""
+        from scaleqa_dagster.research.citator import Citator
+
+        return Citator(self.home)
+
+    def authority(self, name: str) -> "Report":
+        """Look up an authority, held or not, by identifier, report citation, case number, name or file."""
+        return self.citator.report(name)
+
+    def authorities(self, query: str, k: int = 10) -> list["Leading"]:
+        """Give the `k` cases that courts most rely on for a point, each with its proposition and standing."""
+        if SINHALA_OR_TAMIL.search(query) and (
+            translation := self._translate(self.index, query, None, False)
+        ):
+            query = translation.searched or query
+        return self.citator.leading(query, k)
+
+    def check(self, draft: str | Path | bytes) -> "DraftReport":
+        """Check the authorities and quotations of a draft, given by its path or its bytes. It is not kept."""
+        from scaleqa_dagster.research.drafts import check_draft
+
+        return check_draft(self, draft)
 
     def judgment(self, name: str) -> "Judgment":
         """Look up a judgment by its key, file name or case number."""
