@@ -4,8 +4,8 @@ INSTALLED := .venv/installed
 
 .PHONY: run test test-slow lint ui bench
 
-run: $(INSTALLED)  ## The fictional sample, from its files to the heat maps and a search.
-	$(BIN)/scaleqa run --source sample
+run: $(INSTALLED)  ## The fictional sample, from its files to the heat maps and a search. It does without the 1.9 GB model for Sinhala and Tamil.
+	SCALEQA_TRANSLATION__MODEL= $(BIN)/scaleqa run --source sample
 	$(BIN)/scaleqa search -k 2 "Can one co-owner acquire the whole land by prescription?"
 
 ui: $(INSTALLED)

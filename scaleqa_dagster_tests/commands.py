@@ -55,6 +55,7 @@ class Scaleqa:
             "training.max_steps = 3\n"
             "compute.precision = 'fp32'\n"
             "serving.reranker = ''\n"
+            "translation.model = ''\n"
             "workers.processes = 1\n"
             "sources = {mirror_url = '', court_url = '', archive_url = ''}\n"
         )

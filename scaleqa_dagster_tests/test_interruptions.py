@@ -73,7 +73,12 @@ def undisturbed(tmp_path_factory, tiny_model):
             f"sources.{key} = {value!r}" for key, value in sites.values(requests_per_second=8).items()
         ]
         settings += [f"models.base = '{tiny_model}'", "compute.precision = 'fp32'", "serving.reranker = ''"]
-        settings += ["training.epochs = 4", "splits.test = 0.4", "workers.processes = 1"]
+        settings += [
+            "training.epochs = 4",
+            "splits.test = 0.4",
+            "workers.processes = 1",
+            "translation.model = ''",
+        ]
         (first.root / "scaleqa.toml").write_text("\n".join(settings))
         for asset in ("search_index", "hybrid_qa_test_set"):
             first("run", "--source", "mirror", "--until", asset)

@@ -17,6 +17,8 @@ from scaleqa_dagster_tests.commands import SAMPLES, Scaleqa, folder_of
 from scaleqa_dagster_tests.pdfs import write_pdf
 
 TIKTOKEN_CACHE = Path(__file__).parents[2] / "shared" / "data" / "tiktoken-cache"
+# The sample has too few citations, and the tests name no multilingual model.
+LEFT_EMPTY = {"citation_model", "translation_lexicon"}
 NEW_JUDGMENT = """IN THE SUPREME COURT OF THE DEMOCRATIC SOCIALIST REPUBLIC OF SRI LANKA
 SC Appeal No. 990/2023
 Decided on: 05.06.2024
@@ -31,7 +33,7 @@ def test_every_asset_is_made_with_metadata_and_figures_show_in_dagster(finished)
     with finished.instance() as instance:
         made = {
             name: instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization.metadata
-            for name in set(GRAPH) - {"citation_model"}  # The sample has too few citations.
+            for name in set(GRAPH) - LEFT_EMPTY
         }
     assert all(len(metadata) > 2 for metadata in made.values())
     for asset, figure in [
@@ -49,6 +51,7 @@ def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finish
     assert (
         " ".join(jobs)
         == "refresh documents failed_document corpus cases static serving questions models report serving"
+        " translation"
     )
 
 

@@ -81,6 +81,10 @@ def _check_request(project: "Project", source: str) -> None:
         list_source(project, source_name(source))
     if file := own_queries_file(project):
         read_queries(file, LabelledQuery)
+    if project.settings.translation.glossary:
+        from scaleqa_dagster.research.translating import open_glossary
+
+        open_glossary(project)
     if project.settings.compute.device not in ("auto", "cpu"):
         pick_device(project.settings.compute)
 

@@ -2,14 +2,23 @@
 
 import dagster as dg
 
-from scaleqa_dagster.defs import casebase, corpus, documents, evaluation, listing, models, serving
+from scaleqa_dagster.defs import (
+    casebase,
+    corpus,
+    documents,
+    evaluation,
+    listing,
+    models,
+    serving,
+    translation,
+)
 from scaleqa_dagster.defs.support.declarations import declaration_of
 from scaleqa_dagster.engine.graph import Graph
 
 # In the order of their definitions, where each must come after its dependencies.
 ASSETS = [
     asset
-    for group in (listing, documents, corpus, casebase, models, evaluation, serving)
+    for group in (listing, documents, corpus, casebase, models, evaluation, serving, translation)
     for asset in vars(group).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]

@@ -17,6 +17,7 @@ DESCRIPTIONS = {
     "questions": "The hybrid test set. If llm.model is set, this job calls it.",
     "models": "Tunes the models that are missing or stale, and measures them.",
     "report": "Writes the evaluation report from whatever has been measured.",
+    "translation": "The lexicon for Sinhala and Tamil questions. It fetches a large model, so it comes last.",
 }
 
 

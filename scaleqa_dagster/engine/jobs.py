@@ -27,7 +27,17 @@ class Goal(NamedTuple):
 def job_order(settings: Settings) -> list[str]:
     """List the jobs so that search works before anything slow starts: training, or a language model."""
     middle = ["static", "serving", "cases"] if settings.llm.model else ["cases", "static", "serving"]
-    return ["refresh", "documents", "corpus", *middle, "questions", "models", "report", "serving"]
+    return [
+        "refresh",
+        "documents",
+        "corpus",
+        *middle,
+        "questions",
+        "models",
+        "report",
+        "serving",
+        "translation",
+    ]
 
 
 def goal_until(graph: Graph, settings: Settings, until: str) -> Goal:

@@ -31,6 +31,7 @@ READ_IN_OTHER_HOMES = {
     "hybrid_qa_test_set": {"judgment_text"},  # With reviews.
     "intra_model": {"bm25_triplets"},  # With the paper's recipe.
     "inter_model": {"bm25_triplets"},
+    "translation_lexicon": {"chunks", "distinct_judgments"},  # With a multilingual model.
     "evaluation_report": {"retrieval_heatmaps", "similarity_distributions"},  # As figures, not as tables.
 }
 

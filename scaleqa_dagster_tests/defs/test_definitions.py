@@ -135,7 +135,7 @@ def test_the_follow_up_asks_for_what_is_due_and_only_goes_forward(scaleqa, three
 
     assert after().job_name == "documents"
     assert after(**{POSITION_TAG: "1"}).job_name == "corpus"
-    assert isinstance(after(**{POSITION_TAG: "9"}), dg.SkipReason)
+    assert isinstance(after(**{POSITION_TAG: "10"}), dg.SkipReason)
 
 
 def test_a_watched_folder_is_refreshed_once_after_it_changes_and_settles(scaleqa, three, tmp_path):

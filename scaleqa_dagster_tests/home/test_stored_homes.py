@@ -36,6 +36,7 @@ def stored(request, tmp_path, monkeypatch):
     with tarfile.open(HOMES / f"format_{request.param}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)  # Its settings name the model by a relative path.
+    monkeypatch.setenv("SCALEQA_TRANSLATION__MODEL", "")
     return Scaleqa(tmp_path / "home")
 
 

@@ -44,7 +44,14 @@ def refresh_listing(project: Project, source: str = "", limit: int = 0) -> Built
     """List the source, or else every source of the home, or else the mirror, and merge what they hold."""
     home = project.home
     delete_partial(
-        home.originals, home.tables, home.results, home.models, home.figures, home.index, home.cache
+        home.originals,
+        home.tables,
+        home.results,
+        home.models,
+        home.figures,
+        home.index,
+        home.translation,
+        home.cache,
     )
     named = [source_name(source)] if source else known_sources(project)
     before, history = read_listing(home), read_source_history(home)
