@@ -7,14 +7,17 @@ from scaleqa_dagster.drafts.table import table_of_authorities
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.research.result_sheets import results_csv
+from scaleqa_dagster.retrieval.authorities.views import AuthorityReport, Leading
 from scaleqa_dagster.retrieval.query.filters import Filters
 
 __all__ = [
     "Answer",
+    "AuthorityReport",
     "Claim",
     "Draft",
     "DraftReport",
     "Filters",
+    "Leading",
     "Library",
     "Quotation",
     "UserError",

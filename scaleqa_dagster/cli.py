@@ -8,7 +8,16 @@ from collections.abc import Callable
 
 import typer
 
-from scaleqa_dagster.commands import checking, curating, display, research, retaining, reviewing, running
+from scaleqa_dagster.commands import (
+    checking,
+    citing,
+    curating,
+    display,
+    research,
+    retaining,
+    reviewing,
+    running,
+)
 from scaleqa_dagster.commands.options import HomeOption
 from scaleqa_dagster.commands.saved_searches import searches
 from scaleqa_dagster.errors import UserError, storage_fault
@@ -31,7 +40,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
     ],
     "Research": [
         *(running.serve, research.search, research.ask, research.show),
-        *(research.text, research.cites, research.cited_by, research.under),
+        *(research.text, citing.cites, citing.cited_by, citing.authorities, research.under),
         checking.check,
     ],
     "Curation": [curating.correct, curating.correct_field, curating.remove, curating.forget],

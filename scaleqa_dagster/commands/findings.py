@@ -126,25 +126,6 @@ def show_entries(entries: Sequence[Item], lines: Callable[[Item], list[str]], as
         show_text("None found.")
 
 
-def cited_lines(edge: Entry) -> list[str]:
-    """Describe an authority that a judgment cites."""
-    where = [edge["target_file"] or "not in the collection", edge["page"] and f"cited on page {edge['page']}"]
-    heading = ("Appeal from " if edge["kind"] == "appeal from" else "") + _authority(edge)
-    cautions = [f"   ! This passage: {caution}" for caution in edge["cautions"]]
-    return [heading, "   " + " · ".join(filter(None, where)), *cautions, wrapped(edge["passage"])]
-
-
-def citing_lines(edge: Entry) -> list[str]:
-    """Describe a judgment that cites an authority."""
-    how = "Is an appeal from" if edge["kind"] == "appeal from" else "Cites"
-    return [
-        edge["title"] or edge["file"],
-        *place_lines(edge),
-        f"   {how} {_authority(edge)}",
-        wrapped(edge["passage"]),
-    ]
-
-
 def statute_lines(entry: Entry) -> list[str]:
     """Describe a judgment under a statute."""
     return [entry["title"], *place_lines(entry), f"   {entry['statute']} {', '.join(entry['sections'])}"]
@@ -208,11 +189,6 @@ def _voiced_lines(result: "Result") -> list[str]:
 
 def _link(link: "Link") -> str:
     return link.name + (f" [{link.treatment.upper()}]" if link.treatment else "")
-
-
-def _authority(edge: Entry) -> str:
-    flag = f" [{edge['treatment'].upper()}]" if edge["treatment"] else ""
-    return ", ".join(filter(None, [edge["name"], edge["citation"]])) + flag
 
 
 def place_lines(entry: Entry) -> list[str]:

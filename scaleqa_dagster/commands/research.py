@@ -192,26 +192,6 @@ def text(file: FileArgument, home: HomeOption = None) -> None:
     display.show_text(text_to_edit(open_project(home), file))
 
 
-def cites(case: CaseArgument, as_json: JsonOption = False, home: HomeOption = None) -> None:
-    """List the authorities that a judgment cites, and the decision that it is an appeal from."""
-    from scaleqa_dagster.research import citator
-
-    findings.show_entries(citator.cites(open_project(home), case), findings.cited_lines, as_json)
-
-
-def cited_by(
-    case: Annotated[str, typer.Argument(help="A file's name, a case number, a report citation or A v. B.")],
-    as_json: JsonOption = False,
-    home: HomeOption = None,
-) -> None:
-    """List the judgments that cite an authority, each with its citing passage."""
-    from scaleqa_dagster.research import citator
-
-    findings.show_entries(citator.cited_by(open_project(home), case), findings.citing_lines, as_json)
-    if not as_json:
-        findings.show_no_proof()
-
-
 def under(
     statute: Annotated[str, typer.Argument(help='Its short title, such as "Penal Code" or Constitution.')],
     section: Annotated[str | None, typer.Argument(help="A section or Article, such as 296 or 12(1).")] = None,

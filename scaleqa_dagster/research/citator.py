@@ -18,12 +18,12 @@ from scaleqa_dagster.law.citations.case_numbers import case_numbers_in
 from scaleqa_dagster.research.catalogue import CatalogueReader
 from scaleqa_dagster.research.exports import export_citations
 from scaleqa_dagster.research.lookup import judgments_named, one_judgment_named
-from scaleqa_dagster.retrieval.authorities.catalogue import Catalogue, is_only_a_citation
+from scaleqa_dagster.retrieval.authorities.catalogue import Catalogue, Likeness, is_only_a_citation
 from scaleqa_dagster.retrieval.authorities.models import Authority
 from scaleqa_dagster.retrieval.authorities.ranking import AuthorityRanker
 from scaleqa_dagster.retrieval.authorities.views import (
+    AuthorityReport,
     Leading,
-    Report,
     Summary,
     leading_authorities,
     report_on,
@@ -76,7 +76,7 @@ class Citator:
             return []
         return [summarise(each) for each in self.catalogue.find(query) or []]
 
-    def report(self, name: str) -> Report:
+    def report(self, name: str) -> AuthorityReport:
         """Give all that is said of the authority that a name most likely means."""
         if not (found := self.named(name)):
             raise UnknownName(
@@ -84,13 +84,13 @@ class Citator:
             )
         return self._report_on(found[0], found)
 
-    def reports(self, name: str) -> list[Report]:
+    def reports(self, name: str) -> list[AuthorityReport]:
         """Give the report on the likeliest authority, or on each held decision that has this case number."""
         found, numbers = self.named(name), case_numbers_in(name)
         numbered = [each for each in found if each.held and numbers.intersection(each.held.numbers)]
         return [self._report_on(each, found) for each in numbered or found[:1]]
 
-    def cited_by(self, report: Report) -> list[Entry]:
+    def cited_by(self, report: AuthorityReport) -> list[Entry]:
         """List an authority's edges, newest first, each with its passages and the rest of the report."""
         authority = self.catalogue.get(report.id)
         edges = (
@@ -106,9 +106,11 @@ class Citator:
             if (each.key, each.kind) in edges
         ]
 
-    def _report_on(self, authority: Authority, others: list[Authority]) -> Report:
+    def _report_on(self, authority: Authority, others: list[Authority]) -> AuthorityReport:
         catalogue = self.catalogue
-        namesakes = [match.authority for match in catalogue.by_name(authority.name)] if authority.name else []
+        matches = catalogue.by_name(authority.name) if authority.name else []
+        namesakes = [each for each, likeness in matches if likeness != Likeness.shortened or each.cited_by]
+        others = [each for each in others if each.cited_by or not authority.cited_by]
         return report_on(catalogue, authority, others + namesakes)
 
     def leading(self, query: str, k: int = 10) -> list[Leading]:
@@ -152,9 +154,3 @@ def cites(project: Project, name: str) -> list[Entry]:
         }
         for edge in sorted(edges, key=lambda edge: edge["start"] or 0)
     ]
-
-
-def cited_by(project: Project, name: str) -> list[Entry]:
-    """List the judgments that cite an authority, in the corpus or outside it, or are appeals from it."""
-    citator = Citator(project.home)
-    return [entry for report in citator.reports(name) for entry in citator.cited_by(report)]

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from scaleqa_dagster.research.citator import Citator
     from scaleqa_dagster.research.judgment import Judgment
     from scaleqa_dagster.research.status import Status
-    from scaleqa_dagster.retrieval.authorities.views import Leading, Report
+    from scaleqa_dagster.retrieval.authorities.views import AuthorityReport, Leading
 
 log = logging.getLogger(__name__)
 
@@ -192,7 +192,7 @@ class Library:
 
         return Citator(self.home)
 
-    def authority(self, name: str) -> "Report":
+    def authority(self, name: str) -> "AuthorityReport":
         """Look up an authority, held or not, by identifier, report citation, case number, name or file."""
         return self.citator.report(name)
 
@@ -250,7 +250,7 @@ class Library:
         return describe_statute(self.judgments(), title, section or None)
 
     def coverage(self) -> "Status":
-        """Report what the collection holds and lacks."""
+        """AuthorityReport what the collection holds and lacks."""
         from scaleqa_dagster.research.status import read_status
 
         return read_status(self.project)

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from scaleqa_dagster.errors import NoIndex, OriginalWithheld, UnknownName, UserError, describe_invalid
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.api import api_routes
+from scaleqa_dagster.web.authorities import authority_routes
 from scaleqa_dagster.web.drafts import draft_routes
 from scaleqa_dagster.web.field_corrections import field_correction_routes
 from scaleqa_dagster.web.guard import Guard
@@ -31,6 +32,7 @@ def create_app(library: Library, token: str | None = None, host: str = "127.0.0.
     app = FastAPI(title="SCaLe-QA", version=version("scaleqa"), docs_url=None, redoc_url=None)
     for routes in (api_routes, page_routes, retained_routes, field_correction_routes, draft_routes):
         app.include_router(routes(library))
+    app.include_router(authority_routes(library))
     app.include_router(review_routes(library.home))
     app.include_router(saved_search_routes(library, token))
     if token:

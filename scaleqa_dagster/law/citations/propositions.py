@@ -38,6 +38,7 @@ _NOT_RELIED_ON = re.compile(
     r"|per incuriam"
     r"|\b(?:counsel|appellants?|respondents?|petitioners?)\b[^.]{0,40}\b(?:cited|relie[ds]|submit|urged|contend)"
 )
+_TELLS_OF_COUNSEL = re.compile(r"(?i)learned (?:\w+[’']?s? ){0,3}(?:counsel|solicitor)")
 _OPENS_A_QUOTATION = re.compile(r"[\s(]*[“\"‘]")
 
 
@@ -70,7 +71,7 @@ def read_proposition(text: str, voices: Sequence[SentenceVoice], offset: int) ->
     leads_in, holds = bool(_LEADS_IN.search(sentence)), _HOLDS.search(sentence)
     if holds and not leads_in and _is_a_statement(_without(sentence, cited, holds.end())):
         return _proposition(text, [citing], quoted=False)
-    if len(cited) <= 1 and (quotation := _quotation(text, voices[at + 1 : at + 7], leads_in)):
+    if len(cited) <= 1 and (quotation := _quotation(text, voices[at + 1 : at + 12], leads_in)):
         return quotation
     if _is_a_statement(after):
         return None
@@ -112,10 +113,19 @@ def _quotation(text: str, following: Sequence[SentenceVoice], led_in: bool) -> P
             break
         if not (taken or led_in or _OPENS_A_QUOTATION.match(text, sentence.start)):
             break
-        if taken and (taken[-1].end - taken[0].start > ENOUGH or sentence.end - taken[0].start > LONGEST):
+        if taken and _is_whole(text, taken[-1]):
+            if taken[-1].end - taken[0].start > ENOUGH or sentence.end - taken[0].start > LONGEST:
+                break
+        elif taken and sentence.end - taken[0].start > 2 * LONGEST:
             break
         taken.append(sentence)
-    return _proposition(text, taken, quoted=True) if taken else None
+    if not taken or _TELLS_OF_COUNSEL.search(text, taken[0].start, taken[0].end):
+        return None
+    return _proposition(text, taken, quoted=True)
+
+
+def _is_whole(text: str, sentence: Span) -> bool:
+    return not text[sentence.start : sentence.end].rstrip().endswith((",", ";", ":", " and", " or"))
 
 
 def _proposition(text: str, sentences: Sequence[SentenceVoice], quoted: bool) -> Proposition | None:
@@ -125,4 +135,10 @@ def _proposition(text: str, sentences: Sequence[SentenceVoice], quoted: bool) ->
     if not _is_a_statement(words) or len(words) > 2 * LONGEST:
         return None
     holding = max(each.holding for each in sentences)
-    return Proposition(start=start, end=end, text=words, quoted=quoted, holding=holding)
+    return Proposition(
+        start=start,
+        end=end,
+        text=words + " …" * (not _is_whole(text, sentences[-1])),
+        quoted=quoted,
+        holding=holding,
+    )

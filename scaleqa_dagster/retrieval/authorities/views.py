@@ -96,7 +96,7 @@ class Leading(Summary, frozen=True):
     citing: Citing  # The judgment whose citation of it best fits the point.
 
 
-class Report(Summary, frozen=True):
+class AuthorityReport(Summary, frozen=True):
     """All that the collection says of an authority."""
 
     names: dict[str, int]  # These two give how many judgments use each.
@@ -127,7 +127,9 @@ def summarise(authority: Authority) -> Summary:
     )
 
 
-def report_on(catalogue: Catalogue, authority: Authority, namesakes: Sequence[Authority] = ()) -> Report:
+def report_on(
+    catalogue: Catalogue, authority: Authority, namesakes: Sequence[Authority] = ()
+) -> AuthorityReport:
     """Gather all that is said of an authority."""
     headings = {citer.edge.source: _heading(catalogue, citer) for citer in authority.citers}
     citing = [_citing(headings[citer.edge.source], citer, citer.passages) for citer in authority.citers]
@@ -138,7 +140,7 @@ def report_on(catalogue: Catalogue, authority: Authority, namesakes: Sequence[Au
     others = {
         each.id: each for each in namesakes if each.id != authority.id and (each.held or each.citations)
     }
-    return Report(
+    return AuthorityReport(
         **dict(summarise(authority)),
         names=authority.name_uses,
         citation_uses=authority.citation_uses,
