@@ -1,5 +1,6 @@
 """What a draft is checked against."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from scaleqa_dagster.drafts.models import Caution, ShownPassage
@@ -7,6 +8,7 @@ from scaleqa_dagster.drafts.passages import Passages
 from scaleqa_dagster.law.citations.name_matching import party_tokens
 from scaleqa_dagster.retrieval.authorities.catalogue import Catalogue
 from scaleqa_dagster.retrieval.authorities.models import Authority, Citer
+from scaleqa_dagster.retrieval.authorities.views import Leading
 from scaleqa_dagster.retrieval.standing import Flag
 
 RARE_NAME = 12  # A word that so few names have.
@@ -18,6 +20,7 @@ class Collection:
 
     catalogue: Catalogue
     passages: Passages
+    leading: Callable[[str, int], list[Leading]]  # So many of the leading authorities on a point.
 
     def sharing_a_rare_word(self, name: str) -> list[Authority]:
         """List the cases whose names have a word of this one that few names have."""

@@ -10,6 +10,7 @@ from scaleqa_dagster.drafts.words import Word, letters
 
 RARE = 3  # A word that is in no more passages than this may be no word at all.
 RARER_BY = 20  # A word is this many times as frequent as a misreading of it.
+UNUSUAL = 1000  # A short word that is in only one of so many passages is likelier a speck.
 # What OCR of old print takes for one another.
 _CONFUSIONS = [
     ("rn", "m"),
@@ -32,7 +33,10 @@ class Misprints:
 
     def is_noise(self, word: Word) -> bool:
         """Say whether a source's word may be a speck that OCR took for letters."""
-        return self.scanned and word.text != "a" and (len(word.text) == 1 or self.frequency(word.text) <= 1)
+        if not self.scanned or word.text == "a":
+            return False
+        is_unusual = self.frequency(word.text) * UNUSUAL <= self.frequency("the")
+        return len(word.text) == 1 or (is_unusual and (len(word.text) < 4 or word.capital))
 
     def explain(self, quoted: Sequence[Word], source: Sequence[Word]) -> bool:
         """Say whether the source's words are the quoted ones, misprinted or misread."""
@@ -46,7 +50,7 @@ class Misprints:
         suspects = [word for word in source if word.text not in written and self._is_suspect(word, usual)]
         if any(letters([word]) not in ours for word in source if word not in suspects):
             return False
-        slips = sum(min(1 + len(word.text) // 5, 3) if self.scanned else 1 for word in suspects)
+        slips = sum(min(1 + len(word.text) // 4, 3) if self.scanned else 1 for word in suspects)
         # A difference in length of two would let "unlawful" pass for "lawful".
         return abs(len(ours) - len(theirs)) <= len(suspects) and OSA.distance(ours, theirs) <= slips
 

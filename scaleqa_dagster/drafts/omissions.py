@@ -1,31 +1,49 @@
 """The cases that a draft does not cite: those at odds with its own, and the leading ones on its points."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from textwrap import shorten
 
 from scaleqa_dagster.drafts.collection import Collection
-from scaleqa_dagster.drafts.models import OmittedAuthority
+from scaleqa_dagster.drafts.models import OmittedAuthority, ShownPassage
+from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.retrieval.authorities.models import Authority
-from scaleqa_dagster.text.models import JudgmentText
+from scaleqa_dagster.retrieval.authorities.views import Leading
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, words
+from scaleqa_dagster.retrieval.standing import Flag
 
-NOT_CONTRARY = ("distinguished",)  # To distinguish a case is to accept its rule.
+MOST_LEADING = 10
+TRIED_FOR_A_POINT, MOST_FOR_A_POINT = 6, 2
+LEAST_CITERS = 2
+LEAST_LIKENESS = 0.2  # The TF-IDF cosine of a point with what the case is cited for.
+SHOWN_OF_A_POINT = 240  # Characters.
 
 
 def find_omissions(
-    collection: Collection, text: JudgmentText, cited: Sequence[Authority]
+    collection: Collection, points: Sequence[str], cited: Sequence[Authority], names: Sequence[str]
 ) -> list[OmittedAuthority]:
-    """List the cases that the draft omits, the contrary ones first."""
+    """List the cases that a draft omits, the contrary ones first.
+
+    `cited` are its cases that the collection knows, and `names` those of all its cases.
+    """
     omitted: dict[str, OmittedAuthority] = {}
-    for each in _contrary(collection, cited):
+    for each in [*_adverse(collection, cited), *_leading(collection, points, cited, names)]:
         omitted.setdefault(each.authority, each)
-    ids = {each.id for each in cited}
-    return [each for each in omitted.values() if each.authority not in ids]
-
-
-def _contrary(collection: Collection, cited: Sequence[Authority]) -> Iterator[OmittedAuthority]:
     for authority in cited:
-        for flag in authority.flags:
-            later = collection.catalogue.get(flag.by)
-            if later and flag.treatment not in NOT_CONTRARY and not flag.in_dissent:
+        omitted.pop(authority.id, None)
+    return sorted(omitted.values(), key=lambda each: not each.contrary)
+
+
+def _against(authority: Authority) -> list[Flag]:
+    """To distinguish a case is to accept its rule, and a dissent decides nothing."""
+    return [flag for flag in authority.flags if flag.treatment != "distinguished" and not flag.in_dissent]
+
+
+def _adverse(collection: Collection, cited: Sequence[Authority]) -> Iterator[OmittedAuthority]:
+    """The judgments that went against a case on which the draft relies."""
+    for authority in cited:
+        for flag in _against(authority):
+            if later := collection.catalogue.get(flag.by):
                 yield OmittedAuthority(
                     name=later.name or flag.by_title,
                     citations=later.citations,
@@ -35,3 +53,72 @@ def _contrary(collection: Collection, cited: Sequence[Authority]) -> Iterator[Om
                     cautions=later.cautions,
                     passage=collection.flag_passage(authority, flag),
                 )
+
+
+def _leading(
+    collection: Collection, points: Sequence[str], cited: Sequence[Authority], names: Sequence[str]
+) -> list[OmittedAuthority]:
+    ids, weighed = {each.id for each in cited}, []
+    for point in points:
+        terms = _term_weights(collection, point)
+        fitting = [
+            (likeness * math.log1p(each.cited_by), each)
+            for each in collection.leading(point, TRIED_FOR_A_POINT)
+            if each.id not in ids
+            and each.name
+            and each.proposition
+            and (each.cited_by >= LEAST_CITERS or each.judgment)
+            and (likeness := _cosine(terms, _term_weights(collection, each.proposition.text)))
+            >= LEAST_LIKENESS
+            and not any(same_case_name(each.name, name) for name in names)
+        ]
+        weighed += [(weight, point, each) for weight, each in fitting[:MOST_FOR_A_POINT]]
+    best: dict[str, OmittedAuthority] = {}
+    for _, point, each in sorted(weighed, key=lambda entry: -entry[0]):
+        if each.id not in best:
+            best[each.id] = _omitted(collection, each, point, cited)
+    return sorted(best.values(), key=lambda each: not each.contrary)[:MOST_LEADING]
+
+
+def _omitted(
+    collection: Collection, leading: Leading, point: str, cited: Sequence[Authority]
+) -> OmittedAuthority:
+    assert leading.proposition
+    authority = collection.catalogue.get(leading.id)
+    conflict = next(_conflicts(authority, cited), None) if authority else None
+    courts = "One judgment here cites" if leading.cited_by == 1 else f"{leading.cited_by} judgments here cite"
+    return OmittedAuthority(
+        name=leading.title,
+        citations=leading.citations,
+        authority=leading.id,
+        contrary=bool(conflict),
+        reason=conflict or f"{courts} it, and one does so on a point like the draft's.",
+        point=shorten(point, SHOWN_OF_A_POINT, placeholder=" …"),
+        cautions=leading.cautions,
+        passage=ShownPassage.model_validate(dict(leading.proposition)),
+    )
+
+
+def _conflicts(authority: Authority, cited: Sequence[Authority]) -> Iterator[str]:
+    """Say how the courts' treatments set a case against one that the draft cites."""
+    followers = {citer.edge.source for citer in authority.citers if citer.treatment == "followed"}
+    for other in cited:
+        for flag in _against(other):
+            if flag.by in followers:
+                yield f"{flag.by_title} follows it, and marks the draft's {other.name} as {flag.treatment}."
+        for flag in _against(authority):
+            if flag.by == other.id:
+                yield f"The draft cites {other.name}, which marks this case as {flag.treatment}."
+
+
+def _term_weights(collection: Collection, text: str) -> dict[str, float]:
+    return {
+        stem(word): collection.passages.rarity(word)
+        for word in words(text)
+        if word not in STOP_WORDS and word.isalpha()
+    }
+
+
+def _cosine(one: Mapping[str, float], other: Mapping[str, float]) -> float:
+    shared = sum(weight**2 for term, weight in one.items() if term in other)
+    return shared / (math.hypot(*one.values()) * math.hypot(*other.values()) or 1)

@@ -1,5 +1,6 @@
 """The index's judgments as the draft checker reads them: by stretches of text, and word by word."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -42,6 +43,10 @@ class Passages:
                 np.count_nonzero(self.index.words.passage_terms.scores([stem(word)]))
             )
         return self._frequencies[word]
+
+    def rarity(self, word: str) -> float:
+        """Give a word's inverse document frequency over the passages."""
+        return math.log((len(self._owners) + 1) / (self.frequency(word) + 1))
 
     def likeliest(self, words: Sequence[str], wanted: Sequence[int], others: int) -> list[int]:
         """Give by BM25 the best passage of each wanted judgment, and then the best of so many others."""

@@ -84,7 +84,7 @@ def _not_found(passages: Passages, cases: Cases, elsewhere: Source | None) -> di
         )
     verdict: dict[str, Any] = {"status": "not found", "reason": reason}
     if elsewhere:
-        passage = passages.show(elsewhere.excerpt.judgment, *elsewhere.span)
+        passage = passages.show(elsewhere.excerpt.judgment, *elsewhere.sentences)
         which = "The same words" if elsewhere.is_exact else "Much the same words"
         verdict |= {
             "passage": passage,
@@ -96,7 +96,7 @@ def _not_found(passages: Passages, cases: Cases, elsewhere: Source | None) -> di
 def _compared(
     passages: Passages, words: str, source: Source, others: list[Source], case: Cases
 ) -> dict[str, Any]:
-    passage = passages.show(source.excerpt.judgment, *source.span)
+    passage = passages.show(source.excerpt.judgment, *source.sentences)
     is_own = source.relation == Relation.ITSELF
     parts, uncovered = _with_the_rest(passages, source, case)
     changes = [change for part in parts for change in part.comparison.changes]

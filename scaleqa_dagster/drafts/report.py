@@ -8,9 +8,10 @@ from scaleqa_dagster.drafts.collection import Collection
 from scaleqa_dagster.drafts.models import Caution, CheckedAuthority, CheckedQuotation, DraftReport
 from scaleqa_dagster.drafts.omissions import find_omissions
 from scaleqa_dagster.drafts.places import Places
+from scaleqa_dagster.drafts.points import find_points
 from scaleqa_dagster.drafts.quotation_verdicts import check_quotation
 from scaleqa_dagster.drafts.quotations import DraftQuotation, find_draft_quotations
-from scaleqa_dagster.errors import DocumentError
+from scaleqa_dagster.errors import DocumentError, NoIndex
 from scaleqa_dagster.law.statutes.extraction import find_statutes
 from scaleqa_dagster.text.models import JudgmentText
 
@@ -23,12 +24,23 @@ def check_text(collection: Collection, text: JudgmentText) -> DraftReport:
     verdicts = dict(zip(cited, judge_citations(collection, cited), strict=True))
     quotations = [checked for _, checked in check_quotations(collection, text, verdicts)]
     meant = [each for verdict in verdicts.values() if (each := verdict.authority or verdict.namesake)]
+    notes, names = (
+        _notes(collection, text, quotations.count(None)),
+        [each.name for each in cited if each.name],
+    )
+    try:
+        omitted = find_omissions(collection, find_points(text, cited), meant, names)
+    except NoIndex:
+        omitted = find_omissions(collection, [], meant, names)
+        notes.append(
+            "Leading cases were not looked for, since they have no index yet. `scaleqa run` makes it."
+        )
     return DraftReport(
         authorities=[_authority(collection, each, verdict, places) for each, verdict in verdicts.items()],
         quotations=list(filter(None, quotations)),
-        omitted=find_omissions(collection, text, meant),
+        omitted=omitted,
         statutes=find_statutes(text.text),
-        notes=_notes(collection, text, quotations.count(None)),
+        notes=notes,
     )
 
 

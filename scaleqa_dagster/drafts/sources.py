@@ -1,5 +1,6 @@
 """Finds a quotation's words in the collection: in the case itself, or as another court quotes it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -20,6 +21,9 @@ LEAST_WORDS, LEAST_RUN = 5, 3
 LEAST_AGREEMENT = 0.6  # With the case itself. Another judgment may just say the like, so more is asked of it.
 LEAST_AGREEMENT_ELSEWHERE = 0.75
 CITATION_REACH = 5000  # Characters before the words, within which a quoting court names its source.
+CONTEXT = 300  # Characters.
+
+_STOP = re.compile(r"[a-z]{2}[.?][”\"]?\s|\n")
 
 
 class Relation(IntEnum):
@@ -44,6 +48,16 @@ class Source:
         """Where the words lie in the judgment's clean text."""
         starts, ends = zip(*self.comparison.spans, strict=True)
         return self.excerpt.start + min(starts), self.excerpt.start + max(ends)
+
+    @property
+    def sentences(self) -> tuple[int, int]:
+        """The span widened to its sentences, since what leads up to the words may qualify them."""
+        text, (start, end) = self.excerpt.text, (each - self.excerpt.start for each in self.span)
+        before = [stop.end() for stop in _STOP.finditer(text, max(start - CONTEXT, 0), start)]
+        after = _STOP.search(text, max(end - 2, 0), end + CONTEXT)
+        return self.excerpt.start + (before[-1] if before else start), self.excerpt.start + (
+            after.end() if after else end
+        )
 
     @property
     def is_exact(self) -> bool:
