@@ -17,6 +17,8 @@ ENDING = rf"[.?!…)][\"'”’)\]]{{0,3}}[{SUPERSCRIPTS}]{{0,3}}"
 INNER_ENDING = re.compile(rf"{ENDING} [^a-z]")
 # spaCy takes a word's closing dots off one by one, which is quadratic in a long row of them.
 SHOWN_AS_A_STOP = re.compile(rf"{ENDING}(?= )|\.{{40}}")
+# Where OCR joined two lines of an old report, no space follows the stop: "on that point.The next".
+RUN_TOGETHER = re.compile(r"\.(?<=[a-z]{3}\.)(?=(?:[A-Z][a-z]+|[AI])[ ,]|[A-Z][a-z]{5})")
 STOP = "."
 BLOCK_CHARACTERS = 50_000  # Characters given to spaCy at once, which keeps its memory flat.
 OVERLAP = 100
@@ -29,9 +31,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     spans = []
     for line in LINE.finditer(text):
         start = line.start()
-        for following in _proposed_starts(text, *line.span()):
-            end = following - 1
-            if end <= start or text[end] != " " or text[end - 1].isspace() or text[following].isspace():
+        for end, following in _proposed_breaks(text, *line.span()):
+            if end <= start:
                 continue
             after = text[following : min(following + CONTEXT_CHARACTERS, line.end())]
             if ends_sentence(text[max(start, end - CONTEXT_CHARACTERS) : end], after):
@@ -39,6 +40,16 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
                 start = following
         spans.append((start, line.end()))
     return spans
+
+
+def _proposed_breaks(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Give each place where a sentence may end, with the place where the next would start."""
+    spaced = (
+        (at - 1, at)
+        for at in _proposed_starts(text, start, end)
+        if at > start + 1 and text[at - 1] == " " and not (text[at - 2].isspace() or text[at].isspace())
+    )
+    return sorted([*spaced, *((stop.end(),) * 2 for stop in RUN_TOGETHER.finditer(text, start, end))])
 
 
 def _proposed_starts(text: str, start: int, end: int) -> Iterator[int]:
