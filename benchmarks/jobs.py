@@ -56,14 +56,14 @@ def our_triplets(bench: Bench) -> Timed:
     from scaleqa_dagster.assets.documents.batches import update_in_workers
     from scaleqa_dagster.assets.listing.refresh import refresh_listing
     from scaleqa_dagster.assets.listing.table import read_listing
-    from scaleqa_dagster.defs.documents import DOCUMENT_ASSETS
+    from scaleqa_dagster.defs.documents import DOCUMENT_ASSETS, bm25_triplets
     from scaleqa_dagster.engine.project import Project
     from scaleqa_dagster.engine.workers import Workers
 
     home = Home(bench.home)
     home.create()
     project = Project(home, home.settings())
-    assets = [each for each in DOCUMENT_ASSETS if each.name not in ("case_records", "sentence_voices")]
+    assets = DOCUMENT_ASSETS[: DOCUMENT_ASSETS.index(bm25_triplets) + 1]
 
     def make() -> list[int]:
         refresh_listing(project, str(bench.folder))

@@ -53,10 +53,10 @@ def corpus_statistics(
 @dg.asset(
     group_name="corpus",
     tags={JOB: "corpus"},
-    deps=["distinct_judgments", "case_records"],
+    deps=["distinct_judgments", "case_records", "case_mentions"],
     code_version=code_version(build_graph),
     metadata=declare(requires=["distinct_judgments"]),
 )
 def citation_graph(context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource) -> Events:
-    """Who cites whom, in which passage and with what treatment, and which decision each appeal is from."""
+    """Who cites whom, where and with what treatment, and what each appeal did to the decision below."""
     yield from materialize(context, project, build_graph, config.redo)

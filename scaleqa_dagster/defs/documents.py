@@ -8,6 +8,7 @@ from pydantic import Field
 
 from scaleqa_dagster.assets.documents.extraction import (
     make_chunks,
+    make_mentions,
     make_record,
     make_sentences,
     make_triplets,
@@ -74,6 +75,12 @@ sentence_voices = DocumentAsset(
     "Whose words each sentence gives: the court, a party, a lower court, a witness or a quoted text.",
     deps=("judgment_text", "sentences", "case_records"),
 )
+case_mentions = DocumentAsset(
+    "case_mentions",
+    make_mentions,
+    "Every passage that refers to a cited case, and whether it follows, distinguishes or rejects the case.",
+    deps=("judgment_text", "case_records", "sentence_voices"),
+)
 DOCUMENT_ASSETS = [
     raw_judgments,
     judgment_text,
@@ -82,6 +89,7 @@ DOCUMENT_ASSETS = [
     bm25_triplets,
     case_records,
     sentence_voices,
+    case_mentions,
 ]
 
 

@@ -5,11 +5,29 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from scaleqa_dagster.law.voices.models import Voice
+
 CaseType = Literal["appeal", "application", "civil", "criminal", "constitutional", "commercial", "other"]
 Outcome = Literal["allowed", "dismissed", "partly allowed", "other"]
 OpinionKind = Literal["lead", "concurring", "dissenting"]
-Treatment = Literal["overruled", "not followed", "distinguished", "per incuriam"]
+# Each of these three runs from the gravest to the mildest.
+Treatment = Literal["overruled", "per incuriam", "not followed", "doubted", "distinguished", "followed"]
+History = Literal["set aside", "varied", "affirmed"]  # What became of a decision on appeal.
+Verdict = Literal[
+    "set aside",
+    "overruled",
+    "per incuriam",
+    "not followed",
+    "varied",
+    "doubted",
+    "distinguished",
+    "followed",
+    "affirmed",
+]
+# How a treating court, or its bench, stands to the decision that it treats.
+Seniority = Literal["higher", "equal", "lower", "foreign"]
 MatchedBy = Literal["case number", "report citation", "names and year"]
+CITATIONS = "citations"  # The evidence for each place at which one of `cases_cited` is cited.
 
 
 class Evidence(BaseModel, frozen=True):
@@ -43,7 +61,22 @@ class Mention(BaseModel, frozen=True):
     start: int
     end: int
     page: int | None
-    treatment: Treatment | None = None
+    treatment: Treatment | None = None  # `export cases` takes it from the table case_mentions.
+
+
+class CaseMention(BaseModel, frozen=True):
+    """A passage that refers to a cited case in any way, and the verdict on the case that it gives."""
+
+    case: int  # Its position in the judgment's `cases_cited`.
+    text: str
+    start: int
+    end: int
+    page: int | None
+    voice: Voice
+    in_dissent: bool
+    verdict: Verdict | None
+    is_reported: bool  # The verdict is another court's, and this one only tells of it.
+    reported_of: int | None  # The cited case in which that court gave it, if the passage says.
 
 
 class CitedCase(BaseModel, frozen=True):
@@ -104,7 +137,13 @@ class Edge(BaseModel, frozen=True):
     name: str | None  # The target's name and citation: the same on every edge that reaches it.
     citation: str | None
     cases: list[int] = []  # Which of the source's `cases_cited` it stands for.
-    treatment: Treatment | None
+    treatment: Treatment | None = None
+    history: History | None = None
+    is_reported: bool = (
+        False  # The treatment or history is another court's doing, and the source tells of it.
+    )
+    reported_of: str | None = None  # The case in which that court did it.
+    seniority: Seniority | None = None
     passage: str | None
     page: int | None
     start: int | None

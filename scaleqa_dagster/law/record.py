@@ -6,7 +6,7 @@ from typing import TypeVar
 from scaleqa_dagster.law.captions.heading import read_heading
 from scaleqa_dagster.law.citations.cited_cases import read_cases_cited
 from scaleqa_dagster.law.located import Located, one_line
-from scaleqa_dagster.law.models import CaseRecord, Evidence, Opinion
+from scaleqa_dagster.law.models import CITATIONS, CaseRecord, Evidence, Opinion
 from scaleqa_dagster.law.opinions.outcome import Disposition, is_closing_line, read_disposition
 from scaleqa_dagster.law.opinions.questions import read_questions
 from scaleqa_dagster.law.opinions.reasoning import read_findings_and_conclusions, summarise
@@ -69,7 +69,7 @@ def read_record(text: JudgmentText, sentences: list[Sentence]) -> CaseRecord:
     findings, conclusions = read_findings_and_conclusions(own_words, order)
     numbers = [number.value for number in heading.numbers + heading.numbers_below]
     title = heading.title.value if heading.title else None
-    cited = read_cases_cited(text, heading.end, sentences, opinions, numbers, title)
+    cited = read_cases_cited(text, heading.end, sentences, numbers, title)
     unlisted = [
         _author(opinion, text.text)
         for opinion in opinions
@@ -77,6 +77,9 @@ def read_record(text: JudgmentText, sentences: list[Sentence]) -> CaseRecord:
     ]
 
     log = _EvidenceLog(text)
+    for position, (_, spans) in enumerate(cited):
+        for span in spans:
+            log.note(CITATIONS, span.start, span.end, position)
     return CaseRecord(
         title=log.one("title", heading.title),
         court=log.one("court", heading.court),
@@ -95,7 +98,7 @@ def read_record(text: JudgmentText, sentences: list[Sentence]) -> CaseRecord:
             "statutes", locate_statutes(text.text, heading.decided.value.year if heading.decided else None)
         ),
         cases_cited=log.each(
-            "cases_cited", (Located(c, c.mentions[0].start, c.mentions[0].end) for c in cited)
+            "cases_cited", (Located(c, c.mentions[0].start, c.mentions[0].end) for c, _ in cited)
         ),
         findings=log.each("findings", map(_quote, findings)),
         conclusions=log.each("conclusions", map(_quote, conclusions)),

@@ -2,9 +2,10 @@
 
 import csv
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from scaleqa_dagster.assets.casebase.candidates import CANDIDATES
 from scaleqa_dagster.assets.casebase.test_set import assemble_test_set
@@ -23,6 +24,7 @@ from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import atomic_path, write_text
 from scaleqa_dagster.home.tables import query, read_rows
 from scaleqa_dagster.law.field_corrections import RecordFields, apply_corrections
+from scaleqa_dagster.law.models import CaseMention, CaseRecord, Treatment
 from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.text.models import Sentence
 from scaleqa_dagster.training.models import Triplet
@@ -47,8 +49,21 @@ def export_cases(project: Project) -> Rows:
             "superseded": serving is not row and judgments[key].superseded,
             **read,
             **dict(apply_corrections(RecordFields.model_validate(read), corrections)),
+            "cases_cited": _with_every_mention(project, key, record),
             "corrected_fields": [each.field for each in corrections],
         }
+
+
+def _with_every_mention(project: Project, key: str, record: CaseRecord) -> list[dict[str, Any]]:
+    """Give the cases cited, each with its mentions as case_mentions has them, once that is made."""
+    mentions = defaultdict(list)
+    for each in read_rows(project.home.table("case_mentions", key), CaseMention):
+        treatment = each.verdict if each.verdict in get_args(Treatment) else None
+        mentions[each.case].append(each.model_dump(exclude={"case"}) | {"treatment": treatment})
+    return [
+        case.model_dump() | ({"mentions": mentions[position]} if position in mentions else {})
+        for position, case in enumerate(record.cases_cited)
+    ]
 
 
 def export_triplets(project: Project) -> Rows:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from scaleqa_dagster.law.field_corrections import FieldCorrection, RecordFields, apply_corrections
 from scaleqa_dagster.law.models import CaseType, Outcome, Statute
-from scaleqa_dagster.retrieval.standing import Standing
+from scaleqa_dagster.retrieval.standing import Flag, Standing
 from scaleqa_dagster.text.models import Span
 
 
@@ -36,6 +36,8 @@ class Heading(BaseModel, frozen=True):
     citation: str  # Ready to paste into a submission.
     fictional: bool
     cautions: list[str]  # That the passage is from a dissent, or that a later court flagged the case.
+    flags: list[Flag] = []  # Each with the passage that shows it.
+    later_history: str | None = None  # Such as "set aside by ...", to follow the citation when it is copied.
 
 
 class IndexedJudgment(Standing, frozen=True):

@@ -34,7 +34,7 @@ def test_findings_conclusions_and_summary_are_the_courts_own_sentences():
 def test_every_field_says_where_it_came_from():
     text = judgment(*BODY)
     record = read_record(text, sentences_of(text))
-    filled = {name for name, value in record if value} - {"evidence"}
+    filled = {name for name, value in record if value} - {"evidence"} | {"citations"}
     assert {place.field for place in record.evidence} == filled
     quoted = {place.field: (text.text[place.start : place.end], place.page) for place in record.evidence}
     assert quoted["decided"] == ("04.11.2022", 1)

@@ -6,29 +6,33 @@ from collections.abc import Collection
 from scaleqa_dagster.assets.corpus.judgments import JUDGMENTS
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query, read_rows
-from scaleqa_dagster.law.models import CaseRecord
-from scaleqa_dagster.retrieval.standing import Flag, Standing
+from scaleqa_dagster.law.models import CaseRecord, Edge
+from scaleqa_dagster.law.treatments.weighing import APPROVING
+from scaleqa_dagster.retrieval.standing import Flag, Standing, gravest_first
 from scaleqa_dagster.text.models import Span
 
 FLAGS = f"""
-SELECT target, source, treatment, start, coalesce(title, case_number, file) AS title
+SELECT citation_graph AS edge, coalesce(title, case_number, file) AS title, court, year(decided) AS year
 FROM citation_graph JOIN {JUDGMENTS} ON source = key
-WHERE resolved AND treatment NOT NULL ORDER BY decided, source"""
+WHERE concat(*COLUMNS('^(treatment|history)$')) <> ''"""
 
 
 def read_flags(home: Home) -> dict[str, list[Flag]]:
-    """Read, for each judgment, the negative treatments that others in the corpus gave it."""
+    """Read the flags on each authority, held or not, by its identifier in the citation graph."""
     flags = defaultdict(list)
     if home.table("citation_graph").exists():
         for row in query(home, FLAGS, "citation_graph", JUDGMENTS):
-            start = row["start"] or 0
-            dissenting = Standing(dissents=_dissents(home, row["source"])).in_dissent(start, start + 1)
-            flags[row["target"]].append(
-                Flag(
-                    treatment=row["treatment"], by=row["source"], by_title=row["title"], in_dissent=dissenting
-                )
-            )
-    return flags
+            edge = Edge.model_validate(row["edge"])
+            if (verdict := edge.history or edge.treatment) and verdict not in APPROVING:
+                shown = edge.model_dump(include=set(Flag.model_fields))
+                by = {
+                    "by": edge.source,
+                    "by_title": row["title"],
+                    "by_court": row["court"],
+                    "by_year": row["year"],
+                }
+                flags[edge.target].append(Flag.model_validate(shown | by | {"treatment": verdict}))
+    return {target: gravest_first(each) for target, each in flags.items()}
 
 
 def standings(home: Home, keys: Collection[str]) -> dict[str, Standing]:

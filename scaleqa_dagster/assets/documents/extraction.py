@@ -1,4 +1,4 @@
-"""What is drawn from one judgment's text: its chunks, sentences, triplets, record and voices.
+"""What is drawn from one judgment's text: its chunks, sentences, triplets, record, voices and mentions.
 
 Libraries that are slow to import are imported by the function that needs them, in its worker process.
 """
@@ -7,7 +7,7 @@ from collections import Counter
 
 from scaleqa_dagster.assets.documents.document import PREVIEW_CHARACTERS, Document
 from scaleqa_dagster.engine.document_cache import Output
-from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.law.models import CaseMention, CaseRecord
 from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.text.models import Chunk, Sentence
 from scaleqa_dagster.training.models import Triplet
@@ -81,3 +81,13 @@ def make_voices(document: Document) -> Output:
     counts = Counter(each.voice for each in voices)
     metadata = {f"sentences: {voice}": count for voice, count in counts.items()}
     return Output(document.write("sentence_voices", SentenceVoice, voices), metadata)
+
+
+def make_mentions(document: Document) -> Output:
+    """Find every mention of the cases cited, and what the court does with each."""
+    from scaleqa_dagster.law.treatments.mentions import read_mentions
+
+    (record,) = document.read("case_records", CaseRecord)
+    mentions = read_mentions(document.text(), record, document.read("sentence_voices", SentenceVoice))
+    metadata = Counter(f"mentions: {each.verdict or 'no verdict'}" for each in mentions)
+    return Output(document.write("case_mentions", CaseMention, mentions), metadata)

@@ -14,6 +14,7 @@ from scaleqa_dagster.assets.corpus.judgments import (
 )
 from scaleqa_dagster.assets.corpus.standing import dissents_of, read_flags
 from scaleqa_dagster.assets.models.word_segmentation import corpus_segmentations
+from scaleqa_dagster.assets.serving.authorities import read_learnt_citations
 from scaleqa_dagster.assets.serving.selection import read_selection
 from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.project import Project
@@ -21,7 +22,6 @@ from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.results import read_result, write_result
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query, read_rows, views
-from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.law.models import CaseRecord, Edge
 from scaleqa_dagster.retrieval.index_writer import build_index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment, shown_title
@@ -112,22 +112,14 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
     known, flags = {judgment.key: judgment for judgment in read_judgments(home)}, read_flags(home)
     texts = {row["key"]: row for row in query(home, TEXT_DETAILS, "judgment_text")}
     others = other_keys(judgments_with_duplicates(home).values())
-    judgments, cited_as = {}, defaultdict(set)
-    targets, citers = defaultdict(list), defaultdict(set)
+    judgments, cited_as, citers = {}, read_learnt_citations(home), defaultdict(set)
     for edge in read_rows(home.table("citation_graph"), Edge):
-        if edge.resolved and edge.target in known:
-            targets[edge.source, edge.start].append(edge.target)
-            if edge.kind == "cites":
-                citers[edge.target].add(edge.source)
+        if edge.kind == "cites":
+            citers[edge.target].add(edge.source)
     for row in query(home, "FROM case_records", "case_records"):
         if (key := row["key"]) not in passages:
             continue
         record, judgment = CaseRecord.model_validate(row), known[key]
-        for case in record.cases_cited:
-            for mention in case.mentions:
-                for target in targets.get((key, mention.start), []):
-                    if case.name and same_case_name(case.name, known[target].title or ""):
-                        cited_as[target].update(case.reports)
         read = {
             "title": shown_title(judgment.as_read.title, judgment.case_number, judgment.file),
             "decided": judgment.as_read.decided,
@@ -142,6 +134,7 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
             "passages": passages[key],
             "parties": [party.name for party in record.parties],
             "reports": record.reported_as,
+            "cited_as": cited_as.get(key, []),
             "cited": {
                 reference: min((mention.start for mention in case.mentions), default=0)
                 for case in record.cases_cited
@@ -153,4 +146,4 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
         }
         indexed = IndexedJudgment.model_validate(dict(record) | dict(judgment) | read)
         judgments[key] = indexed.with_corrections(judgment.corrections)
-    return [judgments[key].model_copy(update={"cited_as": sorted(cited_as[key])}) for key in passages]
+    return [judgments[key] for key in passages]

@@ -1,6 +1,5 @@
 """Gathers a judgment's citations into one entry for each case, with the passages that cite it."""
 
-import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
 
@@ -13,14 +12,12 @@ from scaleqa_dagster.law.citations.name_matching import (
     share_a_party,
     similar_case_name,
 )
-from scaleqa_dagster.law.citations.treatment import OTHER_CASE, read_later_treatment, read_treatment
 from scaleqa_dagster.law.located import one_line
-from scaleqa_dagster.law.models import CitedCase, Mention, Opinion, Treatment
-from scaleqa_dagster.text.models import JudgmentText, Sentence
+from scaleqa_dagster.law.models import CitedCase, Mention
+from scaleqa_dagster.text.models import JudgmentText, Sentence, Span
 
 _PASSAGE_REACH = 400
 _MOST_MENTIONS = 10
-_SENTENCES_AFTERWARDS = 3
 _RECENT = 200  # How many earlier cases a short name is compared with.
 
 
@@ -36,11 +33,13 @@ def read_cases_cited(
     text: JudgmentText,
     start: int,
     sentences: list[Sentence],
-    opinions: list[Opinion],
     own: list[str],
     title: str | None,
-) -> list[CitedCase]:
-    """The cases cited from `start` on. `own` has the numbers of this case, here and below."""
+) -> list[tuple[CitedCase, list[Span]]]:
+    """The cases cited from `start` on, each with the spans of its citations.
+
+    `own` has the numbers of this case, here and below.
+    """
     # Each footnote is read alone, or two in a row would pass for parallel citations of one case.
     parts = [(start, text.body.end), *((note.start, note.end) for note in text.footnotes)]
     found = [
@@ -48,14 +47,21 @@ def read_cases_cited(
         for begins, ends in parts
         for citation in find_citations(text.text[begins:ends])
     ]
-    citations = [
-        citation for citation in join_footnotes(text, found) if _is_authority(citation, set(own), title)
+    joined = join_footnotes(text, found)
+    in_full = {name_key(each.name) for each in joined if each.name and each.citation}
+    in_full -= {name_key(title or "")}
+    citations = [each for each in joined if _is_authority(each, set(own), title, in_full)]
+    return [
+        (
+            _cited_case(case, text, sentences),
+            [Span(start=each.start, end=each.end) for each in case.citations],
+        )
+        for case in _group_by_case(citations)
     ]
-    dissents = [opinion for opinion in opinions if opinion.kind == "dissenting"]
-    return [_cited_case(case, text, sentences, citations, dissents) for case in _group_by_case(citations)]
 
 
-def _is_authority(citation: Citation, own: set[str], title: str | None) -> bool:
+def _is_authority(citation: Citation, own: set[str], title: str | None, in_full: set[str]) -> bool:
+    """Whether a citation is of another case. `in_full` has the name keys of those cited with a reference."""
     if citation.reports:
         return True
     if own & set(citation.case_numbers):
@@ -63,7 +69,8 @@ def _is_authority(citation: Citation, own: set[str], title: str | None) -> bool:
     if citation.name is None:
         return citation.decided is not None or citation.relied_on
     # A report repeats its own name in the margin of every page.
-    return bool(citation.citation) or not (title and similar_case_name(citation.name, title))
+    is_known = bool(citation.citation) or name_key(citation.name) in in_full
+    return is_known or not (title and similar_case_name(citation.name, title))
 
 
 def _group_by_case(citations: list[Citation]) -> list[_CitationGroup]:
@@ -108,20 +115,13 @@ def _by_name(citation: Citation, cases: list[_CitationGroup]) -> _CitationGroup 
     return next(reversed(exact or earlier or alike), None)
 
 
-def _cited_case(
-    case: _CitationGroup,
-    text: JudgmentText,
-    sentences: list[Sentence],
-    citations: list[Citation],
-    dissents: list[Opinion],
-) -> CitedCase:
+def _cited_case(case: _CitationGroup, text: JudgmentText, sentences: list[Sentence]) -> CitedCase:
     reports = list(dict.fromkeys(report for citation in case.citations for report in citation.reports))
     numbers = list(dict.fromkeys(number for citation in case.citations for number in citation.case_numbers))
     mentions: dict[int, Mention] = {}
-    for citation in case.citations:
-        mention = _mention(citation, text, sentences, citations, dissents)
-        if mention.treatment or (len(mentions) < _MOST_MENTIONS and mention.start not in mentions):
-            mentions[mention.start] = mention
+    for citation in case.citations[:_MOST_MENTIONS]:
+        mention = _mention(citation, text, sentences)
+        mentions.setdefault(mention.start, mention)
     return CitedCase(
         name=case.name,
         citation=next(iter(reports + numbers), None),
@@ -133,44 +133,10 @@ def _cited_case(
     )
 
 
-def _mention(
-    citation: Citation,
-    text: JudgmentText,
-    sentences: list[Sentence],
-    citations: list[Citation],
-    dissents: list[Opinion],
-) -> Mention:
+def _mention(citation: Citation, text: JudgmentText, sentences: list[Sentence]) -> Mention:
     start, end = _sentence_around(citation, sentences)
-    first, last = (bisect_left(citations, offset, key=lambda other: other.start) for offset in (start, end))
-    others = citations[first:last]
-    before = _mask_citations(text.text, start, citation.start, others)
-    after = re.sub(r"^\s?\((?i:supra)\)", "", _mask_citations(text.text, citation.end, end, others))
-    # A dissenting judge cannot overrule or distinguish for the court.
-    in_dissent = any(dissent.start <= citation.start < dissent.end for dissent in dissents)
-    treatment = None if in_dissent else read_treatment(before, after)
-    if not (treatment or in_dissent) and len(others) == 1:
-        following = citations[last].start if last < len(citations) else len(text.text)
-        treatment, end = _treatment_afterwards(text, sentences, end, following) or (None, end)
-    return Mention(
-        text=one_line(text.text[start:end]),
-        start=start,
-        end=end,
-        page=text.page_at(citation.start),
-        treatment=treatment,
-    )
-
-
-def _treatment_afterwards(
-    text: JudgmentText, sentences: list[Sentence], start: int, next_citation: int
-) -> tuple[Treatment, int] | None:
-    """A verdict on "that case" soon after it is cited, with the end of the sentence that gives it."""
-    first = bisect_left(sentences, start, key=lambda sentence: sentence.start)
-    for sentence in sentences[first : first + _SENTENCES_AFTERWARDS]:
-        if sentence.end > min(next_citation, text.body.end):
-            break
-        if treatment := read_later_treatment(sentence.text):
-            return treatment, sentence.end
-    return None
+    page = text.page_at(citation.start)
+    return Mention(text=one_line(text.text[start:end]), start=start, end=end, page=page)
 
 
 def _sentence_around(citation: Citation, sentences: list[Sentence]) -> tuple[int, int]:
@@ -182,12 +148,3 @@ def _sentence_around(citation: Citation, sentences: list[Sentence]) -> tuple[int
     if last < len(sentences):
         end = min(sentences[last].end, end + _PASSAGE_REACH)
     return start, end
-
-
-def _mask_citations(text: str, start: int, end: int, citations: list[Citation]) -> str:
-    pieces = []
-    for citation in citations:
-        if start <= citation.start and citation.end <= end:
-            pieces += [text[start : citation.start], OTHER_CASE]
-            start = citation.end
-    return "".join(pieces) + text[start:end]

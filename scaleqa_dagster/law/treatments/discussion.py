@@ -1,0 +1,148 @@
+"""Follows which cases a court is discussing, so that "that case" and "these decisions" can be resolved."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from scaleqa_dagster.law.patterns import any_case, either, glued
+from scaleqa_dagster.law.treatments.references import NAMED, Form, Reference
+from scaleqa_dagster.law.voices.models import SentenceVoice
+
+_ONE = glued("case, de-?ci-?sion, judge?-?ment, ruling, authority, dictum, precedent")
+_SEVERAL = glued("cases, de-?ci-?sions, judge?-?ments, rulings, authorities, dicta, precedents")
+_VIEW = glued(
+    "views?, opinions?, reasoning, principles?, observations?, interpretation, construction, remarks",
+    "statement of (?:the )? law, proposition, passage, guidelines",
+)
+_ABOVE = glued(
+    r"(?:above|afore)\W? (?:mentioned|said|cited|quoted|stated|referred|discussed|noted)?",
+    r"said, cited, mentioned, foregoing, last\W? (?:mentioned|named|cited), latter, later, former, earlier",
+)
+_CITED = glued(
+    "cited, relied (?:up)?on, (?:just|above|already) (?:cited|referred to|quoted|mentioned)",
+    "(?:referred to|quoted|mentioned|discussed) above",
+)
+_COUNT = glued("two, three, four, several, judicial, decided, legal, Indian, English")
+_BACK_REFERENCE = re.compile(
+    r"(?=[TtBb])(?i:"
+    + either(
+        r"(?P<present>this\s?(?:case|judge?ment)|the\s?"
+        r"(?:decision|judge?ment|ruling|authority|dictum)(?=\s?(?:is|has|was|does|must|can)))(?!s)",
+        rf"(?P<several>(?:these|those|both(?:\s?the(?:se)?)?|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_SEVERAL}"
+        rf"|the\s?(?:{_COUNT}\s?)?{_SEVERAL}\s?{_CITED})",
+        rf"(?P<one>(?:that|this|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_ONE}|the\s?{_ONE}\s?{_CITED})(?!s\b)",
+        rf"(?P<view>(?:that|this|these|those|the\s?{_ABOVE})\s?(?:legal\s)?{_VIEW})",
+    )
+    + ")"
+)
+# "The said judgment of the High Court" and "that case of theft" say what they mean.
+_SPECIFIED = re.compile(r"\s?(?:of\b|dated|marked|[Nn]o\b|bearing|record|\(?[A-Z]\s?\d|law\b|stated)")
+_ANOTHER_CASE = any_case(
+    rf"\b(?:an?|another|some|other|several)\s(?:[\w-]{{1,12}}\s){{0,2}}(?:{_ONE}|{_SEVERAL})\s?"
+    + glued("reported, decided, cited, of this court, in which it, from, where it"),
+    r"\b(?:D\W{0,2}C|C\W{0,2}R|P\W{0,2}C)\W{1,3}(?-i:[A-Z][a-z]+),?\s?(?:No\W{1,2})?\d",
+    r"(?-i:[a-z]\s[vu]s?[.,]\s?[A-Z]|’s\s?[Cc]ase\b(?<!iff’s\scase)(?<!nt’s\scase)(?<!ion’s\scase))",
+    r"case\sno\b",
+)
+_DECISION_BELOW = any_case(
+    rf"(?:{_ONE}|order)\s?(?:of|by)\s?the\s?(?:learned\s?)?"
+    + glued("district, high court, magistrate, trial, commissioner, labour, tribunal, civil appell"),
+    glued(
+        "impugned, appealed (?:from|against), under appeal, (?:entered|delivered|gave|pronounced) "
+        "(?:the |his )?judg"
+    ),
+)
+_LISTED = re.compile(
+    r"(?:[\W\d]|\b[a-z]\b|and|also|or|in|of|the|cases?|supra|at|pp?|pages?|see)*+", re.IGNORECASE
+)
+_LONGEST_LINK = 45
+# How many of the court's own sentences may stand between a case and each kind of reference back to it.
+_REACH: dict[Form, int] = {"that case": 6, "this case": 2, "that view": 1}
+
+
+@dataclass
+class Discussion:
+    """The cases that were named last, and how long ago."""
+
+    groups: list[tuple[int, ...]] = field(default_factory=list)  # Of this run of citations, oldest first.
+    since: int = 0  # Sentences, other than quotations, since a case was referred to.
+    start: int = 0  # Of the sentence that last named a case.
+    was_urged: bool = False  # A party cited them, or a lower court did.
+
+    @property
+    def is_open(self) -> bool:
+        """True while a sentence could still refer back to them."""
+        return bool(self.groups) and self.since <= _REACH["that case"]
+
+    def references_in(self, words: str, offset: int, named: list[Reference]) -> list[Reference]:
+        """Give a sentence's references in order: named ones, lists joined, and those that refer back."""
+        named = list(_join_lists(words, offset, named))
+        found = list(named)
+        for match in _BACK_REFERENCE.finditer(words):
+            start, end = offset + match.start(), offset + match.end()
+            if _SPECIFIED.match(words, match.end()) or any(r.start < end and start < r.end for r in named):
+                continue
+            earlier = [each.cases for each in named if each.end <= start and each.form != "bare name"]
+            form = _FORMS[match.lastgroup or ""]
+            if (earlier or self.since <= _REACH[form]) and (cases := self._meant(match, earlier)):
+                found.append(Reference(start, end, cases, form))
+        return sorted(found)
+
+    def _meant(self, match: re.Match[str], earlier: list[tuple[int, ...]]) -> tuple[int, ...]:
+        groups = [*(self.groups if self.is_open else []), *earlier]
+        if not groups or (match["view"] and self.was_urged and not earlier):
+            return ()
+        if match["several"]:
+            # "These decisions" are a list, or else those that were gone through one by one.
+            cases = groups[-1] if len(groups[-1]) > 1 else tuple({case: 0 for g in groups[-3:] for case in g})
+            return cases if len(cases) > 1 or "dicta" in match[0] else ()
+        last = tuple({case: 0 for group in groups[-2:] for case in group})[-2:]
+        if re.search("(?i)former|earlier", match[0]):
+            return last[:1] if len(last) == 2 else ()
+        if re.search("(?i)lat?ter|last", match[0]):
+            return groups[-1][-1:]
+        return groups[-1] if len(groups[-1]) == 1 or match["view"] else ()
+
+    def note(self, words: str, voice: SentenceVoice, references: list[Reference]) -> None:
+        """Take in a sentence."""
+        named = [each for each in references if each.form in NAMED]
+        if voice.voice == "quoted" and (voice.lead_in or not named or self.since == 0):
+            return  # A case that a quotation cites is not the one under discussion.
+        if named:
+            carried = self.groups if self.is_open else []
+            self.groups = [*carried, *(each.cases for each in named)][-4:]
+            self.since, self.start = 0, voice.start
+            self.was_urged = voice.voice in ("party", "lower court")
+        elif _ANOTHER_CASE.search(words) or _DECISION_BELOW.search(words):
+            self.groups = []
+        elif any(each.form == "that case" for each in references):
+            self.since = 0
+            self.was_urged = self.was_urged and voice.voice != "court"
+        else:
+            self.since += 1
+
+
+_FORMS: dict[str, Form] = {
+    "present": "this case",
+    "several": "that case",
+    "one": "that case",
+    "view": "that view",
+}
+
+
+def _join_lists(words: str, offset: int, named: list[Reference]) -> Iterator[Reference]:
+    """Make one reference of "A v. B, C v. D and E v. F"."""
+    last = None
+    for each in named:
+        link = words[last.end - offset : each.start - offset] if last else ""
+        is_listed = (
+            len(link) <= _LONGEST_LINK and _LISTED.fullmatch(link) and not re.fullmatch(r"\W*in\W*", link)
+        )
+        if last and is_listed:
+            last = last._replace(end=each.end, cases=tuple(dict.fromkeys(last.cases + each.cases)))
+            continue
+        if last:
+            yield last
+        last = each
+    if last:
+        yield last
