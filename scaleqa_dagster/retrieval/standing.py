@@ -85,11 +85,22 @@ def flag_cautions(flags: Iterable[Flag]) -> list[str]:
     return cautions
 
 
+class FallenAuthority(Span, frozen=True):
+    """A passage that cites or quotes a case which no longer stands."""
+
+    name: str
+    flag: Flag
+
+    def __str__(self) -> str:
+        return f"Cites {self.name}, which is flagged as {self.flag.summary}."
+
+
 class Standing(BaseModel, frozen=True):
     """A judgment's dissents, and the flags that later judgments put on it."""
 
     dissents: list[Span] = []
     flags: list[Flag] = []
+    fallen_authorities: list[FallenAuthority] = []
     text_warnings: list[str] = []  # Such as "stops before its judgment".
 
     @property
@@ -105,8 +116,11 @@ class Standing(BaseModel, frozen=True):
 
     def without_flags_by(self, removed: Collection[str]) -> Self:
         """Leave out the flags whose passages lie in these judgments."""
-        kept = [flag for flag in self.flags if flag.by not in removed]
-        return self if len(kept) == len(self.flags) else self.model_copy(update={"flags": kept})
+        if not (self.flags or self.fallen_authorities):
+            return self
+        flags = [flag for flag in self.flags if flag.by not in removed]
+        fallen = [each for each in self.fallen_authorities if each.flag.by not in removed]
+        return self.model_copy(update={"flags": flags, "fallen_authorities": fallen})
 
     def in_dissent(self, start: int, end: int) -> bool:
         """Say whether the span overlaps a dissent."""
@@ -114,6 +128,8 @@ class Standing(BaseModel, frozen=True):
 
     def cautions(self, start: int | None = None, end: int | None = None) -> list[str]:
         """Give the cautions for a span, or with no span those that hold for the whole judgment."""
-        dissenting = start is not None and end is not None and self.in_dissent(start, end)
-        incomplete = [f"This copy {warning}." for warning in self.text_warnings]
-        return [DISSENT] * dissenting + flag_cautions(self.flags) + incomplete
+        of_the_whole = flag_cautions(self.flags) + [f"This copy {warning}." for warning in self.text_warnings]
+        if start is None or end is None:
+            return of_the_whole
+        cited = (str(each) for each in self.fallen_authorities if each.start < end and start < each.end)
+        return [DISSENT] * self.in_dissent(start, end) + of_the_whole + list(dict.fromkeys(cited))

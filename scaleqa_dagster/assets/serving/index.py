@@ -12,7 +12,7 @@ from scaleqa_dagster.assets.corpus.judgments import (
     other_keys,
     read_judgments,
 )
-from scaleqa_dagster.assets.corpus.standing import dissents_of, read_flags
+from scaleqa_dagster.assets.corpus.standing import dissents_of, read_fallen_authorities, read_flags
 from scaleqa_dagster.assets.models.word_segmentation import corpus_segmentations
 from scaleqa_dagster.assets.serving.authorities import read_learnt_citations
 from scaleqa_dagster.assets.serving.selection import read_selection
@@ -113,7 +113,9 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
     texts = {row["key"]: row for row in query(home, TEXT_DETAILS, "judgment_text")}
     others = other_keys(judgments_with_duplicates(home).values())
     judgments, cited_as, citers = {}, read_learnt_citations(home), defaultdict(set)
-    for edge in read_rows(home.table("citation_graph"), Edge):
+    edges = read_rows(home.table("citation_graph"), Edge)
+    fallen = read_fallen_authorities(home, edges, flags)
+    for edge in edges:
         if edge.kind == "cites":
             citers[edge.target].add(edge.source)
     for row in query(home, "FROM case_records", "case_records"):
@@ -142,6 +144,7 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
             },
             "issues": [dict(place) for place in record.evidence if place.field == "questions_of_law"],
             "dissents": dissents_of(record),
+            "fallen_authorities": fallen.get(key, []),
             "flags": flags.get(key, []),
         }
         indexed = IndexedJudgment.model_validate(dict(record) | dict(judgment) | read)
