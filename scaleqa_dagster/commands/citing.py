@@ -77,8 +77,10 @@ def _cited_lines(edge: Entry) -> list[str]:
     authority = edge["authority"]
     name = authority.reference if authority else ", ".join(filter(None, [edge["name"], edge["citation"]]))
     where = [edge["target_file"] or "not in the collection", edge["page"] and f"cited on page {edge['page']}"]
+    verdict = edge.get("history") or edge["treatment"]
+    told = f" [reports that it was {verdict}]" if edge.get("is_reported") else _tag(verdict)
     return [
-        ("Appeal from " if edge["kind"] == "appeal from" else "") + name + _tag(edge["treatment"]),
+        ("Appeal from " if edge["kind"] == "appeal from" else "") + name + told,
         "   " + " · ".join(filter(None, where)),
         *(f"   ! {caution}" for caution in (authority.cautions if authority else [])),
         *(f"   ! This passage: {caution}" for caution in edge["cautions"]),
@@ -138,7 +140,8 @@ def _statement_lines(statement: "Statement") -> list[str]:
 
 def _citing_lines(citing: "Citing", indent: str = "") -> list[str]:
     appeal = ", an appeal from it" * (citing.kind == "appeal from")
-    lines = [f"{indent}{citing.title}{appeal}{_tag(citing.treatment)}", *place_lines(dict(citing))]
+    told = f" [reports that it was {citing.reports_that}]" * bool(citing.reports_that)
+    lines = [f"{indent}{citing.title}{appeal}{_tag(citing.treatment)}{told}", *place_lines(dict(citing))]
     for passage in citing.passages:
         label = ". ".join(
             filter(None, [f"Page {passage.page}" if passage.page else None, passage.whose_words])

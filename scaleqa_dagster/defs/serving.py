@@ -20,7 +20,14 @@ from scaleqa_dagster.engine.code_versions import code_version
 @dg.asset(
     group_name="serving",
     tags={JOB: "serving"},
-    deps=["distinct_judgments", "judgment_text", "case_records", "sentence_voices", "citation_graph"],
+    deps=[
+        "distinct_judgments",
+        "judgment_text",
+        "case_records",
+        "sentence_voices",
+        "case_mentions",
+        "citation_graph",
+    ],
     code_version=code_version(build_authorities),
     metadata=declare(requires=["distinct_judgments", "citation_graph"]),
 )

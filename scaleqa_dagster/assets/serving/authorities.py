@@ -13,7 +13,7 @@ from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query, read_rows, write_rows
 from scaleqa_dagster.law.citations.propositions import read_proposition, sentence_at
 from scaleqa_dagster.law.citations.variants import Spellings
-from scaleqa_dagster.law.models import CaseRecord, Edge
+from scaleqa_dagster.law.models import CaseMention, CaseRecord, Edge
 from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.retrieval.authorities.catalogue import name_key_of, reference_members
 from scaleqa_dagster.retrieval.authorities.models import Authority, Citer, CitingPassage, Held
@@ -96,28 +96,66 @@ def _citers(home: Home, source: str, edges: Sequence[Edge]) -> Iterator[Citer]:
         return
     (record,), (text,) = records, texts
     voices = read_rows(home.table("sentence_voices", source), SentenceVoice)
-    standing = Standing(dissents=dissents_of(record))
+    mentions = read_rows(home.table("case_mentions", source), CaseMention) or _as_first_read(record, voices)
+    by_case, cases_at = defaultdict(list), defaultdict(set)
+    for mention in mentions:
+        by_case[mention.case].append(mention)
+        cases_at[sentence_at(voices, mention.start)].add(mention.case)
     for edge in edges:
         cases = [record.cases_cited[at] for at in edge.cases if at < len(record.cases_cited)]
-        passages = {}
-        for mention in (mention for case in cases for mention in case.mentions):
-            in_dissent = standing.in_dissent(mention.start, mention.end)
-            sentence = sentence_at(voices, mention.start)
-            proposition = None if in_dissent else read_proposition(text.text, voices, mention.start)
-            passages[mention.start] = CitingPassage(
-                **mention.model_dump(include={"start", "end", "page", "text"}),
-                voice="court" if sentence is None else voices[sentence].voice,
-                in_dissent=in_dissent,
-                proposition=proposition,
-                proposition_page=text.page_at(proposition.start) if proposition else None,
-            )
+        passages: dict[int, CitingPassage] = {}
+        for mention in sorted((each for at in edge.cases for each in by_case[at]), key=lambda each: each.end):
+            others = cases_at[sentence_at(voices, mention.start)].difference(edge.cases)
+            passages[mention.start] = _passage(text, voices, mention, len(others))
         names = [case.name for case in cases]
         citations = [reference for case in cases for reference in case.reports + case.case_numbers]
-        if edge.kind == "cites" and not cases:  # The graph is older than `Edge.cases`.
-            names, citations = [edge.name], list(filter(None, [edge.citation]))
+        if not cases:  # An appeal, or an edge of a graph that is older than `Edge.cases`.
+            passages = _passage_of(edge)
+            is_its_only_trace = edge.kind == "cites" or not (edge.resolved or edge.name)
+            names, citations = ([edge.name], [edge.citation or ""]) if is_its_only_trace else ([], [])
         yield Citer(
             edge=edge,
+            author=record.author,
             names=list(dict.fromkeys(filter(None, names))),
-            citations=list(dict.fromkeys(citations)),
+            citations=list(dict.fromkeys(filter(None, citations))),
             passages=[passages[start] for start in sorted(passages)],
         )
+
+
+def _as_first_read(record: CaseRecord, voices: Sequence[SentenceVoice]) -> list[CaseMention]:
+    """Give the record's own mentions, for a home that an earlier release made."""
+    standing = Standing(dissents=dissents_of(record))
+    return [
+        CaseMention(
+            **mention.model_dump(exclude={"treatment"}),
+            case=position,
+            voice="court" if (at := sentence_at(voices, mention.start)) is None else voices[at].voice,
+            in_dissent=standing.in_dissent(mention.start, mention.end),
+            verdict=None,
+            is_reported=False,
+            reported_of=None,
+        )
+        for position, case in enumerate(record.cases_cited)
+        for mention in case.mentions
+    ]
+
+
+def _passage(
+    text: StoredText, voices: Sequence[SentenceVoice], mention: CaseMention, other_cases: int
+) -> CitingPassage:
+    proposition = (
+        None if mention.in_dissent else read_proposition(text.text, voices, mention.start, other_cases)
+    )
+    page = text.page_at(proposition.start) if proposition else None
+    return CitingPassage.model_validate(
+        dict(mention) | {"proposition": proposition, "proposition_page": page}
+    )
+
+
+def _passage_of(edge: Edge) -> dict[int, CitingPassage]:
+    if edge.start is None or edge.end is None or not edge.passage:
+        return {}
+    passage = CitingPassage(
+        start=edge.start, end=edge.end, page=edge.page, text=edge.passage, voice="court", in_dissent=False
+    )
+    return {edge.start: passage}

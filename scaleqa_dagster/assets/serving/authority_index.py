@@ -19,10 +19,12 @@ from scaleqa_dagster.home.results import read_result, write_result
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.law.citations.law_reports import is_sri_lankan
+from scaleqa_dagster.law.citations.name_matching import phonetic_key
 from scaleqa_dagster.retrieval.authorities.contexts import Context
 from scaleqa_dagster.retrieval.authorities.models import Authority, Citer, CitingPassage
 from scaleqa_dagster.retrieval.authorities.ranking import AuthorityRanker, ContextRow
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.segmentation import Segmentations, segmented_words
 from scaleqa_dagster.text.models import JudgmentText
 
@@ -32,10 +34,10 @@ MOST_CONTEXTS = 4  # Of one authority in one judgment.
 
 # Each of these is taken off a context's score, which is a sum of z-scores.
 # Reported Sri Lankan decisions bind and can be looked up. Others must fit the point better to come as high.
-UNREPORTED_OR_FOREIGN_PENALTY = 2.0
-UNCITABLE_PENALTY = 3.5  # It has no citation at all, or no name.
+UNREPORTED_OR_FOREIGN_PENALTY = 2.5
+UNCITABLE_PENALTY = 4.0  # It has no citation at all, or no name.
 FALLEN_PENALTY = 3.0  # It was overruled or set aside.
-NOT_RELIED_ON_PENALTY = 1.0  # Only a party or a dissent cites it here, or the court does not follow it.
+NOT_RELIED_ON_PENALTY = 0.5  # Only a party or a dissent cites it here, or the court does not follow it.
 
 
 class AuthorityIndexBuild(BaseModel, frozen=True):
@@ -81,13 +83,17 @@ def read_contexts(home: Home, segmentations: Segmentations) -> tuple[list[Contex
     passages_in: dict[str, list[tuple[int, CitingPassage]]] = defaultdict(list)
     for authority in read_rows(home.table(AUTHORITIES), Authority):
         penalty = _penalty(authority)
-        for citer in authority.citers_of_kind("cites"):
+        for citer in sorted(authority.citers_of_kind("cites"), key=_judge):
             for passage in _telling_passages(citer):
                 passages_in[citer.edge.source].append((len(rows), passage))
                 bias = -penalty - NOT_RELIED_ON_PENALTY * (not citer.relies_in(passage))
                 rows.append(
                     ContextRow(
-                        authority=authority.id, source=citer.edge.source, start=passage.start, bias=bias
+                        authority=authority.id,
+                        judge=_judge(citer),
+                        source=citer.edge.source,
+                        start=passage.start,
+                        bias=bias,
                     )
                 )
     contexts = [Context("", "", "")] * len(rows)
@@ -98,6 +104,12 @@ def read_contexts(home: Home, segmentations: Segmentations) -> tuple[list[Contex
                     *(segmented_words(part, segmentations) for part in _around(text, passage))
                 )
     return rows, contexts
+
+
+def _judge(citer: Citer) -> str:
+    """Give a key for the citing judgment's author: the longest word of the name, which is seldom misspelt."""
+    names = words(citer.author or "")
+    return phonetic_key(max(names, key=len)) if names else citer.edge.source
 
 
 def _penalty(authority: Authority) -> float:

@@ -50,11 +50,14 @@ class Proposition(Span, frozen=True):
     holding: float  # The log-odds, by their wording, that they state law.
 
 
-def read_proposition(text: str, voices: Sequence[SentenceVoice], offset: int) -> Proposition | None:
+def read_proposition(
+    text: str, voices: Sequence[SentenceVoice], offset: int, other_cases: int = 0
+) -> Proposition | None:
     """Find the statement of law that goes with the mention of a case at an offset.
 
     It is in that sentence, quoted after it, or just before it. There is none if a party or the court below
     cites the case, if the court only names it, or if the statement might be another case's.
+    `other_cases` counts those that the sentence also refers to, in any way.
     """
     at = sentence_at(voices, offset)
     if at is None or voices[at].voice != "court" or voices[at].asks:
@@ -62,6 +65,8 @@ def read_proposition(text: str, voices: Sequence[SentenceVoice], offset: int) ->
     citing = voices[at]
     sentence = text[citing.start : citing.end]
     cited = find_citations(sentence)
+    if other_cases >= max(len(cited), 1):  # One of them goes by a short name, so this is no list.
+        return None
     gaps = (sentence[one.end : other.start] for one, other in pairwise(cited))
     if any(len(_WORD.findall(gap)) > _MOST_WORDS_IN_A_LIST for gap in gaps) or _NOT_RELIED_ON.search(
         sentence

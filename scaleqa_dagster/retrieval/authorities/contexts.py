@@ -33,6 +33,11 @@ class Context(NamedTuple):
     citing: str
     after: str
 
+    @property
+    def lead_up(self) -> str:
+        """The words just before the citation, which are the likest thing to a query."""
+        return _last_words(self.before, FAR_WORDS)
+
 
 class ContextTerms:
     """BM25 over terms and bigrams, each counting for less the further it stands from the citation."""
@@ -110,8 +115,7 @@ class ContextVectors:
         mean, whitening = np.zeros(vectors.shape[1]), np.eye(vectors.shape[1])
         shared = np.flatnonzero((labels >= 0) & (np.bincount(labels + 1)[labels + 1] > 1))
         if len(shared) >= FEWEST_TO_WHITEN:
-            # What leads up to a citation is the likest thing to a query.
-            lead_ups = _query_vectors(encoder, [contexts[at].before for at in shared.tolist()])
+            lead_ups = _query_vectors(encoder, [contexts[at].lead_up for at in shared.tolist()])
             mean = vectors.mean(axis=0)
             whitening = _whitening(np.vstack([lead_ups, vectors[shared]]), np.tile(labels[shared], 2))
         mean, whitening = mean.astype(np.float32), whitening.astype(np.float32)
@@ -121,7 +125,7 @@ class ContextVectors:
 
     def scores(self, query: str) -> np.ndarray:
         """Give each context's cosine with the query."""
-        vector = (_query_vectors(self._encoder, [query], None) - self._mean) @ self._whitening
+        vector = (_query_vectors(self._encoder, [query]) - self._mean) @ self._whitening
         return self._vectors @ l2_normalize(vector)[0]
 
 
@@ -138,8 +142,8 @@ def _decay(length: int, half_life: float) -> np.ndarray:
     return 0.5 ** (np.arange(length, dtype=np.float32) / half_life)
 
 
-def _last_words(text: str, count: int | None) -> str:
-    return " ".join(text.split()[-count:]) if count else text
+def _last_words(text: str, count: int) -> str:
+    return " ".join(text.split()[-count:])
 
 
 def _window(context: Context, size: int) -> str:
@@ -147,11 +151,10 @@ def _window(context: Context, size: int) -> str:
     return " ".join([_last_words(context.before, size), context.citing, *after])
 
 
-def _query_vectors(encoder: StaticEncoder, texts: list[str], size: int | None = FAR_WORDS) -> np.ndarray:
-    wide, narrow = (
-        encoder.encode([_last_words(text, count) for text in texts]) for count in (size, NEAR_WORDS)
+def _query_vectors(encoder: StaticEncoder, texts: list[str]) -> np.ndarray:
+    return l2_normalize(
+        encoder.encode(texts) + encoder.encode([_last_words(text, NEAR_WORDS) for text in texts])
     )
-    return l2_normalize(wide + narrow)
 
 
 def _whitening(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:

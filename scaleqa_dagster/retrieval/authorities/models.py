@@ -10,6 +10,7 @@ from scaleqa_dagster.law.citations.propositions import Proposition
 from scaleqa_dagster.law.citations.variants import accepted_citations
 from scaleqa_dagster.law.field_corrections import FieldCorrection, RecordFields
 from scaleqa_dagster.law.models import Edge
+from scaleqa_dagster.law.treatments.weighing import APPROVING
 from scaleqa_dagster.law.voices.models import Voice
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment, shown_title
 from scaleqa_dagster.retrieval.standing import Flag, Standing
@@ -33,19 +34,27 @@ class Citer(BaseModel, frozen=True):
     """One judgment that cites an authority, or that is an appeal from it."""
 
     edge: Edge
+    author: str | None = None
     names: list[str]  # These two are as this judgment gives them.
     citations: list[str]
     passages: list[CitingPassage]
 
     @property
     def treatment(self) -> str | None:
-        """What this court itself did with the authority."""
-        return self.edge.treatment
+        """What this court itself did with the authority, or as the court of appeal did to it."""
+        return None if self.edge.is_reported else self.edge.history or self.edge.treatment
+
+    @property
+    def reports_that(self) -> str | None:
+        """What it says that another court did with the authority, as in "overruled in A v. B"."""
+        edge = self.edge
+        verdict = edge.history or edge.treatment if edge.is_reported else None
+        return f"{verdict} in {edge.reported_of}" if verdict and edge.reported_of else verdict
 
     def relies_in(self, passage: CitingPassage) -> bool:
         """Say whether the court speaks in one of its passages, and has nothing against the authority."""
         is_the_courts = passage.voice in ("court", "quoted") and not passage.in_dissent
-        return is_the_courts and self.treatment in (None, "followed", "affirmed")
+        return is_the_courts and (self.edge.history or self.edge.treatment) in (None, *APPROVING)
 
 
 class Held(BaseModel, frozen=True):
@@ -138,8 +147,8 @@ class Authority(BaseModel, frozen=True):
 
     @property
     def stands(self) -> bool:
-        """False if it was overruled or set aside."""
-        return not any(flag.treatment == "overruled" for flag in self.flags)
+        """False if it was set aside, overruled, or rejected by a higher court."""
+        return Standing(flags=self.flags).stands
 
     def citers_of_kind(self, kind: Literal["cites", "appeal from"]) -> list[Citer]:
         """List the judgments that cite it, or those that are appeals from it."""

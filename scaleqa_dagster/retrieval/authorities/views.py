@@ -13,7 +13,7 @@ from scaleqa_dagster.retrieval.authorities.catalogue import Catalogue
 from scaleqa_dagster.retrieval.authorities.models import Authority, Citer, CitingPassage
 from scaleqa_dagster.retrieval.authorities.ranking import Ranked
 from scaleqa_dagster.retrieval.judgments import Heading
-from scaleqa_dagster.retrieval.standing import DISSENT, Flag
+from scaleqa_dagster.retrieval.standing import DISSENT, Flag, Standing
 from scaleqa_dagster.text.models import Span
 
 MOST_OTHERS_SHOWN = 10
@@ -62,6 +62,7 @@ class Citing(Heading, frozen=True):
 
     kind: Literal["cites", "appeal from"]
     treatment: str | None  # What this court did with it.
+    reports_that: str | None  # What it says that another court did.
     cited_as: list[str]  # The citations that this judgment gives it.
     passages: list[Passage]
 
@@ -74,11 +75,12 @@ class Summary(BaseModel, frozen=True):
     citations: list[str]
     cited_by: int
     cautions: list[str]
+    later_history: str | None  # Such as "overruled by ...", which follows the citation when it is copied.
     judgment: Heading | None  # None: the collection does not hold it.
 
     @property
     def reference(self) -> str:
-        """Its name with its citations, ready to paste."""
+        """Its name with its citations."""
         return ", ".join(dict.fromkeys([self.title, *self.citations]))
 
     @property
@@ -123,6 +125,7 @@ def summarise(authority: Authority) -> Summary:
         citations=authority.citations,
         cited_by=authority.cited_by,
         cautions=authority.cautions,
+        later_history=Standing(flags=authority.flags).later_history,
         judgment=judgment.heading() if judgment else None,
     )
 
@@ -193,6 +196,7 @@ def _citing(heading: Heading, citer: Citer, passages: Sequence[CitingPassage]) -
         **dict(heading.model_copy(update={"cautions": [DISSENT] * in_dissent + heading.cautions})),
         kind=citer.edge.kind,
         treatment=citer.treatment,
+        reports_that=citer.reports_that,
         cited_as=citer.citations,
         passages=[Passage.model_validate(dict(each)) for each in passages],
     )
