@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from scaleqa_dagster_tests.fictional import HOLDING, QUESTION
+from scaleqa_dagster_tests.fictional import HOLDING, PDF, QUESTION
 from scaleqa_dagster_tests.running import chromium, new_page, serving
 
 pytestmark = pytest.mark.slow
@@ -55,6 +55,37 @@ def test_search_filter_open_ask_and_retain_by_mouse_and_by_keyboard(own, width):
             )
             work_through(page, hands(page), width)
             assert not faults
+
+
+@pytest.mark.parametrize("width", [1400, 375])
+def test_back_hits_and_copying(published, width):
+    with serving(published, "serve") as address, chromium() as browser:
+        page = new_page(browser, address, width)
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page.goto("/search?q=pension*&court=Supreme+Court")
+        box, court = page.get_by_label("Query or question"), page.locator("#court")
+        box.fill("ouster")
+        court.select_option("Court of Appeal")
+        with page.expect_navigation():
+            box.press("Enter")
+        page.go_back()
+        expect(box).to_have_value("pension*")
+        expect(court).to_have_value("Supreme Court")
+
+        page.goto(f"/judgments/{PDF}")
+        page.get_by_label("Find in this judgment").fill('"SC Appeal" OR "cannot be withdrawn"')
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        expect(page.locator(".find output")).to_have_text("1 of 2, page 1")
+        page.get_by_label("Next hit").click()
+        expect(page.locator("mark.current")).to_be_in_viewport()
+        expect(page.locator(".find output")).to_have_text("2 of 2, page 3")
+        copy = page.locator(".find [data-copy]")
+        copy.click()
+        expect(copy).to_have_text("Copied")
+        assert "at page 3" in page.evaluate("navigator.clipboard.readText()")
+        expect(copy).to_have_text("Copy citation")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def work_through(page, user, width):

@@ -1,0 +1,94 @@
+import csv
+import io
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from scaleqa_dagster.api import Library, results_csv
+from scaleqa_dagster.web.search_page import year_bars
+from scaleqa_dagster_tests.fictional import PDF
+from scaleqa_dagster_tests.web.test_site import visit
+
+EXACT = 'appeal* NOT "bad faith"'
+
+
+@pytest.fixture(scope="module")
+def site(published):
+    return visit(published)
+
+
+def page_of(site, address, **parameters):
+    return LexborHTMLParser(site.get(address, params=parameters or None).text)
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def test_the_command_and_the_api_give_the_same_exact_search_sheet_and_hits(published, site):
+    asked = {"q": EXACT, "sort": "newest", "skip": 2, "counts": True}
+    (expected,) = published.lines("search", EXACT, "--sort", "newest", "--skip", 2, "--counts", "--json")
+    assert site.get("/api/search", params=asked).json() | {"id": None} == expected
+    rows = rows_of(published("search", EXACT, "--sort", "newest", "--all", "--csv").out)
+    assert len(rows) == expected["total"] > 10 and rows[2]["file"] == expected["results"][0]["file"]
+    for path in ("/search.csv", "/api/search.csv"):
+        assert rows_of(site.get(path, params={"q": EXACT, "sort": "newest"}).text) == rows
+    hits = site.get("/api/find", params={"judgment": PDF, "q": "cannot be withdrawn"}).json()
+    assert hits == published.lines("show", PDF, "--find", "cannot be withdrawn", "--json")
+    assert [hit["page"] for hit in hits] == [3]
+    shown = published("search", EXACT, "--counts").out
+    assert f'{len(rows)} judgments match: appeal* AND NOT "bad faith"' in shown and "   Before " in shown
+
+
+def test_a_malformed_query_is_shown_with_its_place_everywhere(published, site):
+    assert "land AND ▶(gift" in published("search", "land AND (gift", exit_code=1).err
+    for path in ("/search", "/api/search", "/search.csv"):
+        reply = site.get(path, params={"q": "land AND (gift"})
+        assert reply.status_code == 400 and "land AND ▶(gift" in reply.text
+    assert "▶(gift" in site.get(f"/judgments/{PDF}", params={"find": "land AND (gift"}).text
+
+
+def test_each_count_leads_to_just_so_many_judgments(site):
+    page = page_of(site, "/search", q=EXACT)
+    counts = [(each.css_first("a"), each.css_first("span").text()) for each in page.css(".counts li")]
+    counts += [(bar, bar.attributes["aria-label"].split()[-1]) for bar in page.css(".years a")]
+    assert len(counts) > 20
+    for link, count in counts:
+        assert site.get(f"/api{link.attributes['href']}&k=1").json()["total"] == int(count), link.html
+
+
+def test_years_are_grouped_into_a_few_bars_with_the_gaps_kept():
+    assert year_bars({2019: 2, 2021: 1}) == [(2019, 2019, 2), (2020, 2020, 0), (2021, 2021, 1)]
+    bars = year_bars({1895: 1, 1899: 2, 2024: 4})
+    assert (len(bars), bars[0], bars[-1]) == (14, (1890, 1899, 3), (2020, 2029, 4))
+
+
+def test_a_sheets_cells_are_never_formulas(published):
+    (result,) = Library(published.root).search('"cannot be withdrawn"').results
+    (row,) = rows_of(results_csv([result.model_copy(update={"title": "=1+1", "text": '\t@SUM(A1), "x"\n'})]))
+    assert (row["title"], row["text"], row["page"]) == ("'=1+1", '\'@SUM(A1), "x"', "3")
+
+
+def test_a_missing_case_is_said_to_be_missing_with_a_link_to_the_nearest(site):
+    notice = page_of(site, "/search", q="SC FR 990/2023").css_first(".notice")
+    assert "was not found in the collection" in notice.text() and "990/2023" in notice.css_first("a").text()
+
+
+def test_a_judgments_page_keeps_the_page_in_its_citation_and_numbers_the_hits(site):
+    link = page_of(site, "/search", q='"cannot be withdrawn"').css_first(".result a").attributes["href"]
+    page = page_of(site, link)
+    assert {"at page 3" in each.attributes["data-copy"] for each in page.css("[data-copy]")} == {True}
+    assert page.css_first("#hit-1").text() == "cannot be withdrawn" and not page.css("#hit-2")
+
+
+def test_links_from_a_section_and_from_a_citing_case_open_at_the_place(site):
+    def chosen(link):
+        return "".join(each.text() for each in page_of(site, link.attributes["href"]).css(".chosen"))
+
+    under = page_of(site, "/statute", title="Penal Code", section="138").css("ol.links a")
+    assert under and {chosen(link).lower() for link in under} == {"section 138"}
+    whole = page_of(site, "/statute", title="Penal Code").css("ol.links a")
+    assert {chosen(link) for link in whole} == {"Penal Code"}
+    cards = page_of(site, "/judgments/sc_appeal_902_2012.txt").css("aside section")
+    (citing,) = [card for card in cards if card.css_first("h2").text().startswith("Cited by")]
+    assert "Kolambatenna" in chosen(citing.css_first("li a"))
