@@ -76,7 +76,7 @@ def match(index: Index, query: str) -> int:
 
 
 def search(index: Index, query: str) -> object:
-    return top_results(index, query, rank(index, query, exact=True, by_hits=True), 10, sort=Sort.newest)
+    return top_results(index, rank(index, query, exact=True, by_hits=True), 10, sort=Sort.newest)
 
 
 def main() -> None:

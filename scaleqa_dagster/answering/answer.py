@@ -34,7 +34,7 @@ def answer(
 
     An answer that a person kept is returned as it is.
     """
-    found = top_results(index, question, ranking, NEAREST)
+    found = top_results(index, ranking, NEAREST)
     if kept:
         return _as_answer(kept).model_copy(update={"nearest": found.results})
     result = Answer(answer=None, nearest=found.results, notes=found.notes)

@@ -66,6 +66,8 @@ def show_answer(parts: Iterable["Claim | Answer"], heading: str | None) -> None:
 
 def show_judgment(judgment: "Judgment") -> None:
     """Print a judgment's record, citations and similar cases."""
+    from scaleqa_dagster.retrieval.standing import gravest_first
+
     record = judgment.record
     facts = {
         "Type": record.case_type,
@@ -82,6 +84,19 @@ def show_judgment(judgment: "Judgment") -> None:
         "Summary": record.summary,
     }
     lists = {
+        "Flags": [
+            " ".join(
+                filter(
+                    None,
+                    [
+                        flag.caution,
+                        f"At page {flag.page}:" if flag.page else None,
+                        flag.passage and f"“{flag.passage}”",
+                    ],
+                )
+            )
+            for flag in gravest_first(judgment.flags)
+        ],
         "Parties": [", ".join(filter(None, [party.name, party.role])) for party in record.parties],
         "Questions of law": record.questions_of_law,
         "Statutes": [f"{statute.title} {', '.join(statute.sections)}" for statute in record.statutes],
@@ -188,7 +203,7 @@ def _voiced_lines(result: "Result") -> list[str]:
 
 
 def _link(link: "Link") -> str:
-    return link.name + (f" [{link.treatment.upper()}]" if link.treatment else "")
+    return link.name + "".join(f" [{each if link.is_reported else each.upper()}]" for each in link.verdicts)
 
 
 def place_lines(entry: Entry) -> list[str]:

@@ -20,7 +20,7 @@ from scaleqa_dagster.home.people import correction_file
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.law.field_corrections import FieldCorrection
-from scaleqa_dagster.law.models import Edge, Treatment
+from scaleqa_dagster.law.models import Edge, History, Treatment
 from scaleqa_dagster.law.voices.stretches import Stretch, join_voices
 from scaleqa_dagster.retrieval.evidence.dense import StaticVectors, TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
@@ -43,6 +43,22 @@ class Link(BaseModel, frozen=True):
     start: int | None
     end: int | None
     cautions: list[str]
+    history: History | None = None  # What an appeal did to the decision.
+    is_reported: bool = (
+        False  # The treatment or history is another court's doing, which the passage tells of.
+    )
+    reported_of: str | None = None
+
+    @property
+    def verdicts(self) -> dict[str, bool]:
+        """What was done with the case, in words, each with whether it is adverse."""
+        elsewhere = f" in {self.reported_of}" if self.reported_of else " elsewhere"
+        return {
+            verdict + f"{elsewhere}, as it reports" * self.is_reported: verdict
+            not in ("followed", "affirmed")
+            for verdict in (self.history, self.treatment)
+            if verdict
+        }
 
 
 class Judgment(Heading, frozen=True):
@@ -156,7 +172,9 @@ def _link(index: Index, edge: Edge, other: str) -> Link:
     judgment = index.judgments[index.places[other]].heading() if other in index.places else None
     citing = index.judgments[index.places[edge.source]]
     return Link(
-        **edge.model_dump(include={"treatment", "passage", "page", "start", "end"}),
+        **edge.model_dump(
+            include={"treatment", "history", "is_reported", "reported_of", "passage", "page", "start", "end"}
+        ),
         name=judgment.citation if judgment else ", ".join(filter(None, [edge.name, edge.citation])),
         authority=other,
         judgment=judgment,

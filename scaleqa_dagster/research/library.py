@@ -59,13 +59,16 @@ class Library:
 
     @property
     def index(self) -> Index:
-        """The index in service, with people's corrections to fields. It follows each new build at once."""
+        """The index in service, with people's corrections and removals. It follows each new build at once."""
         with self._opening:
             if not self._built or self._built.manifest != read_manifest(self.home):
                 self._built, self._corrected = Index.open(self.home), None
             files = [(file, file.stat().st_mtime_ns) for file in field_correction_files(self.home).values()]
-            if not self._corrected or self._corrected[0] != files:
-                self._corrected = files, _with_field_corrections(self._built, self.home)
+            removed = removed_keys(self.home)
+            if not self._corrected or self._corrected[0] != (files, removed):
+                index = _with_field_corrections(self._built, self.home)
+                judgments = [each.without_flags_by(removed) for each in index.judgments]
+                self._corrected = (files, removed), replace(index, judgments=judgments)
             return self._corrected[1]
 
     @property
@@ -106,7 +109,7 @@ class Library:
         ranking = rank(index, query, Mode(mode), filters, hidden, rerank, exact, by_hits=True)
         if matches_only:
             k = min(k, max(len(ranking.matches()) - skip, 0))
-        found = top_results(index, query, ranking, k, skip, Sort(sort))
+        found = top_results(index, ranking, k, skip, Sort(sort))
         if counts:
             found = found.model_copy(update={"counts": count_values(index.judgments, ranking.matches())})
         return translation.attached_to(found) if translation else found

@@ -20,7 +20,8 @@ def results_csv(results: Sequence[Result], skip: int = 0) -> str:
     writer.writerow(COLUMNS)
     for rank, result in enumerate(results, start=skip + 1):
         voices = list(dict.fromkeys(each.whose_words for each in result.voices))
-        fields = dict(result) | {"rank": rank, "whose_words": voices}
+        citation = result.citation + f" [{result.later_history}]" * bool(result.later_history)
+        fields = dict(result) | {"rank": rank, "citation": citation, "whose_words": voices}
         writer.writerow(_cell(fields[name]) for name in COLUMNS)
     return f"\ufeff{sheet.getvalue()}"
 

@@ -52,7 +52,7 @@ def nearest_without_answer(
     if not translation.searched:
         return Answer(answer=None)
     ranking = rank(index, translation.searched, Mode.hybrid, filters, hidden)
-    found = top_results(index, translation.searched, ranking, NEAREST)
+    found = top_results(index, ranking, NEAREST)
     return Answer(answer=None, nearest=found.results, notes=[*found.notes, NOT_A_SENTENCE])
 
 

@@ -23,6 +23,7 @@ from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.query.marks import Marks, find_marks
 from scaleqa_dagster.retrieval.query.named_cases import ITSELF, MissingCase, NamedCases, find_named_cases
 from scaleqa_dagster.retrieval.query.reading import Reading, read_query
+from scaleqa_dagster.retrieval.replacements import lift_replacements
 from scaleqa_dagster.retrieval.reranking import RERANK_DEPTH, rerank
 from scaleqa_dagster.retrieval.translation.models import Translation
 
@@ -158,13 +159,14 @@ def rank_by_scores(
     if reranked and not named.tiers.any():
         top = ranking.top(RERANK_DEPTH)
         scores[top] += rerank(index, reading.text, top, ranking.passages)
+    lift_replacements(index.judgments, index.places, scores)
     if (shown := scores[np.isfinite(scores)]).size:
         scores += named.tiers * (np.ptp(shown) + 1)
     return ranking
 
 
 def top_results(
-    index: Index, query: str, ranking: Ranking, count: int, skip: int = 0, sort: Sort = Sort.relevance
+    index: Index, ranking: Ranking, count: int, skip: int = 0, sort: Sort = Sort.relevance
 ) -> Found:
     """Give the first judgments in an order, each with its best passage: a holding rather than a recital."""
     order, notes = ranking.top(skip + count), ranking.notes

@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader
 from scaleqa_dagster.law.voices.stretches import Stretch
 from scaleqa_dagster.retrieval.judgments import spelt_out
 from scaleqa_dagster.retrieval.page_ranges import page_range
-from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF
+from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF, gravest_first
 
 LONGEST_CARRIED = 500  # Of a query that goes along to a judgment's page.
 
@@ -57,6 +57,7 @@ templates.globals.update(
     address=address,
     judgment_address=judgment_address,
     voiced=voiced,
+    gravest_first=gravest_first,
     pages=page_range,
     logged_in=logged_in.get,
     quotations=lambda sources: [(source.key, source.quote) for source in sources],

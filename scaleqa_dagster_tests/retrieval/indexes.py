@@ -47,4 +47,4 @@ def index_of(folder, segmentations=None, records=None, **texts):
 
 
 def search(index, query, mode=Mode.hybrid, sort=Sort.relevance, **options):
-    return top_results(index, query, rank(index, query, mode, by_hits=True, **options), 5, sort=sort)
+    return top_results(index, rank(index, query, mode, by_hits=True, **options), 5, sort=sort)

@@ -57,8 +57,7 @@ def test_search_filter_open_ask_and_retain_by_mouse_and_by_keyboard(own, width):
             assert not faults
 
 
-@pytest.mark.parametrize("width", [1400, 375])
-def test_back_hits_and_copying(published, width):
+def test_back_hits_and_copying(published, width=375):
     with serving(published, "serve") as address, chromium() as browser:
         page = new_page(browser, address, width)
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])

@@ -92,3 +92,15 @@ def test_links_from_a_section_and_from_a_citing_case_open_at_the_place(site):
     cards = page_of(site, "/judgments/sc_appeal_902_2012.txt").css("aside section")
     (citing,) = [card for card in cards if card.css_first("h2").text().startswith("Cited by")]
     assert "Kolambatenna" in chosen(citing.css_first("li a"))
+
+
+def test_a_flag_links_to_its_passage_follows_the_citation_and_ranks_the_later_case_first(published, site):
+    results = page_of(site, "/search", q="Kolambatenna AND ouster").css(".result")
+    (place,) = [at for at, each in enumerate(results) if "902/2012" in each.css_first(".aside").text()]
+    assert any("904/2017" in each.css_first(".aside").text() for each in results[:place])
+    assert " [overruled by " in results[place].css_first("[data-copy]").attributes["data-copy"]
+    passage = page_of(site, results[place].css_first(".caution a").attributes["href"]).css(".chosen")
+    shown = page_of(site, "/judgments/sc_appeal_902_2012.txt").css_first(".flags blockquote").text()
+    assert "overrule" in shown and shown.split() == "".join(each.text() for each in passage).split()
+    assert "[overruled by " in rows_of(site.get("/search.csv?q=SC+Appeal+902/2012").text)[0]["citation"]
+    assert " ".join(shown.split()) in " ".join(published("show", "SC Appeal 902/2012").out.split())
