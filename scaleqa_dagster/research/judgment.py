@@ -125,9 +125,7 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
         original_withheld=withheld,
         text=text.text,
         page_starts=text.page_starts,
-        standing=Standing(
-            dissents=indexed.dissents, flags=indexed.flags, text_warnings=indexed.text_warnings
-        ),
+        standing=Standing(**{name: getattr(indexed, name) for name in Standing.model_fields}),
         footnotes=text.footnotes,
         body=text.body,
         voices=join_voices(index.voices_within(place, 0, len(text.text)), 0, len(text.text)),
