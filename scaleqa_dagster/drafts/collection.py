@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
 
 from scaleqa_dagster.drafts.models import Caution, ShownPassage
 from scaleqa_dagster.drafts.passages import Passages
@@ -9,7 +10,7 @@ from scaleqa_dagster.law.citations.name_matching import party_tokens
 from scaleqa_dagster.retrieval.authorities.catalogue import Catalogue
 from scaleqa_dagster.retrieval.authorities.models import Authority, Citer
 from scaleqa_dagster.retrieval.authorities.views import Leading
-from scaleqa_dagster.retrieval.standing import Flag
+from scaleqa_dagster.retrieval.standing import Flag, flag_cautions, gravest_first
 
 RARE_NAME = 12  # A word that so few names have.
 
@@ -51,17 +52,18 @@ class Collection:
 
     def cautions(self, authority: Authority) -> list[Caution]:
         """Give a case's cautions, each with the passage of the later judgment that shows it."""
-        return [
-            Caution(text=str(flag), passage=self.flag_passage(authority, flag)) for flag in authority.flags
+        kinds = [
+            list(alike)
+            for _, alike in groupby(gravest_first(authority.flags), key=lambda flag: flag.treatment)
         ]
+        return [Caution(text=flag_cautions(flags)[0], passage=self.flag_passage(flags[0])) for flags in kinds]
 
-    def flag_passage(self, authority: Authority, flag: Flag) -> ShownPassage | None:
+    def flag_passage(self, flag: Flag) -> ShownPassage | None:
         """Give the passage in which a later court treated a case adversely."""
-        edge = next((each.edge for each in authority.citers if each.edge.source == flag.by), None)
         place = self.passages.place_of(flag.by)
-        if edge is None or place is None or edge.start is None or edge.end is None:
+        if place is None or flag.start is None or flag.end is None:
             return None
-        return self.passages.show(place, edge.start, edge.end)
+        return self.passages.show(place, flag.start, flag.end)
 
     def _shown(self, citer: Citer, reference: str | None) -> ShownPassage | None:
         place = self.passages.place_of(citer.edge.source)

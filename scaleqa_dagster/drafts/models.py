@@ -63,6 +63,7 @@ class CheckedAuthority(BaseModel, frozen=True):
         default=None, description="Its identifier in the collection, if it is known."
     )
     passage: ShownPassage | None = Field(default=None, description="Where a judgment cites it so.")
+    later_history: str | None = Field(default=None, description="The phrase that should follow its citation.")
     caution_passages: list[Caution] = []
     places: list[Place]
 

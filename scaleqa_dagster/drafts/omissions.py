@@ -10,7 +10,7 @@ from scaleqa_dagster.law.citations.name_matching import same_case_name
 from scaleqa_dagster.retrieval.authorities.models import Authority
 from scaleqa_dagster.retrieval.authorities.views import Leading
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, words
-from scaleqa_dagster.retrieval.standing import Flag
+from scaleqa_dagster.retrieval.standing import Flag, gravest_first
 
 MOST_LEADING = 10
 TRIED_FOR_A_POINT, MOST_FOR_A_POINT = 6, 2
@@ -35,23 +35,24 @@ def find_omissions(
 
 
 def _against(authority: Authority) -> list[Flag]:
-    """To distinguish a case is to accept its rule, and a dissent decides nothing."""
-    return [flag for flag in authority.flags if flag.treatment != "distinguished" and not flag.in_dissent]
+    """To distinguish a case is to accept its rule."""
+    return [flag for flag in gravest_first(authority.flags) if flag.treatment != "distinguished"]
 
 
 def _adverse(collection: Collection, cited: Sequence[Authority]) -> Iterator[OmittedAuthority]:
     """The judgments that went against a case on which the draft relies."""
     for authority in cited:
         for flag in _against(authority):
-            if later := collection.catalogue.get(flag.by):
+            # A judgment that only tells of another's ruling is not itself the contrary authority.
+            if not flag.is_reported and (later := collection.catalogue.get(flag.by)):
                 yield OmittedAuthority(
                     name=later.name or flag.by_title,
                     citations=later.citations,
                     authority=later.id,
                     contrary=True,
-                    reason=f"The draft cites {authority.name}, which this case marks as {flag.treatment}.",
+                    reason=f"The draft cites {authority.name}, which is flagged as {flag.summary}.",
                     cautions=later.cautions,
-                    passage=collection.flag_passage(authority, flag),
+                    passage=collection.flag_passage(flag),
                 )
 
 
@@ -105,10 +106,10 @@ def _conflicts(authority: Authority, cited: Sequence[Authority]) -> Iterator[str
     for other in cited:
         for flag in _against(other):
             if flag.by in followers:
-                yield f"{flag.by_title} follows it, and marks the draft's {other.name} as {flag.treatment}."
+                yield f"The draft's {other.name} is flagged as {flag.summary}, which follows this case."
         for flag in _against(authority):
             if flag.by == other.id:
-                yield f"The draft cites {other.name}, which marks this case as {flag.treatment}."
+                yield f"It is flagged as {flag.summary}, which the draft cites."
 
 
 def _term_weights(collection: Collection, text: str) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from scaleqa_dagster.drafts.models import ShownPassage
 from scaleqa_dagster.law.located import one_line
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, stems
+
+PROPOSED = 5  # Passages for each that is chosen.
 
 
 class Excerpt(NamedTuple):
@@ -27,6 +30,7 @@ class Passages:
         self.index = index
         self._shown = np.array([judgment.key not in hidden for judgment in index.judgments], bool)
         self._owners = np.repeat(np.arange(len(index.judgments)), np.diff(index.bounds))
+        self._hidden = hidden
         self._frequencies: dict[str, int] = {}
 
     def place_of(self, key: str | None) -> int | None:
@@ -49,17 +53,24 @@ class Passages:
         return math.log((len(self._owners) + 1) / (self.frequency(word) + 1))
 
     def likeliest(self, words: Sequence[str], wanted: Sequence[int], others: int) -> list[int]:
-        """Give by BM25 the best passage of each wanted judgment, and then the best of so many others."""
+        """Give the passage likeliest to have these words in each wanted judgment, and in so many others.
+
+        BM25 proposes passages, and the number of the words' pairs in each chooses among them.
+        """
         terms = list(dict.fromkeys(stems(" ".join(words))))
         if not terms:
             return []
         scores = self.index.words.passage_terms.scores(terms) * self._shown[self._owners]
-        best = {judgment: int(self.index.best_passages(judgment, scores, 1)[0]) for judgment in wanted}
-        leaders = np.argpartition(-scores, min(4 * others, len(scores) - 1))[: 4 * others]
-        for number in leaders[np.lexsort((leaders, -scores[leaders]))]:
-            if scores[number] > 0 and len(best) < len(wanted) + others:
-                best.setdefault(int(self._owners[number]), int(number))
-        return list(best.values())
+        leaders = np.argpartition(-scores, min(PROPOSED * others, len(scores) - 1))[: PROPOSED * others]
+        own = [self.index.best_passages(judgment, scores, 2 * PROPOSED) for judgment in wanted]
+        numbers, pairs = np.unique(np.concatenate([leaders, *own])), set(pairwise(words))
+        wordings = self.index.passages["wording"].take(numbers).to_pylist()
+        shared = np.array([len(pairs.intersection(pairwise(each.split()))) for each in wordings])
+        best: dict[int, int] = {}
+        for at in np.lexsort((-scores[numbers], -shared)):
+            if scores[numbers[at]] > 0:
+                best.setdefault(int(self._owners[numbers[at]]), int(numbers[at]))
+        return [best.pop(judgment) for judgment in wanted if judgment in best] + list(best.values())[:others]
 
     def around(self, number: int, reach: int) -> Excerpt:
         """Give a passage with so many of its judgment's passages on either side."""
@@ -79,7 +90,7 @@ class Passages:
         first, last = (self.index.passage_at(judgment, offset) for offset in (start, end))
         excerpt = self.around(first, last - first)
         return ShownPassage(
-            **dict(self.index.judgments[judgment].heading(start, end)),
+            **dict(self.index.judgments[judgment].without_flags_by(self._hidden).heading(start, end)),
             text=one_line(excerpt.text[max(start - excerpt.start, 0) : end - excerpt.start]),
             page=self.index.passages["page"][int(first)].as_py(),
             start=start,

@@ -13,6 +13,7 @@ from scaleqa_dagster.drafts.quotation_verdicts import check_quotation
 from scaleqa_dagster.drafts.quotations import DraftQuotation, find_draft_quotations
 from scaleqa_dagster.errors import DocumentError, NoIndex
 from scaleqa_dagster.law.statutes.extraction import find_statutes
+from scaleqa_dagster.retrieval.standing import Standing
 from scaleqa_dagster.text.models import JudgmentText
 
 MOST_QUOTATIONS = 1000
@@ -81,6 +82,7 @@ def _authority(
         citations=cited.references or list(filter(None, [cited.unread])),
         authority=verdict.authority.id if verdict.authority else None,
         passage=collection.citing_passage(*verdict.shown) if verdict.shown else None,
+        later_history=Standing(flags=verdict.authority.flags).later_history if verdict.authority else None,
         caution_passages=cautions,
         places=list(dict.fromkeys(places.at(place.start) for place in cited.places)),
     )

@@ -20,14 +20,21 @@ _NOT_SORTED_ON = re.compile(r"^(?:the|in re|ex parte) ")
 
 
 def table_of_authorities(report: DraftReport) -> bytes:
-    """Write the draft's cases and statutes as a .docx, each as the draft cites it.
+    """Write the draft's cases and statutes as a .docx, each as the draft cites it, with its later history.
 
-    What the check found against a case is a comment in the margin, so the table itself can be filed.
+    What the check found against a case is a comment in the margin, to be dealt with before filing.
     """
     document = _blank_document()
     document.add_heading(TITLE, 1)
     cases = sorted(report.authorities, key=_alphabetical)
-    rows = [(each.name or "", "; ".join(each.citations), _places(each.places)) for each in cases]
+    rows = [
+        (
+            each.name or "",
+            "; ".join(filter(None, [*each.citations, each.later_history])),
+            _places(each.places),
+        )
+        for each in cases
+    ]
     table = _add_table(document, "Cases", {"Case": 6.5, "Citation": 4.5, "Cited at": 3.8}, rows)
     for case, row in zip(cases, table, strict=True):
         (name,) = row.cells[1].paragraphs[0].runs

@@ -13,7 +13,6 @@ from scaleqa_dagster.home.people import removed_keys
 from scaleqa_dagster.law.citations.name_matching import party_tokens
 from scaleqa_dagster.law.citations.registries import split_registry_words
 from scaleqa_dagster.law.statutes.titles import short_title
-from scaleqa_dagster.research.citator import Citator
 from scaleqa_dagster.retrieval.lexical import stem
 
 if TYPE_CHECKING:
@@ -40,8 +39,7 @@ def check_draft(library: "Library", draft: str | Path | bytes) -> DraftReport:
 def open_collection(library: "Library") -> Collection:
     """Gather what a draft is checked against."""
     passages = Passages(library.index, removed_keys(library.home))
-    citator = Citator(library.home)
-    return Collection(citator.catalogue, passages, citator.leading)
+    return Collection(library.citator.catalogue, passages, library.citator.leading)
 
 
 def _content(path: Path) -> bytes:
