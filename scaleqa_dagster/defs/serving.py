@@ -98,6 +98,7 @@ def authority_index(
         "sentence_voices",
         "citation_graph",
         "authorities",
+        "case_mentions",
         "authority_index",  # So that `--until search_index` gives all that the search page shows.
         "casebase",
     ],
