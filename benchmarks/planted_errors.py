@@ -21,6 +21,7 @@ from measuring import judgment_files
 
 from scaleqa_dagster.drafts.citation_verdicts import judge_citations
 from scaleqa_dagster.drafts.citations import find_draft_citations
+from scaleqa_dagster.drafts.heading import as_a_draft
 from scaleqa_dagster.drafts.report import check_quotations, check_text
 from scaleqa_dagster.law.captions.heading import read_heading
 from scaleqa_dagster.law.citations.case_numbers import find_case_numbers
@@ -171,7 +172,7 @@ def read_drafts(folders: list[Path], half: int | None, held: set[str]) -> dict[s
     files = [file for file in files if half in (None, zlib.crc32(file.name.encode()) % 2)]
     texts = {file.name: read_judgment(file, Limits()) for file in files}
     return {
-        name: text
+        name: as_a_draft(text)
         for name, text in texts.items()
         if not any(
             n.canonical in held

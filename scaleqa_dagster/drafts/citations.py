@@ -19,10 +19,6 @@ from scaleqa_dagster.text.models import JudgmentText, Span
 
 MOST_CITATIONS = 1000
 
-_PROSE = re.compile(
-    r"(?:\b[a-z]{2,}\W{1,3}){2}(?:\w+\W{1,3}){0,40}?(?:In|in|See|see|held|submits?|submitted)\b"
-)
-_LONGEST_HEADING = 2500
 _SERIES = r"(?:N\.? ?L\.? ?R|S(?:ri)?\.? ?(?:L\.? ?){1,2}R)\b\.?"
 # What looks like a citation of the Sri Lankan reports, after a name, and could not be read as one.
 _UNREAD = re.compile(
@@ -62,7 +58,7 @@ def name_keys(text: str) -> set[str]:
 
 
 def find_draft_citations(text: JudgmentText) -> list[DraftCitation]:
-    """Find the cases that a draft cites, in the order of their first mention."""
+    """Find the cases that a draft cites, in the order of their first mention. Its heading names its own."""
     parts = [(0, text.body.end), *((note.start, note.end) for note in text.footnotes)]
     found = [
         replace(citation, start=citation.start + start, end=citation.end + start)
@@ -73,7 +69,7 @@ def find_draft_citations(text: JudgmentText) -> list[DraftCitation]:
     kept = set(map(id, joined))
     # A name takes over its footnote's lists themselves, which shows whose footnote each was.
     notes = {id(citation.reports): citation for citation in found if id(citation) not in kept}
-    heading = _heading_end(text)
+    heading = text.body.start
     own = {number for citation in found if citation.start < heading for number in citation.case_numbers}
     cited: list[DraftCitation] = []
     places = [
@@ -103,12 +99,6 @@ def position_in_body(text: JudgmentText, offset: int) -> int:
             if note.start <= offset < note.end and note.anchor is not None:
                 return note.anchor
     return offset
-
-
-def _heading_end(text: JudgmentText) -> int:
-    """The heading names the draft's own case, and runs to the first words of argument."""
-    prose = _PROSE.search(text.text, 0, _LONGEST_HEADING)
-    return text.text.rfind("\n", 0, prose.start() if prose else _LONGEST_HEADING)
 
 
 def _is_authority(citation: Citation, heading: int, own: set[str]) -> bool:

@@ -136,15 +136,14 @@ class DraftReport(BaseModel, frozen=True):
     def totals(self) -> list[str]:
         """Sum up the authorities, the quotations and the omitted cases, in a sentence each."""
         cautioned = sum(bool(each.cautions) for each in self.authorities)
-        contrary = sum(each.contrary for each in self.omitted)
+        kinds = Counter("contrary" if each.contrary else "leading" for each in self.omitted)
+        omitted = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
         return [
             f"Authorities: {_tally(self.authorities, AuthorityStatus)}"
             + f"; {cautioned} with a caution" * bool(cautioned)
             + ".",
             f"Quotations of cases: {_tally(self.quotations, QuotationStatus)}.",
-            f"Cases that the draft does not cite: {len(self.omitted) or 'none'}"
-            + f", {contrary} of them contrary" * bool(contrary)
-            + ".",
+            f"Cases that the draft does not cite: {omitted or 'none'}.",
         ]
 
 

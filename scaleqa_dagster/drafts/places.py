@@ -8,7 +8,7 @@ from scaleqa_dagster.drafts.models import Place
 from scaleqa_dagster.text.models import JudgmentText
 
 _NUMBER = re.compile(
-    r"^(?:\[(\d{1,3})\]|(\d{1,3})[.)]|(\d{1,3}(?:\.\d{1,2}){1,2})\.?) (?=[A-Z“\"‘])", re.MULTILINE
+    r"^(?:\[(\d{1,3})\]|(\d{1,3})[.)]|(\d{1,3}(?:\.\d{1,2}){1,2})\.?) ?(?=[A-Z“\"‘])", re.MULTILINE
 )
 _LEAST_NUMBERED = (
     0.5  # Of the text. A draft that only numbers its grounds of appeal has no paragraph numbers.

@@ -38,10 +38,11 @@ def _suffix(content: bytes) -> str:
 
 
 def _read(content: bytes, suffix: str) -> JudgmentText:
+    from scaleqa_dagster.drafts.heading import as_a_draft
     from scaleqa_dagster.text.reading import read_content
 
     try:
-        return read_content(content, suffix, LIMITS)
+        return as_a_draft(read_content(content, suffix, LIMITS))
     except DocumentError as error:
         raise DocumentError(_SETTING.sub("", str(error))) from None
 

@@ -35,7 +35,7 @@ def table_of_authorities(report: DraftReport) -> bytes:
         )
         for each in cases
     ]
-    table = _add_table(document, "Cases", {"Case": 6.5, "Citation": 4.5, "Cited at": 3.8}, rows)
+    table = _add_table(document, "Cases", {"Case": 5.8, "Citation": 6.2, "Cited at": 2.8}, rows)
     for case, row in zip(cases, table, strict=True):
         (name,) = row.cells[1].paragraphs[0].runs
         name.italic = True

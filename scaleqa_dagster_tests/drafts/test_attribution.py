@@ -3,6 +3,7 @@
 import pytest
 
 from scaleqa_dagster.drafts.citations import find_draft_citations
+from scaleqa_dagster.drafts.heading import as_a_draft
 from scaleqa_dagster.drafts.places import Places
 from scaleqa_dagster.drafts.quotations import find_draft_quotations
 from scaleqa_dagster.settings import Limits
@@ -15,7 +16,7 @@ OPENING = f"It is submitted that the law was settled in {REEF} and has not chang
 
 
 def text_of(written):
-    return read_content(written.encode(), ".txt", Limits())
+    return as_a_draft(read_content(written.encode(), ".txt", Limits()))
 
 
 def with_footnotes(body, *notes):
@@ -96,12 +97,22 @@ def test_footnotes_give_a_name_its_citation_and_a_quotation_its_source():
 
 def test_short_forms_join_their_case_and_the_drafts_own_case_is_no_authority():
     text = text_of(
-        f"SC Appeal No. 980/2024\n\nAmbagaspitiya v. Kirindiwela\n\n{OPENING}"
+        f"In the Supreme Court\n\nSC Appeal No. 980/2024\n\nAmbagaspitiya v. Kirindiwela\n\n{OPENING}"
         "The order in SC Appeal No. 980/2024 dated "
         "01.02.2024 cites Galmaduwa v. Pilotage Board (supra), 45 N.L.R. 901 "
         "and Galmaduwa v. Pilotage Board 54 NLR 901."
     )
     assert [each.references for each in find_draft_citations(text)] == [["45 NLR 901"], ["54 NLR 901"]]
+
+
+def test_a_draft_that_is_signed_by_counsel_is_not_all_caption():
+    opening, rest = WORDS.split(" by ")[0], "by day"
+    text = text_of(
+        f"IN THE SUPREME COURT\nSC Appeal No. 980/2024\n\nIt is submitted that in Thoduwawa v. "
+        f"Harbour Master⁷ it was held:\n{opening}\n{rest}.\nCounsel:\nA. Fictional"
+    )
+    assert quotations(text) == [(WORDS, "case", "Thoduwawa")]
+    assert [each.as_written for each in find_draft_citations(text)] == ["Thoduwawa v. Harbour Master"]
 
 
 def test_a_list_inside_a_paragraph_does_not_renumber_the_draft():
