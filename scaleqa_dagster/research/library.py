@@ -307,13 +307,16 @@ class Library:
         place = index.places_by_any_key.get(name)
         if place is not None and not index.is_hidden(name, hidden):
             return place
-        from scaleqa_dagster.research.lookup import judgments_named
+        from scaleqa_dagster.research.lookup import judgments_named, nearest_to
 
         keys = [key for key in judgments_named(self.home, name) if key in index.places and key not in hidden]
         if len(keys) > 1:
             raise UserError(f"'{name}' fits several. Name one by its key: {', '.join(keys)}.")
         if not keys:
-            raise UnknownName(f"No judgment named '{name[:200]}' is in the index.")
+            nearest = "; ".join(nearest_to(index, name, hidden))
+            raise UnknownName(
+                f"No judgment named '{name[:200]}' is in the index." + f" Nearest: {nearest}." * bool(nearest)
+            )
         return index.places[keys[0]]
 
 

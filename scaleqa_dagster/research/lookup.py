@@ -1,8 +1,9 @@
 """Finding the judgment that a person names."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scaleqa_dagster.assets.corpus.judgments import JUDGMENTS, judgments_with_duplicates
 from scaleqa_dagster.assets.listing.table import read_listing
@@ -10,6 +11,11 @@ from scaleqa_dagster.assets.rows import Judgment, Listed
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.law.citations.case_numbers import case_numbers_in
+
+if TYPE_CHECKING:
+    from scaleqa_dagster.retrieval.index import Index
+
+LONGEST_NAME = 300
 
 
 def find_row(rows: Iterable[Listed], name: str, where: str = "in this home") -> Listed:
@@ -52,6 +58,21 @@ def judgments_named(home: Home, name: str) -> list[str]:
         return [judgments[key].duplicate_of or key] if key in judgments else []
     numbers = case_numbers_in(name)
     return [key for key, row in judgments.items() if not row.duplicate_of and numbers & set(row.numbers)]
+
+
+def nearest_to(index: "Index", name: str, hidden: Collection[str]) -> list[str]:
+    """Give the citations of the judgments that a name fits loosely, or of those whose number is like it."""
+    from scaleqa_dagster.retrieval.query.named_cases import BY_NAME, MOST_NEAREST, find_named_cases
+
+    listed = index.listed(hidden)
+    named = find_named_cases(index, name[:LONGEST_NAME], listed, listed)
+    fitting = [
+        each
+        for each, tier, shown in zip(index.judgments, named.tiers, listed, strict=True)
+        if shown and tier >= BY_NAME
+    ]
+    near = [each.citation for case in named.missing for each in case.nearest]
+    return ([each.citation for each in fitting] or near)[:MOST_NEAREST]
 
 
 def one_judgment_named(home: Home, name: str) -> str:

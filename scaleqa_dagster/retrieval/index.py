@@ -137,6 +137,12 @@ class Index:
             key: place for place, each in enumerate(self.judgments) for key in (each.key, *each.other_keys)
         }
 
+    def listed(self, hidden: Collection[str]) -> np.ndarray:
+        """Say of each judgment whether it may be shown, given the keys that are hidden."""
+        listed = np.ones(len(self.judgments), bool)
+        listed[[self.places[key] for key in hidden if key in self.places]] = False
+        return listed
+
     def is_hidden(self, key: str, hidden: Collection[str]) -> bool:
         """Say whether a key is hidden, or is another key of a judgment that is."""
         place = self.places_by_any_key.get(key)

@@ -109,8 +109,7 @@ def rank(
     """
     check_query(query)
     reading = read_query(query, exact)
-    listed = np.ones(len(index.judgments), bool)
-    listed[[index.places[key] for key in hidden if key in index.places]] = False
+    listed = index.listed(hidden)
     allowed = listed & filters.admit(index.judgments) if filters and filters.chosen else listed
     if by_hits and reading.is_exact:
         ranking = rank_by_scores(index, reading, {}, allowed, False, listed)

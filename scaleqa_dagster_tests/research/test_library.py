@@ -114,6 +114,9 @@ def test_a_judgment_is_shown_with_its_links_and_pages(published, library):
     assert "has 3 pages" in published("show", PDF, "--page", 4, exit_code=1).err
     with pytest.raises(UserError, match="No judgment named"):
         library.judgment("../ledger.sqlite")
+    for typed in ("990/2023", "SC FR 990/2023"):
+        with pytest.raises(UserError, match=r"Nearest: .*SC/APPEAL/990/2023"):
+            library.judgment(typed)
 
 
 def test_a_question_from_a_cold_start_never_loads_pytorch_or_dagster(published):

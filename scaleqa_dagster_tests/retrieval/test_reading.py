@@ -43,6 +43,9 @@ def test_operators_are_read(query, read_as):
         "CAN A CO-OWNER PRESCRIBE OR NOT?",
         "CULPABLE HOMICIDE NOT AMOUNTING TO MURDER",
         "NOT GUILTY",
+        "AND",
+        "Madeup -VsSample",
+        "13 N. L. R* 169",
         "plea of NOT GUILTY",
         "tenant liable OR NOT",
         "bail NOT a right",
@@ -85,7 +88,13 @@ def test_a_question_can_close_with_exclusions_and_is_told_of_operators_that_were
 
 
 @pytest.mark.parametrize(
-    "inner", ['he said "no AND yes" and left', "he said “no” OR left", 'said no" and left']
+    "inner",
+    [
+        'he said "no AND yes" and left',
+        "he said “no” OR left",
+        'said no" and left',
+        f'said " {"no " * 30}" and left',
+    ],
 )
 def test_a_quotation_with_quotation_marks_of_its_own_is_one_phrase(inner):
     assert read_query(f'"{inner}"').phrases == [inner]

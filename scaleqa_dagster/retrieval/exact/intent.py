@@ -24,12 +24,12 @@ OF_A_CLAUSE = OPENS_A_QUESTION | word_set(
 CANNOT_END_A_TERM = word_set("the of to for in on by with from as but and or an whether is are was were")
 GOES_ON_A_NAME = word_set("others another ors anr sons brothers company co between now")
 FOLLOWS_A_PLAIN_NOT = word_set("a an the to be been being only for in")
-FOLLOWS_A_HYPHEN = word_set(
-    "v vs versus appellant appellants respondent respondents petitioner petitioners of in the at to and"
+AFTER_A_STRAY_HYPHEN = re.compile(
+    r"\d|V[Ss]|Appellant|Respondent|Petitioner|(?i:v|vs|versus|of|in|the|at|to|and)\b"
 )
 MARKS_OF_PROSE = re.compile(r"[—–;:•?]")
-MARKS_OF_PASTING = re.compile(r"[—–;:•?,\n]|[a-z]{3}\.(?!\S)")
-WILDCARD_WORD = re.compile(r"[^*]*[^\W\d_][\u0b80-\u0dff]*\*")
+MARKS_OF_PASTING = re.compile(r"[—–;:•?,\n]|(?:[a-z]{3}|[A-Z])\.(?!\S)")
+WILDCARD_WORD = re.compile(r"(?:\w+[-'’/])*(?:[^\W\d_]|[\u0b80-\u0dff]){2,}\*")
 
 
 class Intent(Enum):
@@ -46,7 +46,9 @@ def intent_of(query: str) -> Intent:
     tokens = _tokens(query)
     places = [place for place, token in enumerate(tokens) if token.type != "WORD"]
     outside = " ".join(each for each in tokens if each.type == "WORD")
-    if any(_is_operator(tokens, place) for place in places):
+    if any(each.type in ("WORD", "PHRASE") for each in tokens) and any(
+        _is_operator(tokens, place) for place in places
+    ):
         is_a_sentence = _is_a_sentence(tokens) or MARKS_OF_PROSE.search(outside)
         return Intent.prose_with_operators if is_a_sentence else Intent.exact
     if any(tokens[place].type in ("AND", "OR", "NOT") for place in places):
@@ -122,12 +124,7 @@ def _is_minus(tokens: Sequence[Token], place: int) -> bool:
     if tokens[place].type != "MINUS":
         return False
     after = _word_at(tokens, place + 1)
-    is_a_role = after[:1].isupper() or len(after) < 4
-    return not (
-        after[:1].isdigit()
-        or after.endswith("-")
-        or (is_a_role and _folded(after).split("-")[0] in FOLLOWS_A_HYPHEN)
-    )
+    return not (after.endswith(("-", ".")) or AFTER_A_STRAY_HYPHEN.match(after))
 
 
 def _is_a_sentence(tokens: Sequence[Token]) -> bool:

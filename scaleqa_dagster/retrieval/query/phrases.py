@@ -11,7 +11,7 @@ from scaleqa_dagster.retrieval.index import Index
 MARKS = '"“”„«»'
 QUOTED = re.compile(f"[{MARKS}]([^{MARKS}]*)[{MARKS}]")
 OPERATOR_BESIDE_A_MARK = re.compile(
-    rf"[{MARKS}][ )]*(?:AND|OR|NOT|/\w+|~\d+)\b|(?:\b(?:AND|OR|NOT)|/\w+) [ (]*[{MARKS}]| -[{MARKS}]"
+    rf"[{MARKS}][ )]*(?:AND|OR|NOT|/[sp\d]+|~\d+)\b|(?:\b(?:AND|OR|NOT)| /[sp\d]+) [ (]*[{MARKS}]| -[{MARKS}]"
 )
 MOST_PHRASES = 10
 
@@ -22,8 +22,11 @@ def quoted_phrases(query: str) -> list[str]:
     return list(dict.fromkeys(phrases))
 
 
-def whole_quotation(query: str) -> str | None:
-    """Give the words of a query that is one quotation with quotation marks of its own inside it."""
+def whole_quotation(query: str, is_long: bool = False) -> str | None:
+    """Give the words of a query that is one quotation with quotation marks of its own inside it.
+
+    The inner marks must look so, unless there is too much between them for a query with several phrases.
+    """
     query = " ".join(query.split())
     inner = query[1:-1]
     marks = [place for place, character in enumerate(inner) if character in MARKS]
@@ -35,7 +38,9 @@ def whole_quotation(query: str) -> str | None:
     opens = inner[first] in "“„«" or (
         not inner[first - 1 : first].strip(" ([") and inner[first + 1 :][:1].isalnum()
     )
-    return inner if (opens or len(marks) % 2) and not OPERATOR_BESIDE_A_MARK.search(inner) else None
+    return (
+        inner if (opens or len(marks) % 2 or is_long) and not OPERATOR_BESIDE_A_MARK.search(inner) else None
+    )
 
 
 def passages_with(index: Index, phrase: str) -> np.ndarray:

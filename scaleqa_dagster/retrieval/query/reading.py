@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 def read_query(query: str, exact: bool | None = None) -> Reading:
     """Read a query, or raise UserError. Its shape tells whether it has operators, unless `exact` does."""
-    if quotation := whole_quotation(query):
+    if quotation := whole_quotation(query, _is_pasted(query)):
         return Reading(query, [quotation], is_exact=True)
     if exact is False or not (exact or MAY_HAVE_OPERATORS.search(query)):
         return _plain(query)
