@@ -118,10 +118,12 @@ class Citator:
         check_query(query)
         if k < 1:
             raise UserError("k must be at least 1.")
-        ranker, catalogue = self._open_ranker(), self.catalogue
+        ranker, catalogue = self.ranker, self.catalogue
         return leading_authorities(catalogue, ranker.rank(query, catalogue.hidden), k) if ranker else []
 
-    def _open_ranker(self) -> AuthorityRanker | None:
+    @property
+    def ranker(self) -> AuthorityRanker | None:
+        """The index of citing contexts that is in service, or None if no judgment cites anything."""
         home = self._home
         with self._opening:
             while True:

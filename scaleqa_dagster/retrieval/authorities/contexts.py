@@ -68,14 +68,14 @@ class ContextTerms:
             is_bigram.append(first >= len(nearness))
         lengths, sizes = np.array([each.sum() for each in counts]), list(map(len, counts))
         damping = (K1 * (1 - B + B * lengths / max(lengths.mean(), 1))).astype(np.float32)
-        distinct, rows, frequencies = np.unique(
-            np.concatenate(features), return_inverse=True, return_counts=True
-        )
+        everywhere = np.concatenate(features)
+        distinct, frequencies = np.unique(everywhere, return_counts=True)
+        rows = np.searchsorted(distinct, everywhere).astype(np.int32)
         columns = np.repeat(np.arange(len(contexts), dtype=np.int32), sizes)
         flat = np.concatenate(counts)
         values = idf(frequencies, len(contexts)).astype(np.float32)[rows] * flat / (flat + damping[columns])
         values[np.concatenate(is_bigram)] *= BIGRAM_WEIGHT
-        weights = sparse.csr_array((values, (rows.astype(np.int32), columns)), (len(distinct), len(contexts)))
+        weights = sparse.csr_array((values, (rows, columns)), (len(distinct), len(contexts)))
         save_sparse(folder, weights)
         save_arrays(folder, features=distinct)
 
