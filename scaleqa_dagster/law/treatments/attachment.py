@@ -37,13 +37,14 @@ _VERB_GROUP = re.compile(rf"(?:[\s,]{{0,2}}(?:{_AUXILIARY}|{ADVERB}|not|never)){
 _IS_A_VERB = loosely(
     "ha[sv]|find|can|should|must|ought|is|went|go|turn|depend|proceed|rest|differs|appl(?:ies|y)",
     "binds|govern",
-    "cover|conclude|dispose|settle|support|correctly|require|need|deserve|call|no longer|ceased",
+    "afford|give|lend|throw|cover|conclude|dispose|settle|support|correctly|require|need|deserve",
+    "call|no longer|ceased",
     "concern|involve",
 )
 _PRONOUN = re.compile(r"(?:\b|but|and|that|think)(?:it|they|these|both)$")
 _IMPERSONAL = loosely(r" (?:that|to\s(?!th|%)|whether|if\b|where|when)")
 _RELATIVE = loosely(r"[\s,(]{0,3}(?:an?\s[^,;]{3,50},? )?which(?: (?:case|decision|judgment))?")
-_AN_ASIDE = loosely(r"[\s,(—]{0,3}(?:(?:in |on |upon |to )?which|where|when|an?\s|though|was|is|were|as\s)")
+_AN_ASIDE = loosely(r"[\s,(—]{0,3}(?:(?:in |on |upon |to )?which|where|when|an?\s|though|as\s)")
 _AS_CITED = loosely(
     r"[\s,]{0,2}(?:which \w{2,4} (?:been )?)?(?:cited|relied|referred|reported|decided|quoted)"
 )
@@ -65,7 +66,8 @@ _ITS_AUTHORITY = loosely(
 # Cues that are hardly ever said of anything but a cited case. "Wrong" and "does not apply" are said of much.
 _SUITS_ONLY_A_CASE = loosely(
     "over ruled|superseded|followed|dissented from|disapproved|doubted|obiter|incuri|decided|good law",
-    "distinguish|in point|all fours|authority|binding|any longer|(?:assist|help) (?:the|him|her|them|us)",
+    "distinguish|in point|all fours|authorit|binding|any longer|(?:assist|help) "
+    "(?:the|him|her|them|us)|no assistance",
     r"(?:application|bearing|applicable|apply|relevan\w\w?)(?: what(?:so)?ever| at all)? "
     rf"(?:here|(?:to|on|in) {PRESENT})",
 )
@@ -116,7 +118,7 @@ def _subject_of(cue: Cue, match: re.Match[str]) -> int | None:
     lead_up = match.string[: match.start() - len(verbs)]
     place = lead_up.rfind(CASE)
     gap = lead_up[place + 1 :]
-    if not (re.search(_AUXILIARY, verbs) or _IS_A_VERB.match(match[0])):
+    if not (cue.is_doubted or re.search(_AUXILIARY, verbs) or _IS_A_VERB.match(match[0])):
         # As in "A v. B, overruled by C v. D".
         is_adverse = cue.verdict not in ("followed", "distinguished") and suits_only_a_case(match)
         return place if place >= 0 and not gap.strip(" (") and is_adverse else None

@@ -16,10 +16,15 @@ class Cue(NamedTuple):
     verdict: Verdict
     role: Role
     pattern: re.Pattern[str]
+    is_doubted: bool = False  # It gives its verdict only after "I do not think that".
 
 
 def _cue(verdict: Verdict, role: Role, *patterns: str) -> Cue:
     return Cue(verdict, role, loosely(*patterns))
+
+
+def _doubted(verdict: Verdict, *patterns: str) -> Cue:
+    return Cue(verdict, "subject", loosely(*patterns), is_doubted=True)
 
 
 ADVERB = loose(
@@ -58,6 +63,20 @@ _MODAL = loose(
 _I_WOULD = rf"(?:\bi|\bwe|this court)(?:{_A}{_MODAL}){{0,6}}{_A}"
 _ENDS = r"(?=\W*$|[,;.:]| and )"
 
+_AFTER_A_DOUBT = [
+    _doubted(
+        "distinguished",
+        rf"(?:ha(?:s|ve)|(?:as )?of) (?:any|much) {_WORD}?{_RELEVANCE}|appl(?:ies|y|icable|ied)|in point",
+        "(?:as )?(?:in any way )?(?:an|any) authority|"
+        r"(?:supports?|assists?|helps?|advances?|governs?|covers?)\b",
+        "go(?:es)? (?:so far|as far|(?:to )?(?:the|that) length)|on all fours|relevant",
+    ),
+    _doubted(
+        "not followed",
+        "(?:rightly|correctly) decided|(?:good|sound) law|followed|supported|(?:correct|right|sound)" + _ENDS,
+    ),
+    _doubted("followed", "distinguish(?:ed|able)"),
+]
 _OVERRULED = [
     _cue("per incuriam", "subject", r"(?:(?:decided|given|made|rendered|an? \w{5,9}) ){0,2}per incuri[au]m"),
     _cue("overruled", "subject", r"over ruled(?! (?:the|an?\b|that|this|§|it\b))", "superseded"),
@@ -80,7 +99,7 @@ _NOT_DISTINGUISHED = [
     _cue(
         "followed",
         "object",
-        rf"{_WILL_NOT}{_A}distinguish(?: (?:%|this case|the present case) from)?",
+        rf"{_WILL_NOT}{_A}(?:distinguish|differentiate)(?: (?:%|this case|the present case) from)?",
         rf"(?:not{_A}(?:be )?distinguish(?:ed|able)|indistinguishable)(?: in principle)? from",
         rf"no {_WORD}?(?:reason|ground)s? {_WORD}{{0,3}}(?:differ|depart|dissent|deviate)(?:ing)? from",
         rf"no {_WORD}?(?:reason|ground)s? "
@@ -140,7 +159,12 @@ _DISTINGUISHED = [
         rf"{_NOT}{_SEEM}(?:be{_A})?(?:analogous|parallel|helpful|apposite|similar)",
         rf"{_NOT}{_SEEM}(?:assist|help|avail|govern|cover|touch|support|bear (?:on|upon|out)"
         rf"|affect {PRESENT})",
-        rf"(?:no|{_NOT}(?:be )?(?:an|any)?) authority (?:for|on|in|here)",
+        rf"(?:no|{_NOT}(?:be )?(?:such )?(?:an?|any)?) (?:binding )?authorit(?:y|ies)"
+        rf"(?:{_ENDS}| (?:for|on|in|to|here))",
+        rf"(?:affords?|gives?|lends?|throws?){_A}(?:no|little) (?:assistance|help|support|guidance|light)",
+        rf"{_NOT}(?:decide|deal with|concerned with|answer|settle) (?:{PRESENT}|the (?:point|question))",
+        rf"{_NOT}(?:advance|carry) (?:the|his|their)|can ?not{_A}be{_A}"
+        "(?:relied (?:up)?on|adopted|invoked|extended)",
         rf"(?:an? )?{_A}{_UNLIKE}(?:{_ENDS}|(?= (?:from|to|in|on|as|because|case|one|for|since)))",
         rf"differs?{_A}from",
         rf"(?:on|upon|with|to|under|concern(?:s|ed)|involve[sd]) (?:an? )?{_WORD}?different "
@@ -157,7 +181,9 @@ _DISTINGUISHED = [
         r"(?<!the\s)(?<!as\s)distinguish(?:es|ing)?|unlike(?: in)?",
         rf"{_NOT}(?:be )?(?:on all fours with|(?:covered|governed|affected) by|(?:come |fall )?within)",
         rf"{_NOT}(?:analogous|similar|parallel) to|{_WILL_NOT}{_A}apply",
-        rf"(?:distinction|difference) between {PRESENT}(?: case)? and",
+        rf"(?:distinction|difference) between {PRESENT}(?: case)? and|far removed from",
+        rf"(?:{_NOT}{_WORD}{{0,3}}|nor {_WORD}{{1,4}}|unable to )(?:derive|gain|get|obtain|receive)s? "
+        r"(?:any|much)(?:thing| (?:assistance|support|help|benefit)) from",
     ),
 ]
 _FOLLOWED = [
@@ -179,12 +205,13 @@ _FOLLOWED = [
         rf"(?:bound|guided|fortified|governed|covered|concluded) (?:in {_WORD}{{1,3}})?by|reminded of",
         r"(?:bound|content|prefer|ought|have|opted) to follow",
         r"(?:^\W*|[,;] |\b(?:and|but|so|therefore|hence|thus|accordingly) )(?:following|applying|adopting)",
-        r"(?:up)?on the (?:authority|strength|principles?) (?:of|laid down in)|on all fours with",
+        r"(?:up)?on the (?:authority|strength) of|on all fours with",
         "in (?:view|(?:the )?light) of|in (?:accordance|line|conformity|keeping) with|"
         "(?:comes?|falls?) within",
         rf"(?:view|conclusion|opinion|position) (?:is|finds) {_WORD}?support(?:ed)? (?:by|in|from)",
-        rf"\bas (?:it )?(?:was |has been |is )?{_A}"
-        "(?:held|laid down|decided|pointed out|observed|stated|explained|enunciated"
+        r"\bas (?:it )?(?:was |has been |is |(?!the (?:learned|app|res|pet))[\w.,]{1,14}\s"
+        rf"(?:[\w.,]{{1,14}}\s){{0,4}})?{_A}"
+        "(?:held|laid down|decided|pointed out|observed|stated|said|explained|enunciated"
         "|emphasi[sz]ed)(?= (?:in|by))",
     ),
 ]
@@ -206,6 +233,8 @@ _UNNAMED = [
         rf"(?:are|were){_A}{_UNLIKE}{_ENDS}",
         rf"{_FACTS} {_WORD}{{0,5}}?(?:are|were){_A}(?:{_UNLIKE}|not the same) (?:from|to|as) "
         rf"(?:those |that |the facts )?(?:of |in )?{PRESENT}",
+        rf"{_FACTS} (?:(?:of|in) {PRESENT}(?: case)? )?(?:are|were){_A}not{_A}"
+        rf"(?:similar|the same|analogous){_ENDS}",
         rf"(?:that|such|this|which) is not (?:so|the (?:case|position|situation)) (?:here|in {PRESENT})",
         rf"(?:%|the (?:present|instant) case){_A}(?:is|stands){_A}"
         rf"(?:on an? {_A})?{_UNLIKE}(?![^;]{{0,30}}from)",
@@ -220,4 +249,4 @@ _UNNAMED = [
     ),
 ]
 # The first cue to claim some words keeps them.
-CUES = [*_OVERRULED, *_NOT_DISTINGUISHED, *_REJECTED, *_DISTINGUISHED, *_FOLLOWED, *_UNNAMED]
+CUES = [*_AFTER_A_DOUBT, *_OVERRULED, *_NOT_DISTINGUISHED, *_REJECTED, *_DISTINGUISHED, *_FOLLOWED, *_UNNAMED]

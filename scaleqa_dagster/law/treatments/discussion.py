@@ -52,10 +52,12 @@ _DECISION_BELOW = any_case(
         "(?:the |his )?judg"
     ),
 )
+_JUDGE_BELOW = any_case(glued("(?:district|trial|high court) judge, magistrate, commissioner of requests"))
 _LISTED = re.compile(
     r"(?:[\W\d]|\b[a-z]\b|and|also|or|in|of|the|cases?|supra|at|pp?|pages?|see)*+", re.IGNORECASE
 )
 _LONGEST_LINK = 45
+UNNAMED_REACH = 2  # Sentences between a case and a verdict that does not name it.
 # How many of the court's own sentences may stand between a case and each kind of reference back to it.
 _REACH: dict[Form, int] = {"that case": 6, "this case": 2, "that view": 1}
 
@@ -119,7 +121,8 @@ class Discussion:
             self.since = 0
             self.was_urged = self.was_urged and voice.voice != "court"
         else:
-            self.since += 1
+            # After a word on the court below, "I am unable to agree" is about that court.
+            self.since += 1 + UNNAMED_REACH * bool(_JUDGE_BELOW.search(words))
 
 
 _FORMS: dict[str, Form] = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scaleqa_dagster.law.located import one_line
 from scaleqa_dagster.law.models import CaseMention, CaseRecord
-from scaleqa_dagster.law.treatments.discussion import Discussion
+from scaleqa_dagster.law.treatments.discussion import UNNAMED_REACH, Discussion
 from scaleqa_dagster.law.treatments.outlines import outline_of
 from scaleqa_dagster.law.treatments.references import NAMED, Reference, find_named_references
 from scaleqa_dagster.law.treatments.reliance import application_of_holding
@@ -15,7 +15,6 @@ from scaleqa_dagster.text.models import JudgmentText
 
 _PASSAGE_REACH = 400  # Characters of a long sentence that are shown on either side of the case.
 _LONGEST_PASSAGE = 1500  # From where a case is named to the verdict on it.
-_UNNAMED_REACH = 2  # Sentences between a case and a verdict that does not name it.
 
 
 def read_mentions(text: JudgmentText, record: CaseRecord, voices: list[SentenceVoice]) -> list[CaseMention]:
@@ -73,7 +72,7 @@ def _findings(
     words: str, sentence: SentenceVoice, references: list[Reference], discussion: Discussion
 ) -> dict[int, Finding]:
     """Give the verdict on each case, if it is the court's own or one that the court reports."""
-    recent = discussion.groups[-1] if discussion.groups and discussion.since <= _UNNAMED_REACH else ()
+    recent = discussion.groups[-1] if discussion.groups and discussion.since <= UNNAMED_REACH else ()
     if not (references or recent) or sentence.basis in ("counsel's speech", "issue"):
         return {}
     findings: dict[int, Finding] = {}
@@ -137,7 +136,10 @@ def _with_silent_reliance(
         is_free = mention.case not in contested and not mention.in_dissent and mention.start < text.body.end
         if is_free and (applied := application_of_holding(text.text, voices, at)):
             contested.add(mention.case)
-            end = applied.end if applied.end - mention.start <= _LONGEST_PASSAGE else mention.end
+            ends = (each.end for each in voices[at : bisect_left(starts, applied.end)])
+            end = max(
+                (each for each in ends if each - mention.start <= _LONGEST_PASSAGE), default=mention.end
+            )
             words = one_line(text.text[mention.start : end])
             mention = mention.model_copy(update={"verdict": "followed", "end": end, "text": words})
         yield mention

@@ -22,7 +22,7 @@ _RESERVES = any_case(
     glued(
         r"however, \bbut\b, contrary, conflict, other hand, different, distin, disagree, dissent",
         "nevertheless",
-        r"though, \bcounsel, respect\b, obiter, whereas, overrul, doubted",
+        r"considered by, though, \bcounsel, respect\b, obiter, whereas, overrul, doubted",
     )
 )
 _REACH = 3  # The court's own sentences between a holding and its application.

@@ -18,6 +18,10 @@ _DENIAL = loosely(
     r"(?:unable|impossible|difficult|fail(?:s|ed)?|free|open|power|competent|necessary) (?:\w{1,8}\s)?to",
     r"(?:attempt|sought|seek|trie|try|endeavou?r|ask|invit|urg|press)\w{0,3} (?:\w{2,6}\s){0,3}to",
 )
+_I_DO_NOT_THINK = loosely(
+    r"\b(?:i|we) (?:\w{2,9},? ){0,3}(?:(?:do|can) not|unable to|fail to),? (?:\w{5,9}, )?"
+    r"(?:think|see|consider|regard|understand|believe) (?:that|how)?(?:(?!that|not|\bno\b)[^;]){0,110}$"
+)
 _SUPPOSITION = loosely(r"\bif\b|whether|unless|assuming|in case\b|until|\bwere (?:i|we)\b|reason why")
 _ASSUMED = loosely(r"assuming\b.{0,12}that[^,]*$")
 _ASKED = loosely("(?:decide|question|consider|determine|see|is|as to) whether")
@@ -39,7 +43,7 @@ _AN_OPINION = loosely(
     "turn|depend|proceed|rest|bearing|relevan|concern|involve",
 )
 _AN_ACT = loosely(
-    r"\w{3}ed\b|ing\b|did|could|would|unable|bound|guided|authority|strength|view of|light of|rul"
+    r"\w{3}ed\b|ing\b|did|dissent|could|would|unable|bound|guided|authority|strength|view of|light of|rul"
 )
 _ANOTHER_ACTOR = loosely(
     r"\b[acl]?\.?j{1,2}\b|court|bench|council|lord|justice|judge|\b(?:he|they|who)\b|which|§",
@@ -52,6 +56,7 @@ _COURT_BELOW = loosely(
     "(?:district|trial|high court|learned) judge(?!s)|magistrate|commissioner (?!gen)|tribunal|impugned",
     "court below|(?:district|high) court",
 )
+_ANOTHERS_VIEW = loosely(", (?:he|they|it is) (?:consider|think|thought|sa[yi]|held)")
 _BY_A_CASE = loosely(r"(?: of)?[\s,]{0,2}(?:by|in)(?:(?!\bthat\s)[^;§]){0,90}?§")
 
 
@@ -82,9 +87,12 @@ def read_verdicts(outline: Outline) -> Iterator[Finding]:
             is_claimed = any(start < match.end() and match.start() < end for start, end in claimed)
             if is_claimed or (place := place_of_case(cue, match)) is None:
                 continue
-            claimed.append(match.span())
             clause = _clause_of(cue, match, place)
-            if _is_asserted(cue, match, clause) and (finding := _finding(cue, match, clause, place, outline)):
+            if cue.is_doubted and not _I_DO_NOT_THINK.search(clause.words):
+                continue
+            claimed.append(match.span())
+            is_asserted = cue.is_doubted or _is_asserted(cue, match, clause)
+            if is_asserted and (finding := _finding(cue, match, clause, place, outline)):
                 yield finding
 
 
@@ -104,6 +112,8 @@ def _clause_of(cue: Cue, match: re.Match[str], place: int) -> _Clause:
 
 def _is_asserted(cue: Cue, match: re.Match[str], clause: _Clause) -> bool:
     """Whether the clause states the verdict, and does not deny, suppose, concede or argue it."""
+    if "too late" in clause.words:
+        return False
     nearest = re.split(r",(?=[^,]{12})", clause.words)[-1]
     is_supposed = _SUPPOSITION.search(nearest) or _ASSUMED.search(clause.words)
     if _DENIAL.search(nearest[-70:]) or is_supposed or _ASKED.search(clause.words):
@@ -128,6 +138,7 @@ def _finding(cue: Cue, match: re.Match[str], clause: _Clause, place: int, outlin
     is_reported = bool(told) and not is_own
     if cue.role == "subject":
         by = _BY_A_CASE.match(text, match.end())
+        is_reported = is_reported or bool(_ANOTHERS_VIEW.search(text, max(place, 0), match.start()))
         if (by or _PAST.search(verb_group_before(match) + match[0])) and not _AN_OPINION.search(match[0]):
             is_reported, agent = True, by.end() - 1 if by else agent
             phrase += text[match.end() : match.end() + 40]
@@ -142,5 +153,5 @@ def _finding(cue: Cue, match: re.Match[str], clause: _Clause, place: int, outlin
         is_reported=is_reported,
         by=outline.references.get(agent) if is_reported else None,
         is_answer=is_own or clause.follows_but,
-        is_plain=cue.role != "subject" or suits_only_a_case(match),
+        is_plain=cue.role != "subject" or cue.is_doubted or suits_only_a_case(match),
     )
