@@ -7,12 +7,18 @@ from typing import NamedTuple
 
 from scaleqa_dagster.law.citations.clustering import CommonNames, group_by_authority
 from scaleqa_dagster.law.citations.loose_footnotes import pair_loose_footnotes
-from scaleqa_dagster.law.citations.name_matching import party_keys, same_case_name
-from scaleqa_dagster.law.citations.resolution import CitationResolver, Resolution, names_the_privy_council
+from scaleqa_dagster.law.citations.name_matching import party_keys, same_case_name, similar_case_name
+from scaleqa_dagster.law.citations.resolution import (
+    CitationResolver,
+    Resolution,
+    names_the_privy_council,
+    years_of,
+)
 from scaleqa_dagster.law.citations.variants import Spellings, accepted_citations
 from scaleqa_dagster.law.models import CitedCase, MatchedBy
 
 OUTSIDE = "outside:"  # Opens the identifier of an authority that the corpus lacks.
+_MOST_COMPARED = 20
 
 
 class Authority(NamedTuple):
@@ -41,8 +47,11 @@ def identify_authorities(resolver: CitationResolver) -> Iterator[Identification]
     )
     names = [case.name for case in cases if case.name]
     common, spellings = CommonNames(map(party_keys, names)), Spellings(names)
+    cited_in = [decided.year if (decided := resolver.records[key].decided) else None for key, _ in places]
     taken: Counter[str] = Counter()
-    for members in group_by_authority(cases, lambda name: name in common or resolver.is_common(name)):
+    for members in group_by_authority(
+        cases, cited_in, lambda name: name in common or resolver.is_common(name)
+    ):
         group = [(places[at][0], cases[at]) for at in members]
         matches = _resolve_together(resolver, group)
         unmatched = [each for each, match in zip(group, matches, strict=True) if not match]
@@ -72,8 +81,16 @@ def _resolve_together(
             continue
         if case.decided and record.decided and case.decided != record.decided:
             continue  # Another order in the same case.
-        same_name = case.name is not None and same_case_name(case.name, record.title or "")
-        if learnt & set(case.reports):
+        years = years_of(case)
+        in_time = not (years and record.decided) or any(
+            abs(year - record.decided.year) <= 1 for year in years
+        )
+        same_name = case.name is not None and in_time and same_case_name(case.name, record.title or "")
+        # A misread footnote mark may have given another case this report.
+        is_another = case.name and not any(
+            similar_case_name(case.name, each.name or "") for each in matched[:_MOST_COMPARED]
+        )
+        if learnt & set(case.reports) and not is_another:
             matches[at] = Resolution(target, "report citation")
         elif same_name and not case.case_numbers and (is_the_last_word or not names_the_privy_council(case)):
             matches[at] = Resolution(target, "names and year")

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from datetime import MAXYEAR
 from itertools import combinations
 
 from scipy.cluster.hierarchy import DisjointSet
@@ -13,11 +14,13 @@ from scaleqa_dagster.law.citations.name_matching import (
     same_case_name,
     share_a_party,
 )
+from scaleqa_dagster.law.citations.resolution import years_of
 from scaleqa_dagster.law.citations.variants import is_slip_of_page
 from scaleqa_dagster.law.models import CitedCase
 
 _MOST_RIVALS = 20  # Different cases cited by one mistaken reference, or under one name in one volume.
 _MANY_OPPONENTS = 12
+_SLIPS_RARITY = 3
 _DOMINANT_SHARE, _DOMINANT_AT_LEAST = 0.8, 5
 
 
@@ -32,24 +35,34 @@ class CommonNames:
         return all(is_the_state(party) or self._cases[party] >= _MANY_OPPONENTS for party in party_keys(name))
 
 
-def group_by_authority(cases: Sequence[CitedCase], is_common: Callable[[str], bool]) -> list[list[int]]:
-    """Cluster cited cases by the authority that they mean, as lists of positions in `cases`."""
+def group_by_authority(
+    cases: Sequence[CitedCase], cited_in: Sequence[int | None], is_common: Callable[[str], bool]
+) -> list[list[int]]:
+    """Cluster cited cases by the authority that they mean, as lists of positions in `cases`.
+
+    `cited_in` has the year of the judgment that cites each.
+    """
     groups = DisjointSet(range(len(cases)))
-    for first, second in (*_sharing_a_reference(cases), *_a_page_apart(cases)):
+    for first, second in (*_sharing_a_reference(cases), *_a_page_apart(cases, is_common)):
         groups.merge(first, second)
     first_with: dict[Hashable, int] = {}
     for at, case in enumerate(cases):
         for key in _name_keys(case, is_common):
             groups.merge(first_with.setdefault(key, at), at)
     bearers: dict[str, Counter[int]] = defaultdict(Counter)
+    earliest: dict[int, int] = {}
     for at, case in enumerate(cases):
         if case.name and (case.citation or case.year):
             bearers[name_key(case.name)][groups[at]] += 1
+        for year in years_of(case):
+            earliest[groups[at]] = min(year, earliest.get(groups[at], year))
     # There is a "Silva v. Perera" every year, so such a name with nothing more joins no other.
     for at, case in enumerate(cases):
         if case.name and not case.citation and not case.year and not is_common(case.name):
             key = name_key(case.name)
-            bearer = _dominant(bearers.get(key, Counter()))
+            latest = (cited_in[at] or MAXYEAR) + 1  # A report may be of the year after the decision.
+            uses = {group: count for group, count in bearers[key].items() if earliest.get(group, 0) <= latest}
+            bearer = _dominant(Counter(uses))
             groups.merge(first_with.setdefault(key, at) if bearer is None else bearer, at)
     return sorted(sorted(group) for group in groups.subsets())
 
@@ -80,15 +93,18 @@ def _sharing_a_reference(cases: Sequence[CitedCase]) -> Iterator[tuple[int, int]
                 yield leader, at
 
 
-def _a_page_apart(cases: Sequence[CitedCase]) -> Iterator[tuple[int, int]]:
-    in_volume: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+def _a_page_apart(cases: Sequence[CitedCase], is_common: Callable[[str], bool]) -> Iterator[tuple[int, int]]:
+    in_volume: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for at, case in enumerate(cases):
         for report in case.reports if case.name else ():
-            in_volume[name_key(case.name or ""), report.rpartition(" ")[0]].setdefault(report, at)
-    for first_with in in_volume.values():
-        for one, other in combinations(list(first_with)[:_MOST_RIVALS], 2):
-            if is_slip_of_page(one, other):
-                yield first_with[one], first_with[other]
+            in_volume[name_key(case.name or ""), report.rpartition(" ")[0]][report].append(at)
+    for citing in in_volume.values():
+        for one, other in combinations(list(citing)[:_MOST_RIVALS], 2):
+            fewer, more = sorted((citing[one], citing[other]), key=len)
+            # A volume may well have two cases of a common name, so then the slip must be the rare one.
+            may_be_two = is_common(cases[more[0]].name or "") and len(more) < _SLIPS_RARITY * len(fewer)
+            if is_slip_of_page(one, other) and not may_be_two:
+                yield more[0], fewer[0]
 
 
 def _agree(one: str, other: str) -> bool:

@@ -59,13 +59,13 @@ def similar_case_name(one: str, other: str) -> bool:
 
 
 def share_a_party(one: str, other: str) -> bool:
-    """Whether some telling word is in both names. The State is a party to too many cases to count."""
+    """Whether some telling word is in both names. The State and its offices are in too many to count."""
     words = [word for side in party_tokens(other) for word in side]
     return any(
         _has_similar_word(words, word)
         for side in party_tokens(one)
         for word in side
-        if word not in (_STATE, _CROWN)
+        if word not in _UNTELLING
     )
 
 
@@ -83,6 +83,15 @@ def phonetic_key(word: str) -> str:
     for spelling, sound in _PHONETIC_RULES:
         word = word.replace(spelling, sound)
     return re.sub(r"(.)\1+", r"\1", word[:1] + word[1:].replace("e", "a"))
+
+
+_UNTELLING = {_STATE, _CROWN} | {
+    phonetic_key(word)
+    for word in word_set(
+        "state council board commissioner commission general director minister secretary officer police station",
+        "inspector district municipal urban corporation authority bank department sri lanka ceylon india",
+    )
+}
 
 
 def _has_similar_word(words: list[str] | tuple[str, ...], wanted: str) -> bool:

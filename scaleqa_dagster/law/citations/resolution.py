@@ -91,10 +91,8 @@ class CitationResolver:
         return all(self._party_counts[party] >= floor for party in party_keys(name))
 
     def _years(self, source: str, case: CitedCase) -> list[int]:
-        if case.year:
-            return [case.year]
-        if case.reports:
-            return [year for report in case.reports for year in years_of_volume(report)]
+        if case.year or case.reports:
+            return years_of(case)
         # A case that went to the Privy Council is reported twice under one name.
         return [] if names_the_privy_council(case) else self._loose_years[source]
 
@@ -130,6 +128,11 @@ class CitationResolver:
             for key, record in candidates.items()
             if _spelt_alike(case.name, record.title or "") and not (case.reports and record.reported_as)
         ]
+
+
+def years_of(case: CitedCase) -> list[int]:
+    """The years in which a cited case may have been decided or reported, as far as its citation tells."""
+    return [case.year] if case.year else [year for report in case.reports for year in years_of_volume(report)]
 
 
 def names_the_privy_council(case: CitedCase) -> bool:

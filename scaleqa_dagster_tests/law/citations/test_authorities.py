@@ -133,6 +133,8 @@ def test_a_common_name_with_no_citation_joins_nothing():
         *["See Silva v. Silva."] * 2, "See Silva v. Silva 9 NLR 4.", *others
     )
     assert len(first | second | cited) == 3
+    one, near, *_ = targets_of("See Silva v. Silva 9 NLR 4.", "See Silva v. Silva 9 NLR 14.", *others)
+    assert one != near
 
 
 def test_a_bare_name_joins_its_bearer_only_if_one_is_far_the_most_cited():
@@ -149,6 +151,25 @@ def test_a_bare_name_follows_the_others_to_a_held_judgment_unless_it_went_furthe
         "The Privy Council took another view in Alphasinghe v. Betaratne.",
     )
     assert cited == bare == {"old"} != further
+
+
+def test_a_bare_name_is_not_of_a_case_that_was_reported_after_it_was_cited():
+    old = record_of("See Omega v. Sigma.").model_copy(update={"decided": date(1910, 1, 1)})
+    edges = build_citation_graph({"old": old, "new": record_of("See Omega v. Sigma 30 NLR 385.")})
+    assert edges[0].target != edges[1].target
+
+
+def test_a_later_namesake_does_not_follow_a_bare_name_to_a_held_judgment():
+    bare, later = targets_of(
+        ("See Alphasinghe v. Betaratne, which held so.", "* (1913) 9 NLR 1.", "* (1913) 16 NLR 474."),
+        "See Alphasinghe v. Betaratne 30 NLR 385.",
+    )
+    assert "old" in bare and "old" not in later
+
+
+def test_one_reference_does_not_weld_two_cases_that_only_share_an_office():
+    one, other = targets_of("See Omega v. Dental Council 9 NLR 4.", "See Sigma v. Urban Council 9 NLR 4.")
+    assert one != other
 
 
 def test_a_footnote_that_lost_its_mark_is_paired_by_what_others_show():
