@@ -88,8 +88,9 @@ def phonetic_key(word: str) -> str:
 _UNTELLING = {_STATE, _CROWN} | {
     phonetic_key(word)
     for word in word_set(
-        "state council board commissioner commission general director minister secretary officer police station",
-        "inspector district municipal urban corporation authority bank department sri lanka ceylon india",
+        "state council board commissioner commission general director minister secretary officer",
+        "police station inspector district municipal urban corporation authority bank department",
+        "sri lanka ceylon india",
     )
 }
 
