@@ -45,6 +45,7 @@ class Comparison:
     spans: list[tuple[int, int]] = field(default_factory=list)  # Of the source, one for each stretch found.
     longest_run: int = 0
     scanned: bool = False
+    is_reordered: bool = False
 
     @property
     def missing(self) -> int:
@@ -110,6 +111,7 @@ class _Aligner:
         omitted = self._words[self._reached if result.spans else max(start - 1, 0) : start]
         if len(omitted) <= SHORT_OMISSION and not NEGATIONS.isdisjoint(word.text for word in omitted):
             result.hidden_negations.append(self._written(omitted))
+        result.is_reordered |= end < self._reached and len(stretch) >= SURE_RUN
         result.spans.append((self._words[start].start, self._words[end - 1].end))
         self._reached = end
 

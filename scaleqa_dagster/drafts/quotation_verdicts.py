@@ -14,7 +14,7 @@ from scaleqa_dagster.law.voices.models import describe_voice
 from scaleqa_dagster.retrieval.standing import DISSENT
 
 MOST_SOURCES = 4  # Between which a long quotation may be shared out.
-MOST_WORDS = 3000
+MOST_WORDS = 2000
 SURELY_QUOTED = 0.9  # A paragraph without quotation marks that agrees less may be a paraphrase.
 
 Cases = Mapping[DraftCitation, int | None]
@@ -167,9 +167,10 @@ def _cautions(passages: Passages, source: Source) -> list[str]:
 
 
 def _omissions(source: Source) -> list[str]:
-    return [
+    cautions = [
         f"The words left out include a negative: “{each}”." for each in source.comparison.hidden_negations
     ]
+    return cautions + ["Its parts stand in another order in the source."] * source.comparison.is_reordered
 
 
 def _misprints(words: str, parts: Sequence[Source]) -> list[str]:

@@ -1,5 +1,6 @@
 """Checking a draft against a home. Nothing of the draft is stored, logged or sent anywhere."""
 
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,13 +21,15 @@ if TYPE_CHECKING:
 
 # What would keep a draft's words and names in memory after its check.
 _MEMOISED = (stem, party_tokens, split_registry_words, short_title)
+_turns = threading.Semaphore(4)  # Each check starts a process, so further uploads wait.
 
 
 def check_draft(library: "Library", draft: str | Path | bytes) -> DraftReport:
     """Check a Word, PDF or text file, given as a path or as bytes, or raise UserError with the cause."""
     try:
-        text = read_draft(draft if isinstance(draft, bytes) else _content(Path(draft)))
-        return check_text(open_collection(library), text)
+        with _turns:
+            text = read_draft(draft if isinstance(draft, bytes) else _content(Path(draft)))
+            return check_text(open_collection(library), text)
     except DocumentError as error:
         raise UserError(
             f"Cannot check {'the draft' if isinstance(draft, bytes) else str(draft)[:300]}: {error}."

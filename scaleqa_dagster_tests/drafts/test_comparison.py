@@ -1,6 +1,8 @@
 import random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scaleqa_dagster.drafts.comparison import compare, stretches_of
 
@@ -91,6 +93,20 @@ def test_an_ellipsis_or_a_late_start_that_hides_a_negative_is_noted():
     assert compared("The keeper of a lighthouse is … bound to trim the lamp").hidden_negations == ["not"]
     assert compared("bound to trim the lamp by day").hidden_negations == ["not"]
     assert compared("The keeper … is not bound to trim the lamp").hidden_negations == []
+
+
+def test_parts_that_change_places_are_noted():
+    assert compared("his judgment on the state of the weather … The keeper of a lighthouse").is_reordered
+    assert not compared("The keeper of a lighthouse … his judgment on the state of the weather").is_reordered
+
+
+@given(
+    *[st.lists(st.sampled_from([*RULE.split()[:12], "…", "[", "]", "”", "\n", "7", "ofa"]), max_size=30)] * 2
+)
+def test_differences_lie_in_order_within_the_quotation(quoted, source):
+    quotation = " ".join(quoted)
+    edges = [edge for each in compared(quotation, " ".join(source)).changes for edge in each[:2]]
+    assert [0, *edges, len(quotation)] == sorted([0, *edges, len(quotation)])
 
 
 def test_what_another_court_left_out_of_its_quotation_is_neither_confirmed_nor_questioned():
