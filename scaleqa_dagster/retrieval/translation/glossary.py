@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +21,11 @@ COLUMNS = {
 ALTERNATIVES = re.compile(r"[;,/|\n]")
 REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 # What inflection replaces: a Sinhala verb's or noun's ending, or a Tamil word's last sound.
-BASE_ENDING = re.compile("(?:නවා|යා|ය|ව|ம்|[\u0bc1\u0bcd\u0dca\u0dcf])$")
+BASE_ENDING = re.compile("(?:නවා|යා|ය|ව|[\u0bc1\u0bcd\u0dca\u0dcf])$")
+TAMIL_M = "ம்"
+AFTER_A_DROPPED_M = ["ம", "த்த", "ங்"]  # Its only forms. The bare stem would take கப்பல் for கப்பம்.
+# Sinhala's endings are made of few consonants. Any other belongs to another word, as in පොලිය and පොලිසිය.
+NOT_IN_AN_ENDING = re.compile("(?![යවකටගනදතමලර])[\u0d85-\u0dc6]")
 # Tamil doubles a word's first hard consonant onto the end of the word before.
 SANDHI = re.compile("([கசதப])\u0bcd \\1")
 # In code points. A shorter stem starts too many other words, and a longer ending makes another word.
@@ -47,10 +52,7 @@ class Glossary:
         for term, english in dict.fromkeys(pairs):
             letters = "".join(_plain_words(term))
             self._whole[letters].append(english)
-            if (
-                len(stem := max(BASE_ENDING.sub("", letters), letters[:SHORTEST_STEM], key=len))
-                >= SHORTEST_STEM
-            ):
+            for stem in _stems_of(letters):
                 self._stems[stem].append(english)
 
     def find(self, run: Sequence[str]) -> Iterator[Entry]:
@@ -72,7 +74,10 @@ class Glossary:
 
     def _look_up(self, letters: str, last_word_start: int) -> list[str] | None:
         shortest = max(len(letters) - LONGEST_ENDING, last_word_start + 2)
-        stems = (self._stems.get(letters[:end]) for end in range(len(letters), shortest - 1, -1))
+        ends = (
+            end for end in range(len(letters), shortest - 1, -1) if not NOT_IN_AN_ENDING.search(letters, end)
+        )
+        stems = (self._stems.get(letters[:end]) for end in ends)
         return self._whole.get(letters) or next(filter(None, stems), None)
 
 
@@ -99,9 +104,24 @@ def read_glossary(path: Path) -> Glossary:
     return Glossary(pairs)
 
 
+@cache
+def built_in_glossary() -> Glossary:
+    """Give the common legal terms that come with the package. The encoder does not know many of them."""
+    return read_glossary(Path(__file__).with_name("legal_terms.txt"))
+
+
 def _alternatives(cell: str) -> list[str]:
     """Give a cell's terms as bare words, so that nothing in one can be read as an operator."""
     return [term for each in ALTERNATIVES.split(REMARK.sub(" ", cell)) if (term := " ".join(words(each)))]
+
+
+def _stems_of(letters: str) -> list[str]:
+    """Give what the inflected forms of a term start with."""
+    if letters.endswith(TAMIL_M):
+        stems = [letters.removesuffix(TAMIL_M) + ending for ending in AFTER_A_DROPPED_M]
+    else:
+        stems = [max(BASE_ENDING.sub("", letters), letters[:SHORTEST_STEM], key=len)]
+    return [stem for stem in stems if len(stem) >= SHORTEST_STEM]
 
 
 def _plain_words(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, Field
 
 Language = Literal["Sinhala", "Tamil"]
-Origin = Literal["lexicon", "glossary"]
+Origin = Literal["lexicon", "built-in", "glossary"]  # The last is the user's own.
 Result = TypeVar("Result", bound=BaseModel)
 
 

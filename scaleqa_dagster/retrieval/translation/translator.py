@@ -20,16 +20,17 @@ from scaleqa_dagster.retrieval.query.phrases import QUOTED, passages_with, quote
 from scaleqa_dagster.retrieval.query.reading import MOST_WORDS_BESIDE_A_PHRASE, Reading
 from scaleqa_dagster.retrieval.translation.glossary import Glossary
 from scaleqa_dagster.retrieval.translation.lexicon import Lexicon
-from scaleqa_dagster.retrieval.translation.models import Translation
+from scaleqa_dagster.retrieval.translation.models import Language, Translation
 from scaleqa_dagster.retrieval.translation.pieces import NATIVE_WORD, Piece, Run, language_of, split_query
 from scaleqa_dagster.retrieval.translation.sentence import checked_translation
-from scaleqa_dagster.retrieval.translation.word_by_word import translate_words
+from scaleqa_dagster.retrieval.translation.word_by_word import glossary_terms, translate_words
 
 MOST_WORDS = 120  # Each takes two passes of the encoder.
 MOST_WORDS_NAMED = 8
 # A passage with this share of a query's Sinhala or Tamil words is what the query quotes.
 QUOTED_SHARE = 0.8
 FEWEST_WORDS_OF_A_QUOTATION = 4
+MOST_SHARE_IN_ENGLISH = 1 / 3  # Of Sinhala or Tamil words, in a query that counts as English.
 SPARE_WORDS = 5  # For exclusions, and for words that are kept as typed.
 
 
@@ -52,20 +53,19 @@ class Translator:
     remedy: str  # What would make the lexicon, if there is none.
 
     def translate(self, query: str, reading: Reading) -> Translation | None:
-        """Translate a query, or give None if it is to be searched as it stands."""
+        """Translate a query, or give None if it is English that quotes a judgment's Sinhala or Tamil."""
         if reading.is_exact:
             return self._explain_exact(query)
         text, exclusions = reading.text, query[len(reading.text) :].replace("NOT ", "-")
         quoted = [phrase for phrase in reading.phrases if NATIVE_WORD.search(phrase)]
         held = [phrase for phrase in quoted if passages_with(self.index, phrase).any()]
         if quoted == held and not NATIVE_WORD.search(QUOTED.sub(" ", text) if held else text):
-            return None
+            return _as_typed(query)
         pieces = split_query(text, lambda phrase: " ".join(phrase.split()) in held)
         native = [word for piece in pieces if isinstance(piece, Run) for word in piece.words]
         as_typed = " ".join(native) if self._is_in_one_passage(native) else ""
-        is_mostly_english = len(words(text)) > 3 * len(native)
-        if as_typed and (len(native) >= FEWEST_WORDS_OF_A_QUOTATION or is_mostly_english):
-            return None
+        if as_typed and (len(native) >= FEWEST_WORDS_OF_A_QUOTATION or _is_mostly_english(text)):
+            return _as_typed(query, "A judgment quotes these words, so they were searched as typed.")
         notes = [
             f"No judgment has “{phrase}” word for word, so it was translated."
             for phrase in quoted
@@ -91,7 +91,7 @@ class Translator:
         """Say why an exact query cannot find its Sinhala or Tamil words, if no judgment has one of them."""
         native = list(dict.fromkeys(NATIVE_WORD.findall(query)))[:MOST_WORDS]
         if all(self._is_in_one_passage([word]) for word in native):
-            return None
+            return _as_typed(query)
         language = language_of(query)
         note = (
             f"An exact query finds {language} words only where a judgment quotes them. To have them "
@@ -101,36 +101,50 @@ class Translator:
 
     def _by_language_model(self, model: LanguageModelCall, text: str, pieces: Sequence[Piece]) -> Translation:
         kept = [piece for piece in pieces if isinstance(piece, str)]
-        known = translate_words(pieces, None, self.glossary).terms
+        known = glossary_terms(pieces, self.glossary)
         data = {"query": text, "keep": kept, "glossary": {term.written: term.english for term in known}}
         english = checked_translation(text, quoted_phrases(" ".join(kept)), model.reply(data))
         return Translation(language=language_of(text), searched=english, model=model.name)
 
     def _word_by_word(self, text: str, pieces: list[Piece], reading: Reading, is_held: bool) -> Translation:
-        language, lexicon, notes = language_of(text), self.lexicon(), []
-        shortened = _first_words(pieces)
+        language, kept = language_of(text), [piece for piece in pieces if isinstance(piece, str)]
+        if kept == pieces:  # Its only such words named a provision, or joined two parties.
+            return Translation(language=language, searched=", ".join(kept))
+        if not (lexicon := self.lexicon()):
+            return self._untranslated(language, kept, is_held)
+        shortened, notes = _first_words(pieces), []
         if shortened != pieces:
             notes.append(f"Only the first {MOST_WORDS} {language} words were translated.")
-        found = translate_words(shortened, lexicon, self.glossary, _room_for_terms(text, pieces, reading))
-        kept = " ".join(piece for piece in pieces if isinstance(piece, str))
+        found = translate_words(shortened, lexicon, self.glossary, _room_for_terms(text, kept, reading))
         searched = found.searched if found.terms or _means_something(kept) else ""
-        if not lexicon and any(isinstance(piece, Run) for piece in pieces):
-            if searched or is_held:
-                parts = ["its English words"] * bool(kept) + ["its glossary terms"] * bool(found.terms)
-                parts += ["its words as typed"] * is_held
-                notes.append(
-                    f"A question in {language} cannot be translated yet, so only {' and '.join(parts)} were "
-                    f"searched. {self.remedy}"
-                )
-            else:
-                notes.append(f"A question in {language} cannot be searched yet. {self.remedy}")
-        elif found.untranslated:
+        if found.untranslated:
             named = ", ".join(found.untranslated[:MOST_WORDS_NAMED])
             more = " and others" * (len(found.untranslated) > MOST_WORDS_NAMED)
             notes.append(f"No English was found for {named}{more}.")
         elif not (searched or is_held):
             notes.append("The question has no word to search for.")
         return Translation(language=language, searched=searched, terms=found.terms, notes=notes)
+
+    def _untranslated(self, language: Language, kept: list[str], is_held: bool) -> Translation:
+        """Search what needs no lexicon, and say that the rest was not."""
+        searched = ", ".join(kept) if _means_something(kept) else ""
+        if is_held:
+            note = f"{language} cannot be translated yet, so these words were searched as typed."
+        elif searched:
+            note = f"{language} cannot be translated yet, so only this was searched: {searched[:200]}."
+        else:
+            note = f"A question in {language} cannot be searched yet."
+        return Translation(language=language, searched=searched, notes=[f"{note} {self.remedy}"])
+
+
+def _as_typed(query: str, *notes: str) -> Translation | None:
+    if _is_mostly_english(query):
+        return None
+    return Translation(language=language_of(query), searched=query, notes=list(notes))
+
+
+def _is_mostly_english(query: str) -> bool:
+    return len(NATIVE_WORD.findall(query)) < MOST_SHARE_IN_ENGLISH * len(words(query))
 
 
 def _first_words(pieces: Sequence[Piece]) -> list[Piece]:
@@ -143,13 +157,12 @@ def _first_words(pieces: Sequence[Piece]) -> list[Piece]:
     return shortened
 
 
-def _room_for_terms(text: str, pieces: Sequence[Piece], reading: Reading) -> float:
+def _room_for_terms(text: str, kept_pieces: list[str], reading: Reading) -> float:
     """Count the English words that may be added before search would take the query for a pasted text.
 
     It would then let go of its phrases and exclusions, and not look up the cases that it names.
     """
-    kept = " ".join(piece for piece in pieces if isinstance(piece, str))
-    room = inf
+    kept, room = " ".join(kept_pieces), inf
     if (quoted_phrases(kept) and reading.phrases) or reading.condition:
         room = MOST_WORDS_BESIDE_A_PHRASE - len(words(QUOTED.sub(" ", kept))) - SPARE_WORDS
     if _names_a_case(kept):
@@ -162,6 +175,6 @@ def _names_a_case(text: str) -> bool:
     return any(find_reports(text)) or any(find_case_numbers(text)) or bool(VERSUS.search(text))
 
 
-def _means_something(kept: str) -> bool:
+def _means_something(kept: list[str]) -> bool:
     """Say whether what is left of a question without its Sinhala or Tamil is more than stray numbers."""
-    return any(map(str.isalpha, kept)) or "/" in kept
+    return any(character.isalpha() or character == "/" for piece in kept for character in piece)

@@ -1,17 +1,19 @@
-"""Translating a query into English search terms, with the lexicon and a glossary."""
+"""Translating a query into English search terms, with the lexicon and the glossaries."""
 
 from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
 from scaleqa_dagster.retrieval.lexical import stems
-from scaleqa_dagster.retrieval.translation.glossary import Glossary
+from scaleqa_dagster.retrieval.translation.glossary import Glossary, built_in_glossary
 from scaleqa_dagster.retrieval.translation.lexicon import Lexicon
 from scaleqa_dagster.retrieval.translation.models import Origin, Term
 from scaleqa_dagster.retrieval.translation.pieces import Piece, Run
 from scaleqa_dagster.retrieval.translation.vocabulary import FUNCTION_WORDS
 
 MOST_FROM_AN_ENTRY = 3
+
+Runs = dict[int, list[str]]  # Each run's words, by its place among the pieces.
 
 
 class Candidate(NamedTuple):
@@ -24,6 +26,10 @@ class Candidate(NamedTuple):
     score: float
     origin: Origin
 
+    def written(self, runs: Runs) -> list[str]:
+        """Give the words of the query that it stands for."""
+        return runs[self.piece][self.start : self.end]
+
 
 class WordByWord(NamedTuple):
     """A query as English search terms."""
@@ -34,46 +40,69 @@ class WordByWord(NamedTuple):
 
 
 def translate_words(
-    pieces: Sequence[Piece], lexicon: Lexicon | None, glossary: Glossary | None, most_words: float = inf
+    pieces: Sequence[Piece], lexicon: Lexicon, glossary: Glossary | None, most_words: float = inf
 ) -> WordByWord:
-    """Put English terms in place of each run, up to `most_words` of the best, and keep the other pieces."""
-    runs = {at: piece.words for at, piece in enumerate(pieces) if isinstance(piece, Run)}
-    candidates = list(_from_glossary(runs, glossary)) if glossary else []
-    near, function_words = _from_lexicon(runs, lexicon) if lexicon else ([], set())
-    candidates += near
-    chosen = sorted(_best(candidates, most_words), key=lambda each: each[:3])
-    terms: dict[tuple[str, Origin], list[str]] = {}
-    for each in chosen:
-        terms.setdefault((" ".join(runs[each.piece][each.start : each.end]), each.origin), []).append(
-            each.english
-        )
+    """Put English terms in place of each run, up to `most_words` of the best, and keep the other pieces.
+
+    A glossary's terms are the surest and say most of the subject, so they stand twice and count double.
+    """
+    runs = _runs(pieces)
+    listed = _from_glossaries(runs, glossary)
+    near, function_words = _from_lexicon(runs, lexicon)
+    chosen = _best(listed + near, most_words)
+    again = [each for each in chosen if each.origin != "lexicon"]
+    if sum(len(each.english.split()) for each in chosen + again) > most_words:
+        again = []
     parts = [
         part
         for at, piece in enumerate(pieces)
         for part in ([piece] if isinstance(piece, str) else [e.english for e in chosen if e.piece == at])
     ]
-    understood = function_words | {
-        word for each in candidates for word in runs[each.piece][each.start : each.end]
-    }
+    understood = function_words | {word for each in listed + near for word in each.written(runs)}
     return WordByWord(
-        ", ".join(parts),
-        [
-            Term(written=written, english=english, origin=origin)
-            for (written, origin), english in terms.items()
-        ],
+        ", ".join([*parts, *(each.english for each in again)]),
+        _as_terms(runs, chosen),
         list(dict.fromkeys(word for run in runs.values() for word in run if word not in understood)),
     )
 
 
-def _from_glossary(runs: dict[int, list[str]], glossary: Glossary) -> Iterator[Candidate]:
+def glossary_terms(pieces: Sequence[Piece], glossary: Glossary | None) -> list[Term]:
+    """Give the terms of the query that the user's glossary has, or else the built-in one."""
+    runs = _runs(pieces)
+    return _as_terms(runs, _from_glossaries(runs, glossary))
+
+
+def _runs(pieces: Sequence[Piece]) -> Runs:
+    return {at: piece.words for at, piece in enumerate(pieces) if isinstance(piece, Run)}
+
+
+def _as_terms(runs: Runs, candidates: Sequence[Candidate]) -> list[Term]:
+    terms: dict[tuple[str, Origin], list[str]] = {}
+    for each in candidates:
+        terms.setdefault((" ".join(each.written(runs)), each.origin), []).append(each.english)
+    return [
+        Term(written=written, english=english, origin=origin) for (written, origin), english in terms.items()
+    ]
+
+
+def _from_glossaries(runs: Runs, glossary: Glossary | None) -> list[Candidate]:
+    own = list(_from_glossary(runs, glossary, "glossary")) if glossary else []
+    return own + [
+        each
+        for each in _from_glossary(runs, built_in_glossary(), "built-in")
+        if not any(o.piece == each.piece and o.start <= each.start and each.end <= o.end for o in own)
+    ]
+
+
+def _from_glossary(runs: Runs, glossary: Glossary, origin: Origin) -> Iterator[Candidate]:
     for piece, run in runs.items():
         for start, end, english in glossary.find(run):
             for each in english[:MOST_FROM_AN_ENTRY]:
                 if not FUNCTION_WORDS.issuperset(each.split()):
-                    yield Candidate(piece, start, end, each, inf, "glossary")
+                    yield Candidate(piece, start, end, each, inf, origin)
 
 
-def _from_lexicon(runs: dict[int, list[str]], lexicon: Lexicon) -> tuple[list[Candidate], set[str]]:
+def _from_lexicon(runs: Runs, lexicon: Lexicon) -> tuple[list[Candidate], set[str]]:
     """Look up each word and each pair of neighbours, and tell which of the words are function words."""
     spans = {
         (piece, start, end): " ".join(run[start:end])
@@ -91,17 +120,19 @@ def _from_lexicon(runs: dict[int, list[str]], lexicon: Lexicon) -> tuple[list[Ca
     return candidates, {text for text in texts if nearest[text] is None}
 
 
-def _best(candidates: Sequence[Candidate], most_words: float) -> Iterator[Candidate]:
-    """Yield each term once. Where not all fit, every word gets its first term before any gets a second."""
+def _best(candidates: Sequence[Candidate], most_words: float) -> list[Candidate]:
+    """Give each term once, in the query's order. Every word gets its first term before any gets a second."""
     ranks: dict[tuple[int, int, int], int] = {}
     ranked = []
     for each in candidates:
         ranks[each[:3]] = rank = ranks.get(each[:3], -1) + 1
         ranked.append((rank, -each.score, each))
-    seen = set()
+    chosen: dict[tuple[str, ...], Candidate] = {}
     for *_, each in sorted(ranked):
         key, length = tuple(stems(each.english)), len(each.english.split())
-        if key not in seen and length <= most_words:
-            seen.add(key)
+        if key not in chosen and length <= most_words:
+            chosen[key] = each
             most_words -= length
-            yield each
+    return sorted(
+        chosen.values(), key=lambda each: (each.piece, each.start, each.origin == "lexicon", each.end)
+    )
