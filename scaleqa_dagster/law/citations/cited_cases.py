@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
 
+from rapidfuzz import fuzz
+
 from scaleqa_dagster.law.citations.extraction import Citation, find_citations
 from scaleqa_dagster.law.citations.footnotes import join_footnotes
 from scaleqa_dagster.law.citations.name_matching import (
@@ -18,6 +20,7 @@ from scaleqa_dagster.text.models import JudgmentText, Sentence, Span
 
 _PASSAGE_REACH = 400
 _MOST_MENTIONS = 10
+_LEAST_ALIKE = 50  # Of 100, between a party and what OCR made of its name in a margin.
 _RECENT = 200  # How many earlier cases a short name is compared with.
 
 
@@ -47,10 +50,7 @@ def read_cases_cited(
         for begins, ends in parts
         for citation in find_citations(text.text[begins:ends])
     ]
-    joined = join_footnotes(text, found)
-    in_full = {name_key(each.name) for each in joined if each.name and each.citation}
-    in_full -= {name_key(title or "")}
-    citations = [each for each in joined if _is_authority(each, set(own), title, in_full)]
+    citations = [each for each in join_footnotes(text, found) if _is_authority(each, set(own), title)]
     return [
         (
             _cited_case(case, text, sentences),
@@ -60,8 +60,8 @@ def read_cases_cited(
     ]
 
 
-def _is_authority(citation: Citation, own: set[str], title: str | None, in_full: set[str]) -> bool:
-    """Whether a citation is of another case. `in_full` has the name keys of those cited with a reference."""
+def _is_authority(citation: Citation, own: set[str], title: str | None) -> bool:
+    """Whether a citation is of another case."""
     if citation.reports:
         return True
     if own & set(citation.case_numbers):
@@ -69,8 +69,16 @@ def _is_authority(citation: Citation, own: set[str], title: str | None, in_full:
     if citation.name is None:
         return citation.decided is not None or citation.relied_on
     # A report repeats its own name in the margin of every page.
-    is_known = bool(citation.citation) or name_key(citation.name) in in_full
-    return is_known or not (title and similar_case_name(citation.name, title))
+    return bool(citation.citation) or not (title and _repeats_the_title(citation.name, title))
+
+
+def _repeats_the_title(name: str, title: str) -> bool:
+    """One long party in common, such as a Commissioner General, does not make two names alike."""
+    parties = zip(party_tokens(name), party_tokens(title), strict=False)
+    return same_case_name(name, title) or (
+        similar_case_name(name, title)
+        and all(fuzz.ratio("".join(one), "".join(other)) >= _LEAST_ALIKE for one, other in parties)
+    )
 
 
 def _group_by_case(citations: list[Citation]) -> list[_CitationGroup]:

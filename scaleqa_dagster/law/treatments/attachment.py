@@ -15,7 +15,7 @@ _DECISION = loose(
     "cases?|holding|situation|what (?:was|is|has been)",
 )
 _SAME_CLAUSE = r"(?:(?!\bthat\s)[^;§])"
-_THE_CASE_OF = r"(?:the )?(?:\w{3,10}\s)?(?:cases? of )?(?:the )?"
+_THE_CASE_OF = r"(?:the )?(?:(?:\w{3,10}\s){0,2}[ceo]ases? of )?(?:the |in re )?"
 _NO_DECISION = loosely(
     r"objection|submission|contention|(?:the|this|that|his) argument|\bplea\b|evidence|section \d|magistrate",
     r"counsel|learned (?:district|high|trial|commissioner)|(?:district|trial|high court) judge",
@@ -27,6 +27,10 @@ _TO_AN_OBJECT = loosely(
     r"(?:in|of|of which|viz\W*|namely,?|[:,(.]) (?:the )?",
     rf" (?:by )?[\w\s.,’']{{3,45}}{_A_JUDGE},? in {_THE_CASE_OF}",
 )
+_COMPARES = loosely("all fours|(?:distinguishable|different|differs?) from|unlike")
+_ITS_COUNTERPART = loosely(
+    rf" (?:the|that|those) (?:\w{{2,13}}\s){{0,5}}?in {_THE_CASE_OF}"
+)  # "The deed in".
 _PRONOUN_OBJECT = loosely(r" (?:it|them)\b(?! (?:is|was|that|to\b|as\b|from the))")
 
 _AUXILIARY = loose(
@@ -48,15 +52,18 @@ _AN_ASIDE = loosely(r"[\s,(—]{0,3}(?:(?:in |on |upon |to )?which|where|when|an
 _AS_CITED = loosely(
     r"[\s,]{0,2}(?:which \w{2,4} (?:been )?)?(?:cited|relied|referred|reported|decided|quoted)"
 )
+_AN_ASIDE_WITH_A_CASE = loosely("§, (?:which|cited|relied|referred)[^,;§]{0,80}§[^,;§]{0,40}$")
+_FROM_THE_PRESENT = loosely(" from the (?:present|instant)")
 _SAME_SUBJECT = re.compile(r"(?:but|\band|\byet)$")
-_NEW_CLAUSE = loosely(r"\bthat\b|held|said|observed|stated|;|[“\"]")
+_NEW_CLAUSE = loosely(r"\bthat\b|held|said|observed|stated|;|[“\"](?![^”\"]{1,40}[”\"])")
 _ANOTHER_SUBJECT = loosely(
     r"that|held|where|when (?!looked|examined)|because|since|\b(?:as|if|it|he|act)\b|[;§%“\"]",
     "section|ordinance|rule|objection|plea|doctrine",
 )
 _AS_A_PLACE = loosely(rf"(?:in|by|see|vide|per|with|from|\bon|\bto|\() {_THE_CASE_OF}$")
 _IN_THE_CASE_OF = loosely(r"(?<=in) (?:the )?(?:\w{3,10}\s)?cases? of (?:the )?$")
-_AS_A_DECISION = loosely(rf"(?<!according\sto\sthe\s){_DECISION}{_SAME_CLAUSE}{{0,90}}(?:in|of) (?:the )?$")
+_AS_A_DECISION = loosely(rf"{_DECISION}{_SAME_CLAUSE}{{0,90}}(?:in|of) (?:the )?$")
+_ACCORDING_TO = loosely("(?:according to|in view of|by virtue of|on the authority of)[^,;]{0,100}$")
 _ITS_FACTS = loosely(
     r"[\s,]{0,2}(?:however,? )?the (?:facts|circumstances|position|question|point|situation)"
 )
@@ -67,7 +74,7 @@ _ITS_AUTHORITY = loosely(
 _SUITS_ONLY_A_CASE = loosely(
     "over ruled|superseded|followed|dissented from|disapproved|doubted|obiter|incuri|decided|good law",
     "distinguish|in point|all fours|authorit|binding|any longer|(?:assist|help) "
-    "(?:the|him|her|them|us)|no assistance",
+    "(?:the|him|her|them|us)|no (?:assistance|application|bearing|relevanc)",
     r"(?:application|bearing|applicable|apply|relevan\w\w?)(?: what(?:so)?ever| at all)? "
     rf"(?:here|(?:to|on|in) {PRESENT})",
 )
@@ -106,7 +113,13 @@ def _object_of(match: re.Match[str]) -> int | None:
         )
     place = outline.find(CASE, match.end())
     gap = outline[match.end() : place]
-    if place < 0 or len(gap) > 200 or not _TO_AN_OBJECT.fullmatch(gap) or _NO_DECISION.search(gap):
+    is_compared = _COMPARES.search(match[0]) and _ITS_COUNTERPART.fullmatch(gap)
+    if (
+        place < 0
+        or len(gap) > 200
+        or not (is_compared or _TO_AN_OBJECT.fullmatch(gap))
+        or _NO_DECISION.search(gap)
+    ):
         return None
     # In "overruled in A v. B" and "overruled by the Full Court in A v. B", that case did the overruling.
     is_agent = re.match(r"\s?(?:\w+ly\s)?(?:in|by)", gap) and not match[0].startswith("as")
@@ -116,14 +129,18 @@ def _object_of(match: re.Match[str]) -> int | None:
 def _subject_of(cue: Cue, match: re.Match[str]) -> int | None:
     verbs = verb_group_before(match)
     lead_up = match.string[: match.start() - len(verbs)]
-    place = lead_up.rfind(CASE)
+    # In "A v. B, cited against that view, is no authority" the subject is the first of the two.
+    aside = _AN_ASIDE_WITH_A_CASE.search(lead_up) if "," in verbs[:2] else None
+    place = aside.start() if aside else lead_up.rfind(CASE)
     gap = lead_up[place + 1 :]
     if not (cue.is_doubted or re.search(_AUXILIARY, verbs) or _IS_A_VERB.match(match[0])):
         # As in "A v. B, overruled by C v. D".
         is_adverse = cue.verdict not in ("followed", "distinguished") and suits_only_a_case(match)
         return place if place >= 0 and not gap.strip(" (") and is_adverse else None
     if this := re.search(r"%(?:,?\s?which)?$", lead_up):
-        is_cited = suits_only_a_case(match) and "distinguish" not in match[0]
+        is_cited = suits_only_a_case(match) and (
+            "distinguish" not in match[0] or _FROM_THE_PRESENT.match(match.string, match.end())
+        )
         return this.start() if is_cited and not _AS_A_PLACE.search(lead_up[: this.start()][-40:]) else None
     if _ITS_AUTHORITY.search(lead_up[-40:]):
         return place
@@ -158,7 +175,7 @@ def _is_a_place(before: str) -> bool:
     if not _AS_A_PLACE.search(before[-40:]):
         return False
     decision = _AS_A_DECISION.search(_IN_THE_CASE_OF.sub(" ", before))
-    return not decision or bool(_NO_DECISION.search(decision[0]))
+    return not decision or bool(_NO_DECISION.search(decision[0]) or _ACCORDING_TO.search(before))
 
 
 def _comes_back(match: re.Match[str], gap: str, is_closed: bool) -> bool:
@@ -174,5 +191,7 @@ def _comes_back(match: re.Match[str], gap: str, is_closed: bool) -> bool:
     )
     if is_unclosed_aside or _SAME_SUBJECT.search(gap) or (_AS_CITED.match(gap) and "," not in gap[2:]):
         return True
+    if "but" in gap:
+        return False
     # A margin's words, or a phrase such as "when looked at", may stand between.
     return suits_only_a_case(match) and (is_closed or not _ANOTHER_SUBJECT.search(gap))

@@ -161,6 +161,7 @@ _DISTINGUISHED = [
         rf"|affect {PRESENT})",
         rf"(?:no|{_NOT}(?:be )?(?:such )?(?:an?|any)?) (?:binding )?authorit(?:y|ies)"
         rf"(?:{_ENDS}| (?:for|on|in|to|here))",
+        rf"ha(?:s|ve){_A}no authority",
         rf"(?:affords?|gives?|lends?|throws?){_A}(?:no|little) (?:assistance|help|support|guidance|light)",
         rf"{_NOT}(?:decide|deal with|concerned with|answer|settle) (?:{PRESENT}|the (?:point|question))",
         rf"{_NOT}(?:advance|carry) (?:the|his|their)|can ?not{_A}be{_A}"
@@ -200,7 +201,8 @@ _FOLLOWED = [
     _cue(
         "followed",
         "object",
-        rf"{_I_WOULD}(?:{_ADOPT}|apply(?:ing)?|adopting|prefer(?! to)|approve(?: of)?|rely (?:up)?on)",
+        rf"{_I_WOULD}(?:{_ADOPT}|apply(?:ing)?|adopting|prefer(?! to)|adhere to|approve(?: of)?|rely "
+        "(?:up)?on)",
         rf"{_I_WOULD}in {_WORD}{{0,2}}(?:agreement|accord) with",
         rf"(?:bound|guided|fortified|governed|covered|concluded) (?:in {_WORD}{{1,3}})?by|reminded of",
         r"(?:bound|content|prefer|ought|have|opted) to follow",
@@ -216,6 +218,11 @@ _FOLLOWED = [
     ),
 ]
 _UNNAMED = [
+    _cue(
+        "followed",
+        "unnamed",
+        rf"(?<=§,)\s?(?:(?:by|with) )?which {_I_WOULD}(?:follow|adopt|agree|bound|apply)",
+    ),
     _cue(
         "not followed",
         "unnamed",
@@ -245,7 +252,8 @@ _UNNAMED = [
         r"it is (?:now )?(?:a )?(?:well )?(?:settled|trite|established)|aptly|succinctly|need only refer",
         r"(?:pertinent|relevant|appropriate|useful|apt|important|worth\w{0,6}) to "
         "(?:refer|quote|cite|reproduce)",
-        rf"{_I_WOULD}(?:quote|cite|reproduce|reiterate|draw (?:strength|support))",
+        rf"{_I_WOULD}(?:need to )?(?:quote|cite|reproduce|reiterate|draw "
+        "(?:strength|support|(?:my|our) attention))",
     ),
 ]
 # The first cue to claim some words keeps them.

@@ -8,8 +8,8 @@ from scaleqa_dagster.law.patterns import any_case, either, glued
 from scaleqa_dagster.law.treatments.references import NAMED, Form, Reference
 from scaleqa_dagster.law.voices.models import SentenceVoice
 
-_ONE = glued("case, de-?ci-?sion, judge?-?ment, ruling, authority, dictum, precedent")
-_SEVERAL = glued("cases, de-?ci-?sions, judge?-?ments, rulings, authorities, dicta, precedents")
+_ONE = glued("[ceo]a[sd]e, de-?ci-?sion, judge?-?ment, ruling, authority, dictum, precedent")
+_SEVERAL = glued("[ceo]ases, de-?ci-?sions, judge?-?ments, rulings, authorities, dicta, precedents")
 _VIEW = glued(
     "views?, opinions?, reasoning, principles?, observations?, interpretation, construction, remarks",
     "statement of (?:the )? law, proposition, passage, guidelines",
@@ -24,13 +24,14 @@ _CITED = glued(
 )
 _COUNT = glued("two, three, four, several, judicial, decided, legal, Indian, English")
 _BACK_REFERENCE = re.compile(
-    r"(?=[TtBb])(?i:"
+    r"(?=[TtBbHh])(?i:"
     + either(
-        r"(?P<present>this\s?(?:case|judge?ment)|the\s?"
+        r"(?P<present>this\s?(?:case|judge?ment)|(?:the|his)\s?"
         r"(?:decision|judge?ment|ruling|authority|dictum)(?=\s?(?:is|has|was|does|must|can)))(?!s)",
         rf"(?P<several>(?:these|those|both(?:\s?the(?:se)?)?|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_SEVERAL}"
         rf"|the\s?(?:{_COUNT}\s?)?{_SEVERAL}\s?{_CITED})",
-        rf"(?P<one>(?:that|this|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_ONE}|the\s?{_ONE}\s?{_CITED})(?!s\b)",
+        rf"(?P<one>(?:that|this(?:\s?(?:last|latter))?|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_ONE}"
+        rf"|the\s?{_ONE}\s?{_CITED})(?!s\b)",
         rf"(?P<view>(?:that|this|these|those|the\s?{_ABOVE})\s?(?:legal\s)?{_VIEW})",
     )
     + ")"
@@ -96,8 +97,7 @@ class Discussion:
             return ()
         if match["several"]:
             # "These decisions" are a list, or else those that were gone through one by one.
-            cases = groups[-1] if len(groups[-1]) > 1 else tuple({case: 0 for g in groups[-3:] for case in g})
-            return cases if len(cases) > 1 or "dicta" in match[0] else ()
+            return groups[-1] if len(groups[-1]) > 1 else tuple({case: 0 for g in groups[-3:] for case in g})
         last = tuple({case: 0 for group in groups[-2:] for case in group})[-2:]
         if re.search("(?i)former|earlier", match[0]):
             return last[:1] if len(last) == 2 else ()

@@ -1,5 +1,6 @@
 """Reads every mention of the cases that a judgment cites, with what the court does with each there."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ from scaleqa_dagster.law.treatments.verdicts import Finding, read_verdicts
 from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.text.models import JudgmentText
 
+_QUESTION = re.compile(r"(?i)\W*(?:\w{1,3}\W+)?(?:did|is|was|has|can|does|should|whether|why|how)\b")
 _PASSAGE_REACH = 400  # Characters of a long sentence that are shown on either side of the case.
 _LONGEST_PASSAGE = 1500  # From where a case is named to the verdict on it.
 
@@ -75,10 +77,10 @@ def _findings(
     recent = discussion.groups[-1] if discussion.groups and discussion.since <= UNNAMED_REACH else ()
     if not (references or recent) or sentence.basis in ("counsel's speech", "issue"):
         return {}
+    if sentence.asks and _QUESTION.match(words):  # A stray question mark is often a footnote's mark.
+        return {}
     findings: dict[int, Finding] = {}
     for finding in read_verdicts(outline_of(words, sentence.start, references)):
-        if sentence.asks and not (finding.is_plain and finding.is_answer):
-            continue
         if sentence.voice == "quoted":
             is_named = finding.reference and finding.reference.form in NAMED
             if not (is_named and finding.is_plain):

@@ -11,7 +11,7 @@ from scaleqa_dagster.law.treatments.outlines import CASE, Outline, loosely
 from scaleqa_dagster.law.treatments.references import Reference
 from scaleqa_dagster.law.voices.cues import SUBMISSION
 
-_CLAUSE_BREAK = re.compile(r"[;:]|\bbut|,\s?and\b|\band(?=\s?(?:i|we|it)\b)")
+_CLAUSE_BREAK = re.compile(r"[;:]|\bbut|,\s?and\b|\band(?=\s?(?:i|we|it)\b)|\.(?=\si\s)")
 _DENIAL = loosely(
     r"(?<!a)not(?!ic|e|ion|ar|with| only)|never|\bno\b(?!\.| (?:doubt|hesitation|alternative|option))",
     r"\bnor\b|neither|hardly|nothing|without",
@@ -20,12 +20,14 @@ _DENIAL = loosely(
 )
 _I_DO_NOT_THINK = loosely(
     r"\b(?:i|we) (?:\w{2,9},? ){0,3}(?:(?:do|can) not|unable to|fail to),? (?:\w{5,9}, )?"
-    r"(?:think|see|consider|regard|understand|believe) (?:that|how)?(?:(?!that|not|\bno\b)[^;]){0,110}$"
+    "(?:think|see|consider|regard|understand|believe) (?:that|how)?"
+    r"(?:(?!that|not|\bno\b|\bso\b|\bi\s)[^;]){0,110}$"
 )
+_GIVES_A_GROUND = loosely("in (?:view|(?:the )?light) of|(?:up)?on the authority")
 _SUPPOSITION = loosely(r"\bif\b|whether|unless|assuming|in case\b|until|\bwere (?:i|we)\b|reason why")
-_ASSUMED = loosely(r"assuming\b.{0,12}that[^,]*$")
-_ASKED = loosely("(?:decide|question|consider|determine|see|is|as to) whether")
-_CONCESSION = loosely(r"though|even if|\bwhile\b|whilst|no doubt|it is true|may be")
+_ASSUMED = loosely(r"(?:assuming|^\W*unless|^\W*if it)\b.{0,80}that[^,]*,?[^,]{0,12}$")
+_ASKED = loosely("(?:decide|question|consider|determine|see|is|as to) whether(?!.*, (?:i|we)\\s)|too late")
+_CONCESSION = loosely(r"though|even if|\bwhile\b|whilst|no doubt(?! that)|it is true|may be")
 _STILL_BOUND = loosely(r"(?:i|we) (?:am|are|feel) (?:\w{3,12}\s)?bound (?:by it|to follow it)")
 _FIRST_PERSON = loosely(
     r"(?<![\w(])(?:i|we)\s[a-z]{2}|\b(?:my|our) (?:\w{4,12}\s)?(?:view|opinion|judgment|mind)|to (?:me|us)\b",
@@ -112,11 +114,11 @@ def _clause_of(cue: Cue, match: re.Match[str], place: int) -> _Clause:
 
 def _is_asserted(cue: Cue, match: re.Match[str], clause: _Clause) -> bool:
     """Whether the clause states the verdict, and does not deny, suppose, concede or argue it."""
-    if "too late" in clause.words:
-        return False
-    nearest = re.split(r",(?=[^,]{12})", clause.words)[-1]
+    nearest = re.split(r",(?=[^,]{12}|\s?(?:i|we)\s)", clause.words)[-1]
+    # "The appeal cannot succeed in view of" denies something else.
+    is_denied = _DENIAL.search(nearest[-70:]) and not _GIVES_A_GROUND.match(match[0])
     is_supposed = _SUPPOSITION.search(nearest) or _ASSUMED.search(clause.words)
-    if _DENIAL.search(nearest[-70:]) or is_supposed or _ASKED.search(clause.words):
+    if is_denied or is_supposed or _ASKED.search(clause.words):
         return False
     argued = list(SUBMISSION.finditer(match.string, clause.start, match.start()))
     if argued and "that" in match.string[argued[-1].start() : match.start()] and "that" in clause.words:

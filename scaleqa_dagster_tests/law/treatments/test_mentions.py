@@ -6,7 +6,7 @@ import pytest
 from scaleqa_dagster.law.treatments.mentions import read_mentions
 from scaleqa_dagster.law.treatments.weighing import decisive_mention
 from scaleqa_dagster.law.voices.attribution import read_voices
-from scaleqa_dagster_tests.law.judgments import read
+from scaleqa_dagster_tests.law.judgments import caption, read
 
 A, B = "Alphasena v. Beta 1 NLR 2", "Gammage v. Delta 3 NLR 4"
 
@@ -48,6 +48,13 @@ ONE_CASE = [
     (f"I do not think that {A} can be distinguished.", "followed"),
     (f"As this Court explained in {A}, reasons must be given.", "followed"),
     (f"I do not think that {A} is inapplicable.", None),
+    (f"In my opinion {A} has no application to a case like the present.", "distinguished"),
+    (f"The deed here is not on all fours with the deed in {A}.", "distinguished"),
+    (f"The case of {A}, cited against that view, is no authority for the contention.", "distinguished"),
+    (f"The claim cannot succeed in view of the decision in {A}.", "followed"),
+    (f"The point was settled in {A}, which I follow.", "followed"),
+    (f"Unless it is shown, which it is not, that {A} is wrong, nothing turns on this.", None),
+    (f"He relied on {A}, but the soundness of the local cases has been doubted.", None),
     (f"We are bound by the decision in {A}.", "followed"),
     (f"This case is covered by the ruling in {A}.", "followed"),
     (f"Following {A}, I set the conviction aside.", "followed"),
@@ -55,6 +62,7 @@ ONE_CASE = [
     (f"I see no reason to depart from the decision in {A}.", "followed"),
     (f"I see no reason why the principle in {A} should not be applied here.", "followed"),
     (f"See {A}.", None),
+    (f"Is {A} not distinguishable?", None),
     (f"{A} has not been overruled.", None),
     (f"{A} was not per incuriam.", None),
     (f"In {A} the objection was overruled.", None),
@@ -94,7 +102,7 @@ def test_words_run_together_give_the_same_verdict():
     [
         (f"{A} was overruled in {B}.", ["overruled*", None]),
         (f"In {A} this Court overruled the decision in {B}.", [None, "overruled*"]),
-        (f"{A}, which overruled {B}, binds us.", [None, "overruled*"]),
+        (f"{A}, which overruled {B}, binds us.", ["followed", "overruled*"]),
         (f"I decline to follow {A}, and I prefer {B}.", ["not followed", "followed"]),
         (f"{A} was followed in {B}.", [None, None]),
         (f"{A} was distinguished in {B}.", [None, None]),
@@ -147,6 +155,13 @@ def test_these_decisions_are_all_those_of_the_list():
 )
 def test_a_short_name_is_read_wherever_it_stands(short):
     assert verdicts(f"See {A}.", f"See {B}.", f"{short} is not in point.") == ["distinguished", None]
+
+
+def test_a_case_that_shares_one_long_party_with_the_title_is_still_cited():
+    parties = "Zeta Mills\nAppellant\nVs.\nThe Commissioner General of Inland Revenue\nRespondent\n"
+    sentence = "I follow Omicron Ltd v. The Commissioner General of Inland Revenue."
+    (case,) = read(sentence, head=caption(parties=parties))[2].cases_cited
+    assert case.name.startswith("Omicron")
 
 
 def test_a_judge_or_a_namesake_is_no_short_name():
