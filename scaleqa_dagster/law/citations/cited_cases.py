@@ -64,12 +64,18 @@ def _is_authority(citation: Citation, own: set[str], title: str | None) -> bool:
     """Whether a citation is of another case."""
     if citation.reports:
         return True
-    if own & set(citation.case_numbers):
+    if set(map(_without_series, own)) & set(map(_without_series, citation.case_numbers)):
         return False
     if citation.name is None:
         return citation.decided is not None or citation.relied_on
     # A report repeats its own name in the margin of every page.
     return bool(citation.citation) or not (title and _repeats_the_title(citation.name, title))
+
+
+def _without_series(case_number: str) -> tuple[str, ...]:
+    """A court often cites the decision below as "CA 12/2010", where the caption has "CA/HCC/12/2010"."""
+    parts = case_number.split("/")
+    return parts[0], *(part for part in parts[1:] if part[:1].isdigit())
 
 
 def _repeats_the_title(name: str, title: str) -> bool:

@@ -97,6 +97,10 @@ def test_an_appeal_gives_the_decision_below_its_history(order, history):
     assert edge.passage == (order if history else "CA/HCC/66/2015") and edge.page
 
 
+def test_the_decision_below_is_no_authority_though_it_is_named_without_its_series():
+    assert appeal("The Court of Appeal, in Gamma v. Delta, CA 66/2015, erred.").cases_cited == []
+
+
 def test_a_refusal_of_leave_affirms_nothing():
     refusal = appeal("The application is dismissed.", number="SC SPL LA 9/2019")
     (edge,) = build_citation_graph({"below": BELOW, "appeal": refusal})
