@@ -29,6 +29,7 @@ from scaleqa_dagster.retrieval.segmentation import Segmentations, segmented_word
 from scaleqa_dagster.text.models import JudgmentText
 
 AUTHORITY_INDEX = "authority_index"
+LAYOUT = 1  # Raise it when the files change, so that an older build is made again and not misread.
 REACH = 1200  # Characters on each side of the citing passage.
 MOST_CONTEXTS = 4  # Of one authority in one judgment.
 
@@ -45,6 +46,7 @@ class AuthorityIndexBuild(BaseModel, frozen=True):
 
     folder: str | None  # None: no judgment cites anything.
     static_model: str | None
+    layout: int = LAYOUT
 
 
 def build_authority_index(project: Project) -> Built:
@@ -73,8 +75,9 @@ def builds_folder(home: Home) -> Path:
 
 
 def read_authority_index_build(home: Home) -> AuthorityIndexBuild | None:
-    """Read which build is in service, or give None if there is none yet."""
-    return read_result(home.result(AUTHORITY_INDEX), AuthorityIndexBuild)
+    """Read which build is in service, or give None if there is none that this release can read."""
+    build = read_result(home.result(AUTHORITY_INDEX), AuthorityIndexBuild)
+    return build if build and build.layout == LAYOUT else None
 
 
 def read_contexts(home: Home, segmentations: Segmentations) -> tuple[list[ContextRow], list[Context]]:
