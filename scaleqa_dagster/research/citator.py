@@ -119,7 +119,9 @@ class Citator:
         if k < 1:
             raise UserError("k must be at least 1.")
         ranker, catalogue = self.ranker, self.catalogue
-        return leading_authorities(catalogue, ranker.rank(query, catalogue.hidden), k) if ranker else []
+        return (
+            leading_authorities(catalogue, query, ranker.rank(query, catalogue.hidden), k) if ranker else []
+        )
 
     @property
     def ranker(self) -> AuthorityRanker | None:

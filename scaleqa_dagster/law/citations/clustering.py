@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from datetime import MAXYEAR
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -15,7 +15,7 @@ from scaleqa_dagster.law.citations.name_matching import (
     share_a_party,
 )
 from scaleqa_dagster.law.citations.resolution import years_of
-from scaleqa_dagster.law.citations.variants import is_slip_of_page
+from scaleqa_dagster.law.citations.variants import is_slip_of_page, series_of
 from scaleqa_dagster.law.models import CitedCase
 
 _MOST_RIVALS = 20  # Different cases cited by one mistaken reference, or under one name in one volume.
@@ -47,8 +47,10 @@ def group_by_authority(
         groups.merge(first, second)
     first_with: dict[Hashable, int] = {}
     for at, case in enumerate(cases):
-        for key in _name_keys(case, is_common):
+        for key in _name_keys(case):
             groups.merge(first_with.setdefault(key, at), at)
+    for first, second in list(_of_one_year(cases, groups, is_common)):
+        groups.merge(first, second)
     bearers: dict[str, Counter[int]] = defaultdict(Counter)
     earliest: dict[int, int] = {}
     for at, case in enumerate(cases):
@@ -107,16 +109,29 @@ def _a_page_apart(cases: Sequence[CitedCase], is_common: Callable[[str], bool]) 
                 yield more[0], fewer[0]
 
 
+def _of_one_year(
+    cases: Sequence[CitedCase], groups: DisjointSet, is_common: Callable[[str], bool]
+) -> Iterator[tuple[int, int]]:
+    """Two places in one series, or two numbers, are two decisions: as a rule, a case and its appeal."""
+    namesakes: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for at, case in enumerate(cases):
+        if case.name and case.year and not (case.citation and is_common(case.name)):
+            namesakes[name_key(case.name), case.year].append(at)
+    for positions in namesakes.values():
+        claims = {(series_of(report), groups[at]) for at in positions for report in cases[at].reports}
+        claims |= {("number", groups[at]) for at in positions if cases[at].case_numbers}
+        are_several = len({series for series, _ in claims}) < len(claims)
+        yield from pairwise(at for at in positions if not (are_several and cases[at].citation))
+
+
 def _agree(one: str, other: str) -> bool:
     return not one or same_case_name(one, other) or share_a_party(one, other)
 
 
-def _name_keys(case: CitedCase, is_common: Callable[[str], bool]) -> Iterator[Hashable]:
+def _name_keys(case: CitedCase) -> Iterator[Hashable]:
     if not case.name:
         return
     name = name_key(case.name)
-    if case.year and not (case.citation and is_common(case.name)):
-        yield name, case.year, bool(is_common(case.name))
     for report in case.reports:  # The same name at the same page: the year or volume is a slip.
         yield name, report.rpartition(" ")[2]
     for number in case.case_numbers:  # "CA/95/1994" and "CA/HCC/95/1994".

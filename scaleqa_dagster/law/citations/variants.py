@@ -58,12 +58,15 @@ def accepted_citations(uses: Mapping[str, int]) -> list[str]:
     is kept too, since the corpus does not show which is right.
     """
     leaders: dict[str, int] = {}
-    accepted = []
+    accepted: list[str] = []
     if sum(uses[each] for each in uses if is_sri_lankan(each)) > sum(
         uses[each] for each in uses if is_indian(each)
     ):
         uses = {citation: count for citation, count in uses.items() if not is_indian(citation)}
     for citation in sorted(uses, key=lambda each: ("/" in each, -uses[each], -len(each), each)):
+        page = f" {citation.rpartition(' ')[2]}"
+        if any(each.endswith(page) and uses[each] > uses[citation] for each in accepted):
+            continue  # The series is the slip.
         if uses[citation] > _DISPUTED_SHARE * leaders.setdefault(series_of(citation), uses[citation]):
             accepted.append(citation)
     return accepted

@@ -13,10 +13,12 @@ from scaleqa_dagster.retrieval.authorities.catalogue import Catalogue
 from scaleqa_dagster.retrieval.authorities.models import Authority, Citer, CitingPassage
 from scaleqa_dagster.retrieval.authorities.ranking import Ranked
 from scaleqa_dagster.retrieval.judgments import Heading
+from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.standing import DISSENT, Flag, Standing
 from scaleqa_dagster.text.models import Span
 
 MOST_OTHERS_SHOWN = 10
+PROPOSITIONS_COMPARED = 8
 _VOICES = {
     "party": "A party's case",
     "lower court": "The lower court's view",
@@ -156,12 +158,13 @@ def report_on(
     )
 
 
-def leading_authorities(catalogue: Catalogue, ranking: Iterable[Ranked], k: int) -> list[Leading]:
+def leading_authorities(catalogue: Catalogue, query: str, ranking: Iterable[Ranked], k: int) -> list[Leading]:
     """Give the first `k` of a ranking, each with the proposition that best fits the query."""
-    return list(islice(filter(None, (_leading(catalogue, ranked) for ranked in ranking)), k))
+    asked = set(terms(query))
+    return list(islice(filter(None, (_leading(catalogue, ranked, asked) for ranked in ranking)), k))
 
 
-def _leading(catalogue: Catalogue, ranked: Ranked) -> Leading | None:
+def _leading(catalogue: Catalogue, ranked: Ranked, asked: set[str]) -> Leading | None:
     if not (authority := catalogue.get(ranked.id)):
         return None
     citers = authority.citers_of_kind("cites")
@@ -171,7 +174,10 @@ def _leading(catalogue: Catalogue, ranked: Ranked) -> Leading | None:
     if not fitting:
         return None
     stated = ((citer, each) for citer, each in fitting if each.proposition and citer.relies_in(each))
-    citer, passage = next(stated, fitting[0])
+    # A context may fit by the words around its proposition, and not by the proposition's own.
+    citer, passage = max(
+        islice(stated, PROPOSITIONS_COMPARED), key=lambda each: _fit(each[1], asked), default=fitting[0]
+    )
     heading = _heading(catalogue, citer)
     return Leading(
         **dict(summarise(authority)),
@@ -182,6 +188,11 @@ def _leading(catalogue: Catalogue, ranked: Ranked) -> Leading | None:
         else None,
         citing=_citing(heading, citer, [passage]),
     )
+
+
+def _fit(passage: CitingPassage, asked: set[str]) -> float:
+    own = set(terms(passage.proposition.text if passage.proposition else ""))
+    return len(own & asked) / (len(own) + 1) ** 0.25
 
 
 def _heading(catalogue: Catalogue, citer: Citer) -> Heading:

@@ -172,6 +172,12 @@ def test_one_reference_does_not_weld_two_cases_that_only_share_an_office():
     assert one != other
 
 
+@pytest.mark.parametrize(("other", "same"), [("[1981] 1 Sri LR 352", False), ("[1981] BLR 7", True)])
+def test_a_case_and_its_appeal_in_the_same_year_are_two_authorities(other, same):
+    first, second = targets_of("See Omega v. Sigma [1981] 2 Sri LR 29.", f"See Omega v. Sigma {other}.")
+    assert (first == second) == same
+
+
 def test_a_footnote_that_lost_its_mark_is_paired_by_what_others_show():
     loose = (
         "In Omega v. Sigma* and Kappa v. Tau* it was so held.",
@@ -194,6 +200,7 @@ def test_a_local_case_does_not_take_its_neighbours_indian_footnote():
     ("uses", "accepted"),
     [
         ({"15 NLR 57": 1, "15 NLR 65": 3, "[1912] AC 230": 1}, ["15 NLR 65", "[1912] AC 230"]),
+        ({"[1996] 2 Sri LR 95": 9, "2 NLR 95": 1}, ["[1996] 2 Sri LR 95"]),
         ({"77 NLR 85": 4, "77 NLR 86": 5}, ["77 NLR 86", "77 NLR 85"]),
         (
             {"CA/61/1997": 9, "[1999] 3 Sri LR 137": 4, "3 Sri LR 137": 1},
