@@ -1,16 +1,16 @@
 """Whether the collection answers a question at all. Search always has a best result, however poor."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from scaleqa_dagster.answering.alignment import content_words
+from scaleqa_dagster.answering.alignment import content_words, judgments_with
+from scaleqa_dagster.answering.missing_words import occlusion, unmentioned
 from scaleqa_dagster.answering.sentence_scores import Candidate
 from scaleqa_dagster.retrieval.evidence.dense import TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.lexical import WORD, stem
-from scaleqa_dagster.retrieval.segmentation import segment_text
+from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.training.bm25 import idf
 
 TOP_JUDGMENTS = 3
@@ -19,11 +19,14 @@ MOST_WORDS_NAMED = 3
 # The weights and thresholds were chosen on the development questions of docs/results.md.
 LOGIT_WEIGHT = 0.01  # On the cross-encoder's logit, beside a cosine.
 UNKNOWN_WEIGHT = 2  # On the words that the whole collection lacks.
-LEAST_SUPPORT = 0.23
-# With no transformer in service, the logit and the words' coverage decide.
-COVERAGE_WEIGHT = 6  # What it is worth, in logits, for a judgment to have all of the question's words.
-LEAST_LEXICAL_SUPPORT = 0.25
 UNREAD_LOGIT = -3  # Stands in where there is no cross-encoder.
+LEAST_SUPPORT = 0.23
+# With no transformer in service, the logits decide. No one sentence comes close to a long question.
+LOGITS_AVERAGED, MOST_TERMS_ALLOWED_FOR = 5, 16
+LENGTH_WEIGHT, COVERAGE_WEIGHT, UNKNOWN_WORD_PENALTY = 5, 3, 1.5
+LEAST_LOGIT = 8.4
+LOGITS_TO_A_COSINE = 12  # So that both margins are on one scale.
+LEAST_COVERAGE = 0.54  # With no cross-encoder either, the words alone decide.
 
 
 class Support(NamedTuple):
@@ -31,56 +34,59 @@ class Support(NamedTuple):
 
     margin: float  # By how much they pass the threshold. Below zero, the question is declined.
     unknown: list[str]  # The question's words that no judgment has, as typed.
-    missing: list[str]  # Its rarer words that the best of the leading judgments lacks, rarest first.
+    missing: list[str]  # Its rarer words that the leading judgments lack, rarest first.
 
 
-def weigh_support(index: Index, question: str, candidates: Sequence[Candidate]) -> Support:
-    """Weigh the best sentence's likeness to the question against what the judgments lack of it.
-
-    A missing word counts by occlusion: by how far the question's vector moves when the word is taken out.
-    So a synonym costs little, and the word that the question turns on costs much.
-    """
+def weigh_support(index: Index, question: str, ranking: Ranking, candidates: Sequence[Candidate]) -> Support:
+    """Weigh the best sentence's likeness to the question against what the leading judgments lack of it."""
     typed = content_words(index, question)
     if not typed:
         return Support(-1, [], [])
     terms = np.array(list(typed))
-    held = np.array([index.words.judgment_terms.scores([term]) > 0 for term in terms])
-    unknown = terms[~held.any(axis=1)]
+    held = judgments_with(index, list(typed))
+    is_unknown = ~held.any(axis=1)
     if not candidates:
-        return Support(-1, [typed[term] for term in unknown][:MOST_WORDS_NAMED], [])
+        return Support(-1, [typed[term] for term in terms[is_unknown]][:MOST_WORDS_NAMED], [])
     leading = list(dict.fromkeys(each.case.judgment for each in candidates))[:TOP_JUDGMENTS]
-    logit = max(each.logit for each in candidates) if index.reranker else UNREAD_LOGIT
+    lacks = np.array([~held[:, each] & _unmentioned(index, typed, candidates, each) for each in leading])
+    is_unknown &= lacks.all(axis=0)
     weights = idf(held.sum(axis=1), len(index.judgments))
+    coverage = (~lacks @ weights).max() / weights.sum()
+    logits = sorted((each.logit for each in candidates), reverse=True)
     if index.inter_encoder:
-        likeness = max(each.cosine for each in candidates)
-        lacking = [unknown, *(terms[~held[:, judgment]] for judgment in leading)]
-        likeness, (beyond_all, *beyond_each) = _occlude(index, question, likeness, lacking)
-        lost = UNKNOWN_WEIGHT * beyond_all + min(beyond_each)
-        margin = likeness + LOGIT_WEIGHT * logit - lost - LEAST_SUPPORT
+        lacking = [terms[is_unknown], *(terms[each] for each in lacks)]
+        likeness = _likeness(index, question, ranking, max(each.cosine for each in candidates), lacking)
+        margin = likeness + LOGIT_WEIGHT * (logits[0] if index.reranker else UNREAD_LOGIT) - LEAST_SUPPORT
+    elif index.reranker:
+        logit = np.mean(logits[:LOGITS_AVERAGED]) + COVERAGE_WEIGHT * coverage
+        logit += LENGTH_WEIGHT * np.log(min(len(terms), MOST_TERMS_ALLOWED_FOR))
+        margin = (logit - UNKNOWN_WORD_PENALTY * is_unknown.sum() - LEAST_LOGIT) / LOGITS_TO_A_COSINE
     else:
-        coverage = (weights @ held[:, leading]).max() / weights.sum()
-        margin = (logit + COVERAGE_WEIGHT * coverage - LEAST_LEXICAL_SUPPORT) / COVERAGE_WEIGHT
+        margin = coverage - LEAST_COVERAGE
     rarest = np.argsort(-weights, kind="stable")
-    missing = [terms[at] for at in rarest if 0 < held[at].mean() <= RARE and not held[at, leading].any()]
-    absent, lacked = ([typed[term] for term in some][:MOST_WORDS_NAMED] for some in (unknown, missing))
+    missing = [terms[at] for at in rarest if 0 < held[at].mean() <= RARE and lacks[:, at].all()]
+    absent, lacked = (
+        [typed[term] for term in some][:MOST_WORDS_NAMED] for some in (terms[is_unknown], missing)
+    )
     return Support(float(margin), absent, lacked)
 
 
-def _occlude(
-    index: Index, question: str, cosine: float, lacking: Sequence[Collection[str]]
-) -> tuple[float, list[float]]:
-    """Give the cosine, and how far the question moves without each set of terms.
+def _likeness(
+    index: Index, question: str, ranking: Ranking, cosine: float, lacking: list[np.ndarray]
+) -> float:
+    """Give the cosine, less what the collection lacks of the question and what its best judgment does.
 
-    Both are scaled by the question's cosine with the average passage, since encoders differ in anisotropy.
+    Encoders differ in anisotropy, so it is measured from the question's cosine with the average passage.
     """
-    vectors = index.evidence[TransformerVectors.name]
-    assert index.inter_encoder and isinstance(vectors, TransformerVectors)
-    question = segment_text(question, index.segmentations)
-    texts = [question, *(_without(question, terms) for terms in lacking)]
-    whole, *occluded = index.inter_encoder.encode(texts, "query")
-    baseline = float(vectors.vectors.centroid @ whole)
-    return (cosine - baseline) / (1 - baseline), [(1 - each @ whole) / (1 - baseline) for each in occluded]
+    vectors, moved = index.evidence[TransformerVectors.name], occlusion(index, question, lacking)
+    assert isinstance(vectors, TransformerVectors) and moved is not None
+    baseline = float(vectors.vectors.centroid @ ranking.evidence[vectors.name].query)
+    return float(cosine - baseline - UNKNOWN_WEIGHT * moved[0] - moved[1:].min()) / (1 - baseline)
 
 
-def _without(question: str, terms: Collection[str]) -> str:
-    return WORD.sub(lambda word: "" if stem(word[0].casefold()) in terms else word[0], question)
+def _unmentioned(
+    index: Index, typed: dict[str, str], candidates: Sequence[Candidate], judgment: int
+) -> np.ndarray:
+    """Say for which terms a judgment's retrieved sentences have not even a synonym."""
+    text = " ".join(each.sentence.text for each in candidates if each.case.judgment == judgment)
+    return np.isin(list(typed), unmentioned(index, typed, text))

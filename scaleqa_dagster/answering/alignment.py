@@ -14,6 +14,7 @@ from scaleqa_dagster.training.bm25 import idf
 
 CHANCE_COSINE = 0.25  # Some word of any sentence comes this near.
 MOST_TERMS = 60
+LEAST_TOPICALITY = 0.05
 
 
 def content_words(index: Index, question: str) -> dict[str, str]:
@@ -31,6 +32,29 @@ def term_weights(index: Index, terms: Sequence[str]) -> np.ndarray:
     counts = [np.count_nonzero(index.words.passage_terms.scores([term])) for term in terms]
     weights = idf(np.array(counts), len(index.passages))
     return weights / weights.sum()
+
+
+def topicality(index: Index, terms: Sequence[str]) -> np.ndarray:
+    """Give each term's residual IDF: how far it keeps to fewer judgments than chance would put it in.
+
+    A judgment on an alibi says "alibi" again and again, while "rather" is as rare but turns up anywhere.
+    """
+    shares = np.array([np.mean(index.words.passage_terms.scores([term]) > 0) for term in terms])
+    expected = (1 - (1 - shares[:, None]) ** np.diff(index.bounds)).sum(axis=1)
+    return np.log((expected + 1) / (judgments_with(index, terms).sum(axis=1) + 1)).clip(LEAST_TOPICALITY)
+
+
+def judgments_with(index: Index, terms: Sequence[str]) -> np.ndarray:
+    """Say for each term which judgments have it."""
+    return np.array([index.words.judgment_terms.scores([term]) > 0 for term in terms])
+
+
+def judgment_coverage(index: Index, question: str) -> np.ndarray:
+    """Give each judgment's share of the question's terms, weighted by their IDF and topicality."""
+    if not (terms := list(content_words(index, question))[:MOST_TERMS]):
+        return np.zeros(len(index.judgments))
+    weights = term_weights(index, terms) * topicality(index, terms)
+    return weights @ judgments_with(index, terms) / weights.sum()
 
 
 def term_alignment(index: Index, question: str, sentences: Sequence[Excerpt]) -> np.ndarray:

@@ -6,12 +6,12 @@ import numpy as np
 
 from scaleqa_dagster.answering.abstention import Support, weigh_support
 from scaleqa_dagster.answering.case_retrieval import retrieve_cases
+from scaleqa_dagster.answering.missing_words import any_of
 from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
-from scaleqa_dagster.answering.named_laws import judgments_with_named_laws
-from scaleqa_dagster.answering.precedence import disagreements
+from scaleqa_dagster.answering.precedence import disagreements, fallen_sources
 from scaleqa_dagster.answering.prose import Prose
-from scaleqa_dagster.answering.quotes import select_quotes
-from scaleqa_dagster.answering.relevance import any_of
+from scaleqa_dagster.answering.quotes import is_in_doubt, select_quotes, still_standing
+from scaleqa_dagster.answering.scope import scope_of
 from scaleqa_dagster.answering.sentence_scores import score_sentences
 from scaleqa_dagster.answering.writers import Writer
 from scaleqa_dagster.retrieval.index import Index
@@ -20,6 +20,7 @@ from scaleqa_dagster.retrieval.search import Ranking, top_results
 NEAREST = 5
 RETAINED = "retained"
 CLEAR_MARGIN = 0.08  # With less support than this, an answer is given with a warning.
+NO_SOUND_QUOTE = "No passage was found that clearly answers this. These are the nearest."
 NO_VOICES = (
     "This index does not know whose words a quote gives, so one may be a party's. `scaleqa run` adds that."
 )
@@ -38,31 +39,31 @@ def answer(
     if kept:
         return _as_answer(kept).model_copy(update={"nearest": found.results})
     result = Answer(answer=None, nearest=found.results, notes=found.notes)
-    named = judgments_with_named_laws(index, question)
-    if absent := [name for name, holders in named.items() if not holders.any()]:
-        return _declined(result, absent)
-    if named:
-        admitted = np.logical_and.reduce(list(named.values()))
-        ranking = ranking._replace(judgments=np.where(admitted, ranking.judgments, -np.inf))
+    question = ranking.reading.text
+    scope = scope_of(index, question, ranking.named)
+    if scope.absent_cases:  # Search's notes say so already.
+        return result.model_copy(update={"lacking": scope.absent_cases})
+    if scope.absent_laws:
+        return _declined(result, scope.absent_laws)
+    ranking = ranking._replace(judgments=np.where(scope.admitted, ranking.judgments, -np.inf))
     candidates = score_sentences(index, question, ranking, retrieve_cases(index, question, ranking))
-    support = weigh_support(index, question, candidates)
+    support = weigh_support(index, question, ranking, candidates)
     if support.margin < 0:
         return _declined(result, support.unknown, support.missing if candidates else [])
-    warnings = [*_doubts(support), *[NO_VOICES] * (not index.voices)]
-    result = result.model_copy(update={"notes": result.notes + warnings})
+    no_voices = [NO_VOICES] * (not index.voices)
     if writer:
-        prose = Prose(writer, index, question, candidates)
+        prose = Prose(writer, index, question, still_standing(index, candidates) or candidates)
         yield from prose
         result = result.model_copy(update={"notes": result.notes + prose.notes})
         if prose.claims:
             result = result.model_copy(update={"generator": writer.settings.model})
-            return _quoted(question, result, prose.claims, _doubts(support))
-    claims = [
-        Claim(text=" ".join(each.quote.split()), source=each)
-        for each in select_quotes(index, question, candidates)
-    ]
+            return _quoted(question, result, prose.claims, _doubts(support), no_voices)
+    if not (sources := select_quotes(index, question, candidates)):
+        return _declined(result, support.unknown, support.missing)
+    claims = [Claim(text=" ".join(each.quote.split()), source=each) for each in sources]
     yield from claims
-    return _quoted(question, result, claims, _doubts(support))
+    doubts = _doubts(support) or [NO_SOUND_QUOTE] * all(map(is_in_doubt, sources))
+    return _quoted(question, result, claims, doubts, no_voices)
 
 
 def _declined(result: Answer, unknown: list[str], missing: Sequence[str] = ()) -> Answer:
@@ -80,17 +81,24 @@ def _doubts(support: Support) -> list[str]:
     return [f"This may be a neighbouring point, and not the one asked{reason}."]
 
 
-def _quoted(question: str, result: Answer, claims: list[Claim], doubts: list[str]) -> Answer:
+def _quoted(
+    question: str, result: Answer, claims: list[Claim], doubts: list[str], notes: list[str]
+) -> Answer:
     """Join the claims into the answer's text, each with who spoke, since the text is what gets copied."""
     sources = [claim.source for claim in claims]
-    conflicts = list(disagreements(question, sources))
+    warnings = [*fallen_sources(sources), *doubts, *disagreements(question, sources)]
     parts = [
         f"{_with_lead_in(each)} [{number}] {_provenance(each.source)}"
         for number, each in enumerate(claims, start=1)
     ]
-    text = " ".join(" ".join([*doubts, *conflicts, *parts]).split()) if parts else None
+    text = " ".join(" ".join([*warnings, *parts]).split())
     return result.model_copy(
-        update={"answer": text, "claims": claims, "sources": sources, "notes": result.notes + conflicts}
+        update={
+            "answer": text,
+            "claims": claims,
+            "sources": sources,
+            "notes": result.notes + warnings + notes,
+        }
     )
 
 

@@ -43,6 +43,7 @@ def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[Retrie
     top = np.array(ranking.top(TOP_JUDGMENTS_FOR_A_PERIOD if period else TOP_JUDGMENTS), int)
     if not len(top):
         return []
+    top = _with_replacements(index, ranking, top)
     owners = np.repeat(top, sizes[top])
     numbers = np.concatenate([np.arange(*index.bounds[place : place + 2]) for place in top])
     if period:
@@ -73,6 +74,15 @@ def retrieve_cases(index: Index, question: str, ranking: Ranking) -> list[Retrie
         index, question, ranking, numbers[best[:CASES_COMPARED]]
     )
     return [RetrievedCase(int(owners[place]), int(numbers[place]), scores[place]) for place in best]
+
+
+def _with_replacements(index: Index, ranking: Ranking, top: np.ndarray) -> np.ndarray:
+    """Add the judgments that set aside or overruled any of these, since they now give the law."""
+    keys = [flag.by for place in top for flag in index.judgments[place].flags if flag.is_fatal]
+    later = [index.places[key] for key in keys if key in index.places]
+    return np.array(
+        list(dict.fromkeys([*top, *(place for place in later if np.isfinite(ranking.judgments[place]))]))
+    )
 
 
 def _case_similarity(index: Index, question: str, ranking: Ranking, numbers: np.ndarray) -> np.ndarray:

@@ -23,10 +23,11 @@ def court_rank(court: str | None) -> int:
 
 
 def by_precedence(sources: Sequence[Source]) -> list[Source]:
-    """Put the higher and then the later court first. Quotes with a caution follow, in the order given."""
+    """Put the higher and then the later court first. Quotes with a caution follow, and last any that fell."""
     sound = (each for each in sources if not each.cautions)
     ranked = sorted(sound, key=lambda each: (court_rank(each.court), each.decided or date.min), reverse=True)
-    return ranked + [each for each in sources if each.cautions]
+    cautioned = (each for each in sources if each.cautions)
+    return ranked + sorted(cautioned, key=lambda each: any(flag.is_fatal for flag in each.flags))
 
 
 def disagreements(question: str, sources: Sequence[Source]) -> Iterator[str]:
@@ -37,18 +38,27 @@ def disagreements(question: str, sources: Sequence[Source]) -> Iterator[str]:
         limits = time_limits(one.quote), time_limits(other.quote)
         if period_asked_for(question) and all(limits) and limits[0].isdisjoint(limits[1]):
             yield f"[{first}] and [{second}] give different time limits. Check which applies."
-        elif one.key != other.key and _contradicts(question, one.gist, other.gist):
+        elif one.key != other.key and _contradicts(question, one, other):
             yield f"[{first}] and [{second}] may disagree: one denies what the other affirms."
 
 
-def _contradicts(question: str, one: str, other: str) -> bool:
+def fallen_sources(sources: Sequence[Source]) -> Iterator[str]:
+    """Yield a warning for each quote from a judgment that was set aside or overruled."""
+    for number, source in enumerate(sources, start=1):
+        if fatal := next((flag for flag in source.flags if flag.is_fatal), None):
+            yield f"Do not rely on [{number}] as law: it was {fatal.summary}."
+
+
+def _contradicts(question: str, first: Source, second: Source) -> bool:
     """Say whether two sentences in the question's own words affirm and deny one of those words.
 
     A rule with an exception may be put either way round, so a qualified sentence contradicts nothing.
     """
+    if _DENIES.search(first.quote) and _DENIES.search(second.quote):
+        return False  # Both deny something, and it may be the same thing.
+    one, other = first.gist, second.gist
     asked = set(terms(question)) - FUNCTION_WORDS
     shared = asked & set(terms(one)) & set(terms(other))
     if len(shared) < max(LEAST_SHARED_TERMS, len(asked) / 2) or _QUALIFIES.search(f"{one} {other}"):
         return False
-    denied = [_DENIES.findall(text) for text in (one, other)]
-    return not all(denied) and bool(shared.intersection(terms(" ".join(denied[0] + denied[1]))))
+    return bool(shared.intersection(terms(" ".join(_DENIES.findall(one) + _DENIES.findall(other)))))

@@ -6,28 +6,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scaleqa_dagster.answering.alignment import term_alignment
+from scaleqa_dagster.answering.alignment import judgment_coverage, term_alignment
 from scaleqa_dagster.answering.case_retrieval import RetrievedCase
 from scaleqa_dagster.answering.periods import period_asked_for
 from scaleqa_dagster.answering.precedence import court_rank
-from scaleqa_dagster.answering.sentences import Spoken, sentences_of
+from scaleqa_dagster.answering.sentences import Spoken, sentences_of, text_at
 from scaleqa_dagster.law.voices.lead_ins import is_left_open
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.reranking import Excerpt, excerpts, quick_similarity, reranker_logits
 from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
+from scaleqa_dagster.text.line_patterns import LIST_ITEM
 
-SENTENCES_READ, SENTENCES_ENCODED, PASSAGES_READ = 44, 24, 6
-# The weights were chosen on the development questions of docs/results.md.
-SIMILARITY_WEIGHT = 7
-PASSAGE_SIMILARITY_PENALTY = 0.5  # So that a sentence counts by how far it stands out from its passage.
-ALIGNMENT_WEIGHT = 3
-RERANKER_WEIGHT, PASSAGE_WEIGHT, COSINE_WEIGHT = 0.2, 0.1, 4
-DISSENT_PENALTY, DOUBTED_PENALTY = 2, 1.5
-COURT_WEIGHT = 0.5  # For each step up the hierarchy.
-PERIOD_BONUS = 4  # For a length of time, where the question asks for one.
-LEAD_IN_PENALTY = 1  # What it leads in to says more.
-UNSOURCED_PENALTY = 1  # For a quotation that may not be from a source of law.
+SENTENCES_READ, SENTENCES_ENCODED = 44, 24
+# The weights make a log-odds, and were chosen on the development questions of docs/results.md.
+CASE_WEIGHT, HOLDING_WEIGHT = 0.5, 0.7
+SIMILARITY_WEIGHT = 3
+PASSAGE_SIMILARITY_PENALTY = 0.2  # So that a sentence counts by how far it stands out from its passage.
+ALIGNMENT_WEIGHT, COVERAGE_WEIGHT = 2.6, 2
+RERANKER_WEIGHT, COSINE_WEIGHT = 0.15, 2.2
+DISSENT_PENALTY, DOUBTED_PENALTY = 1.2, 0.9
+COURT_WEIGHT = 0.3  # For each step up the hierarchy.
+PERIOD_BONUS = 2.4  # For a length of time, where the question asks for one.
+LEAD_IN_PENALTY = 0.6  # What it leads in to says more.
+QUOTED_PENALTY = 0.2  # The court's own words come first.
+UNSOURCED_PENALTY = 0.6  # For a quotation that may not be from a source of law.
+LONGEST_STEM = 200  # Characters.
+_NAMES_A_SOURCE = re.compile(r"(?:follows|thus|held|states|reads)(?:\sthat)?\W*$")
 
 
 class Candidate(NamedTuple):
@@ -38,6 +43,7 @@ class Candidate(NamedTuple):
     score: float  # A log of odds.
     logit: float  # The cross-encoder's logit. Minus infinity where it did not read the sentence.
     cosine: float  # With the question, by the transformer. Likewise.
+    coverage: float  # The share of the question's words that its judgment has.
 
 
 def score_sentences(
@@ -47,11 +53,13 @@ def score_sentences(
     usable = [(case, *each) for case in cases for each in _authoritative(index, case)]
     if not usable:
         return []
-    texts = [sentence.text for _, sentence, _ in usable]
+    texts = [_as_read(index, case, spoken) for case, _, spoken in usable]
     scores = SIMILARITY_WEIGHT * quick_similarity(index, question, texts) + [
         _prior(index, case, spoken) for case, _, spoken in usable
     ]
     scores += ALIGNMENT_WEIGHT * term_alignment(index, question, [sentence for _, sentence, _ in usable])
+    coverage = judgment_coverage(index, question)[[case.judgment for case, *_ in usable]]
+    scores += COVERAGE_WEIGHT * coverage
     if period := period_asked_for(question):
         scores += PERIOD_BONUS * np.array([bool(re.search(period, text.lower())) for text in texts])
     if static := ranking.evidence.get("static"):
@@ -61,7 +69,6 @@ def score_sentences(
         read = np.argsort(-scores, kind="stable")[:SENTENCES_READ]
         logits[read] = reranker_logits(index, question, [texts[place] for place in read])
         scores[read] += RERANKER_WEIGHT * (logits[read] - logits[read].min())
-        scores += PASSAGE_WEIGHT * _passage_logits(index, question, [case for case, *_ in usable], scores)
     if index.inter_encoder:
         read = np.argsort(-scores, kind="stable")[:SENTENCES_ENCODED]
         vectors = index.inter_encoder.encode(
@@ -70,32 +77,32 @@ def score_sentences(
         cosines[read] = vectors @ ranking.evidence["model"].query
         scores[read] += COSINE_WEIGHT * (cosines[read] - cosines[read].min())
     weighed = [
-        Candidate(case, sentence, scores[at], logits[at], cosines[at])
+        Candidate(case, sentence, scores[at], logits[at], cosines[at], coverage[at])
         for at, (case, sentence, _) in enumerate(usable)
     ]
     return sorted(weighed, key=lambda each: -each.score)
 
 
-def _passage_logits(
-    index: Index, question: str, cases: Sequence[RetrievedCase], scores: np.ndarray
-) -> np.ndarray:
-    """Give each sentence its passage's cross-encoder logit over the lowest, for the best few passages."""
-    best = list(dict.fromkeys(cases[at].passage for at in np.argsort(-scores, kind="stable")))[:PASSAGES_READ]
-    logits = reranker_logits(index, question, index.passages["text"].take(best).to_pylist())
-    gains = dict(zip(best, logits - logits.min(), strict=True))
-    return np.array([gains.get(case.passage, 0) for case in cases])
+def _as_read(index: Index, case: RetrievedCase, sentence: Spoken) -> str:
+    """Give an item after the words that it completes, such as "A court shall not suspend a sentence if"."""
+    lead_in = sentence.voice.lead_in
+    if not (lead_in and LIST_ITEM.match(sentence.text)):
+        return sentence.text
+    stem = text_at(index, case.judgment, lead_in)
+    return sentence.text if _NAMES_A_SOURCE.search(stem) else f"{stem[-LONGEST_STEM:]} {sentence.text}"
 
 
 def _prior(index: Index, case: RetrievedCase, sentence: Spoken) -> float:
     judgment, voice = index.judgments[case.judgment], sentence.voice
-    is_doubted = any(flag.treatment != "distinguished" and not flag.in_dissent for flag in judgment.flags)
+    is_doubted = judgment.later_history is not None
     return (
-        case.score
-        + voice.holding
+        CASE_WEIGHT * case.score
+        + HOLDING_WEIGHT * voice.holding
         + COURT_WEIGHT * court_rank(judgment.court)
         - DISSENT_PENALTY * judgment.in_dissent(voice.start, voice.end)
         - DOUBTED_PENALTY * is_doubted
         - LEAD_IN_PENALTY * is_left_open(sentence.text)
+        - QUOTED_PENALTY * (voice.voice == "quoted")
         - UNSOURCED_PENALTY * (voice.voice == "quoted" and not voice.quoted_kind)
     )
 

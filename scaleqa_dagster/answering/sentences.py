@@ -7,6 +7,7 @@ from scaleqa_dagster.law.voices.holdings import holding_log_odds, is_question
 from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.reranking import Excerpt, excerpts
+from scaleqa_dagster.text.models import Span
 
 
 class Spoken(NamedTuple):
@@ -23,6 +24,13 @@ def text_of(index: Index, first: int, end: int) -> tuple[int, str]:
     for start, words in zip(starts, texts, strict=True):
         text = text.ljust(start - starts[0]) + words
     return starts[0], text
+
+
+def text_at(index: Index, judgment: int, span: Span) -> str:
+    """Give a span of a judgment's clean text."""
+    first, last = (index.passage_at(judgment, offset) for offset in (span.start, span.end - 1))
+    offset, text = text_of(index, first, last + 1)
+    return text[span.start - offset : span.end - offset]
 
 
 def sentences_of(index: Index, first: int, end: int) -> list[Spoken]:

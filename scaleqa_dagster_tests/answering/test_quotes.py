@@ -1,20 +1,25 @@
 import re
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import pytest
 
+from scaleqa_dagster.answering.alignment import content_words, topicality
 from scaleqa_dagster.answering.answer import NO_VOICES
 from scaleqa_dagster.answering.context import grow
+from scaleqa_dagster.answering.missing_words import set_phrases, unmentioned_phrases
 from scaleqa_dagster.answering.models import Source
 from scaleqa_dagster.answering.periods import period_asked_for
 from scaleqa_dagster.answering.precedence import by_precedence, disagreements
 from scaleqa_dagster.answering.quotes import NOT_THE_COURTS, source_at
-from scaleqa_dagster.answering.relevance import weigh_quotes
+from scaleqa_dagster.answering.relevance import Quote, weigh_quotes
 from scaleqa_dagster.answering.sentences import Spoken
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.law.voices.attribution import read_voices
+from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.search import rank, top_results
+from scaleqa_dagster.retrieval.standing import Flag
 from scaleqa_dagster.retrieval.voices import VOICES_FILE
 from scaleqa_dagster_tests.fictional import ARGUMENT, HOLDING, PDF, QUESTION
 from scaleqa_dagster_tests.law.judgments import read
@@ -103,8 +108,60 @@ def test_a_question_on_a_law_that_no_judgment_names_is_declined_by_name(library,
 
 
 def test_a_quote_that_lacks_what_the_question_turns_on_is_less_relevant_and_names_it(library):
-    apt, other = weigh_quotes(library.index, QUESTION, [HOLDING, HOLDING.replace("pension", "lamp")])
-    assert "pension" in other.unmentioned and "pension" not in apt.unmentioned and other.score < apt.score
+    quotes = [Quote(text, 1, 1) for text in (HOLDING, HOLDING.replace("pension", "lamp"))]
+    apt, other = weigh_quotes(library.index, QUESTION, quotes)
+    assert "pension" in " ".join(other.unmentioned) and "pension" not in " ".join(apt.unmentioned)
+    assert other.score < apt.score
+
+
+def test_a_set_phrase_is_lacking_unless_its_words_stand_together(library):
+    question = "Is adverse possession a pension?"
+    phrases = set_phrases(library.index, question, content_words(library.index, question))
+    assert phrases == ["adverse possession"]
+    assert not unmentioned_phrases(library.index, phrases, "His possession was never adverse.")
+    apart = "The adverse finding on the lamp, wind, tide and wreck left him in possession."
+    assert unmentioned_phrases(library.index, phrases, apart) == phrases
+
+
+def test_a_word_that_keeps_to_a_few_judgments_is_more_topical_than_one_that_turns_up_anywhere(library):
+    topical, common = topicality(library.index, terms("probationer therefore"))
+    assert topical > 2 * common
+
+
+def test_a_question_on_a_case_that_is_not_here_is_not_answered_from_another(library):
+    answer = library.ask(f"{QUESTION[:-1]}, as decided in SC Appeal 4321/2019?")
+    assert (answer.answer, answer.lacking) == (None, ["SC Appeal 4321/2019"])
+    assert "was not found" in answer.notes[0]
+
+
+def test_a_question_on_a_case_that_is_here_is_answered_from_it_alone(library):
+    other = library.judgment("sc_appeal_904_2017.txt")
+    answer = library.ask(f"{QUESTION[:-1]}, as decided in {other.case_number}?")
+    assert PDF not in [each.file for each in answer.sources]
+
+
+def with_flag(library, monkeypatch, file):
+    index = library.index
+    flag = Flag(treatment="set aside", by="later", by_title="Keeper v. Pilot")
+    judgments = [
+        each.model_copy(update={"flags": [flag]}) if each.file == file else each for each in index.judgments
+    ]
+    monkeypatch.setattr(Library, "index", replace(index, judgments=judgments))
+
+
+def test_a_judgment_that_was_set_aside_gives_way_to_one_that_stands(library, monkeypatch):
+    question = "Can one co-owner acquire land by prescription?"
+    fallen = library.ask(question).sources[0].file
+    with_flag(library, monkeypatch, fallen)
+    files = [each.file for each in library.ask(question).sources]
+    assert files and fallen not in files
+
+
+def test_where_only_a_judgment_that_was_set_aside_answers_the_answer_opens_by_saying_so(library, monkeypatch):
+    with_flag(library, monkeypatch, PDF)
+    answer = library.ask(QUESTION)
+    assert HOLDING in answer.answer
+    assert re.match(r"Do not rely on \[\d\] as law: it was set aside by Keeper v. Pilot", answer.answer)
 
 
 def test_the_answer_says_which_court_spoke_and_how_the_case_ended(library):

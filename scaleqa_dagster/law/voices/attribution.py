@@ -31,6 +31,7 @@ _LONGEST_RUN = 2  # Sentences that carry on a submission with nothing to confirm
 _LONGEST_GAP = 4  # Sentences between two that name one speaker.
 _LONGEST_ITEM = 10
 _SHORTEST_GROUND = 30
+_QUOTED_ARGUMENT_PENALTY = 2  # On the holding, where a quoted judgment is itself reporting counsel.
 
 _OPENS_A_SECTION = re.compile(r"\d{1,3}\s?[A-Z]{0,2}\.?\s?\(\d\)\.?\s[A-Z]")  # "422 (1) Whenever"
 _SUBSECTION = re.compile(r"\(\w{1,4}\)|[a-z]{1,4}[.)]|Provided")
@@ -97,6 +98,7 @@ class _Reader:
         found = self._attribute(cued)
         lead_in = self._stem_of(cued, found.origin) or found.lead_in
         self._remember(cued, found)
+        is_argument = found.origin.kind == "case" and cued.speaker == "party"
         return SentenceVoice(
             start=sentence.start,
             end=sentence.end,
@@ -106,7 +108,7 @@ class _Reader:
             quoted_from=found.origin.name,
             lead_in=lead_in and Span(start=lead_in.start, end=lead_in.end),
             asks=found.basis == "issue" or is_question(sentence.text),
-            holding=holding_log_odds(sentence.text),
+            holding=holding_log_odds(sentence.text) - _QUOTED_ARGUMENT_PENALTY * is_argument,
         )
 
     def _block_goes_on(self, block: Block, cued: Cued) -> bool:

@@ -46,6 +46,8 @@ _REPORTING_VERB = re.compile(
         + "|"
         + glued(
             "(?:took|take[ns]?) (?:up )?(?:the|a) (?:position|stand|stance|objection)",
+            r"(?:took|take[ns]?) up the view",
+            "(?:advanced|put forward) (?:the|an?) (?:argument|contention|submission)",
             r"ma(?:de|kes) (?:\w+ )?submissions? (?=that|to the effect|challeng|on the basis)",
             "f(?:ou|i)nds? fault",
             r"raise[sd] (?:the|an?) (?:preliminary )?objection(?=[^.;]*?that)",
@@ -126,7 +128,7 @@ _WITHOUT_A_VERB: dict[Speaker, re.Pattern[str]] = {
             rf"the\s?(?:\w+\s)?{_CASE_PUT}\s?(?:of|taken|advanced|that)",
             rf"the\s(?:view|case)\sof[^.;,]{{0,40}}?(?:{LITIGANT}|{COUNSEL})",
         ),
-        r"(?:contention|submission|argument|objection|ground\s?(?:of\s?appeal|urged|raised|taken))s?"
+        r"(?:contention|submission|argument|objection|grounds?\s?(?:of\s?appeal|urged|raised|taken))s?"
         r"(?:(?!that)[^;]){0,110}?\b(?:is|was|are|were)\s?,?\s?that",
         r"ground\sof\sappeal\son\sthe\sbasis\sthat",
         rf"(?:['’]s?|\bhis|\btheir)\s(?:\w+\s)?(?:{_CASE_PUT}|case|complaint)\s?(?:is|was),?\s?that",

@@ -15,13 +15,29 @@ _THE_COURT_DECIDES = any_case(
     )
     + r"\b"
 )
+_INFERS = any_case(
+    r"\b"
+    + phrases(r"therefore, accordingly, hence, thus, it follows, it is (?:\w+ )?(?:clear|evident|apparent)")
+    + r"\b"
+)
 _STATES_THE_LAW = any_case(
     r"\b"
+    + phrases(r"trite, settled, established (?:law|principle), principle that, held(?: that|\W), the law is")
+)
+# A rule speaks of anyone, where the facts speak of "the appellant".
+_OF_ANYONE = any_case(
+    r"\b(?:an?|any|every|no)\s(?:\w+\s)?"
     + phrases(
-        "therefore, accordingly, hence, thus, it follows, held, trite, settled, principle, the law is",
-        r"it is (?:\w+ )?(?:clear|evident|apparent)",
+        "accused, person, party, witness, court, judge, petitioner, applicant, plaintiff, defendant, owner",
+        "employer, tenant, child, conviction, writ, appeal, action, trial",
     )
     + r"\b"
+)
+_LIMITS = any_case(r"\b(?:not|no(?!\.)|cannot|only|unless|never|merely?|alone)\b")
+# It says where the law is to be found, or that it must be looked at, and not what it is.
+_POINTS_ELSEWHERE = any_case(
+    r"\b(?:been|was|is|were)\s(?:\w+\s)?(?:discussed|considered|dealt\swith|explained|elaborated)\s(?:at\slength\s)?(?:in|by)\b(?!.*that)",
+    r"\bit\sis\s(?:\w+\s){1,2}to\s(?:consider|examine|discuss|refer|look|reproduce|quote)\b",
 )
 _THIS_CASE = any_case(
     r"\b(?:learned|PW\W?\d|\d\d[.-]\d\d[.-]\d{4}|(?:this|instant|present)\scase)",
@@ -34,12 +50,17 @@ _DESCRIBES_A_PERSON = any_case(
 )
 _ORDERS = any_case(
     r"\b(?:is|are|stands?|hereby|I|we)\s(?:\w+\s)?(?:set\saside|dismiss|affirm|allowed|refuse)",
-    r"\bappropriate\scase",
+    r"\bappropriate\s(?:case|time)|\b(?:is|are)\s(?:hereby\s)?(?:directed|ordered|warned)\s(?:not\s)?to\b|\bfrom\stoday",
+    r"\bin\sdefault,?\s(?:he|she)|\bthereby\scommitt",
 )
 # The weights are log-odds, chosen on the development questions of docs/results.md.
 _CUES = [
     (_THE_COURT_DECIDES, 0.7),
-    (_STATES_THE_LAW, 0.25),
+    (_INFERS, 0.3),
+    (_STATES_THE_LAW, 0.5),
+    (_OF_ANYONE, 0.25),
+    (_LIMITS, 0.45),
+    (_POINTS_ELSEWHERE, -1.5),
     (
         any_case(
             r"\b(?:must|shall|should|cannot|can|may|ought|would)\b",
@@ -48,8 +69,8 @@ _CUES = [
         0.45,
     ),
     (any_case(r"\b(?:is|are|has|does|lies)\b"), 0.6),
-    (any_case(r"\b(?:was|were|had)\b"), -0.55),
-    (_THIS_CASE, -0.4),
+    (any_case(r"\b(?:was|were|had)\b"), -0.7),
+    (_THIS_CASE, -0.5),
     (_ORDERS, -0.8),
     (_DESCRIBES_A_PERSON, -1),
 ]

@@ -13,6 +13,9 @@ _MARK = re.compile(
     r"|(?<=[a-z])(?:/[’']|\.(?:\*\*|''|\*’|’\*))"  # An old OCR's readings of a stop and a closing mark.
 )
 _FINISHED_PARAGRAPH = re.compile(r"[a-z]{3}\.[^\w\n]{0,3}(?=\n)")
+_OLD_OPENING = re.compile(r"[“\"] \w")
+_SENTENCE_END = re.compile(r"[a-z]{3}\.(?=\s?[A-Z])")
+_UNMARKED_PARAGRAPH = re.compile(r"[a-z]{3}\.[^\w\n]{0,3}(?=\n+[A-Z][a-z\s][^\n]{80})")
 _IN_MID_SENTENCE = re.compile(r"(?<![.?!,;…]\s)(?<![.?!,;…])[”\"’]{1,2}\s?[a-z]")
 _BRINGS_IN = re.compile(
     r"(?:[:;—]|[:;,]\s?[-–]|\n|\b(?:that|thus|follows|held|said|state[ds]|observed)[,.]?)\s{0,3}$"
@@ -51,6 +54,7 @@ def find_quotations(text: str, start: int, end: int) -> list[Span]:
         if _is_set_off(text, at):
             stop = text.find("\n", at, min(end, at + _LONGEST_UNOPENED))
             spans.append((at, stop if stop > 0 else min(end, at + _LONGEST_IN_LINE)))
+    spans = [(opening, _old_print_end(text, opening, closing)) for opening, closing in spans]
     return [span for span in _merged(spans) if span.end - span.start >= SHORTEST]
 
 
@@ -96,10 +100,30 @@ def _reach(text: str, at: int) -> int:
     return _LONGEST_SET_OFF if _is_set_off(text, at) else _LONGEST_IN_LINE
 
 
+def _old_print_end(text: str, start: int, end: int) -> int:
+    """Cut short a quotation in old print, whose closing mark OCR often loses.
+
+    Such a printer sets a space after the mark, and repeats the mark at the head of each paragraph.
+    """
+    if not _OLD_OPENING.match(text, start):
+        return end
+    is_fragment = text[start + 2].islower() and not _is_set_off(text, start)
+    if is_fragment and end - start < _LONGEST_FRAGMENT and "." in text[end - 3 : end]:
+        return end
+    stop = (_SENTENCE_END if is_fragment else _UNMARKED_PARAGRAPH).search(text, start, end)
+    return stop.end() if stop else end
+
+
 def _lost_opening(text: str, floor: int, closed: int) -> int:
-    """A quotation with no opening mark starts after the last lead-in, or else with its paragraph."""
-    announced = [match.end() for match in _ANNOUNCES.finditer(text, floor, closed)]
-    return announced[-1] if announced else max(text.rfind("\n", floor, closed) + 1, floor)
+    """A quotation with no opening mark starts after the last lead-in, or else with its paragraph.
+
+    Where that paragraph has quoted something already, only the last sentence is taken.
+    """
+    if announced := [match.end() for match in _ANNOUNCES.finditer(text, floor, closed)]:
+        return announced[-1]
+    if (paragraph := text.rfind("\n", floor, closed)) >= 0 or text[floor - 1 : floor] == "\n":
+        return max(paragraph + 1, floor)
+    return max((match.end() for match in _SENTENCE_END.finditer(text, floor, closed)), default=floor)
 
 
 def _merged(spans: list[tuple[int, int]]) -> list[Span]:

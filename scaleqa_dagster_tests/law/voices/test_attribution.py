@@ -4,6 +4,7 @@ import pytest
 
 from scaleqa_dagster.law.voices.attribution import read_voices
 from scaleqa_dagster.law.voices.cues import speaker_of
+from scaleqa_dagster.law.voices.holdings import holding_log_odds
 from scaleqa_dagster.law.voices.models import describe_voice
 from scaleqa_dagster_tests.law.judgments import read
 
@@ -42,7 +43,7 @@ def initials(*paragraphs, head=None):
         ("The learned Judge ought to have held that the deed was void.", None),
         (
             "If the Magistrate is satisfied that the facts stated show that a breach is likely, he must act.",
-            None,
+            "court",
         ),
         ("Another ground urged by the accused was that the deed was void.", "party"),
         ("The learned Judge convicted the accused.", None),
@@ -127,6 +128,21 @@ def test_a_stray_mark_does_not_close_a_quotation_that_opened_paragraphs_before()
     assert found[RULE].voice == "court"
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        ["The light was not “ tended M within the meaning of the rule."],
+        ["He was not a “ keeper ” within the meaning of the rule."],
+        ["The Judge put it thus.", "“ A lamp that is not lit is no lamp within the meaning of the rule."],
+    ],
+)
+def test_an_old_reports_lost_mark_does_not_give_the_courts_words_to_a_quotation(opening):
+    own = f"That case can easily be distinguished. {RULE} The Judge spoke of a want of care.”"
+    *before, last = opening
+    found = voices(*before, f"{last}{chr(10) * 2 if before else ' '}{own}")
+    assert found[RULE].voice == "court"
+
+
 def test_what_a_litigant_states_does_not_take_over_the_courts_narrative():
     assert initials("The Petitioner states that he lit the lamp. The ship struck at midnight.") == "pc"
     assert initials("The Petitioner states that he lit the lamp. Therefore he owes nothing.") == "pp"
@@ -195,6 +211,27 @@ def test_an_old_report_opens_with_counsels_speeches():
     found = voices(*report, head="Keeper v. Pilot\n\n")
     assert found[RULE].voice == "court"
     assert {each.voice for text, each in found.items() if "ossession" in text or "Forty" in text} == {"party"}
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "The keeper's duty has been discussed at length in several cases.",
+        "It is necessary to consider the principles that govern a keeper's duty.",
+        "The keeper is directed to report to the police within two weeks from today.",
+        "The appellant was asleep when the ship struck.",
+    ],
+)
+def test_a_rule_reads_as_law_and_a_pointer_an_order_or_a_fact_does_not(other):
+    assert holding_log_odds(other) < 0.3 < holding_log_odds(RULE)
+
+
+def test_a_submission_within_a_quoted_judgment_states_no_law():
+    submission = "He submits that a keeper must answer for the wreck."
+    found = voices(
+        "Counsel rose.", "In Thoduwawa v. Harbour Master it was held:", f"“{RULE} {submission} It is so.”"
+    )
+    assert found[submission].voice == "quoted" and found[submission].holding < 0
 
 
 def test_a_question_is_no_authority():
