@@ -21,10 +21,10 @@ LOGIT_WEIGHT = 0.01  # On the cross-encoder's logit, beside a cosine.
 UNKNOWN_WEIGHT = 2  # On the words that the whole collection lacks.
 UNREAD_LOGIT = -3  # Stands in where there is no cross-encoder.
 LEAST_SUPPORT = 0.23
-# With no transformer in service, the logits decide. No one sentence comes close to a long question.
-LOGITS_AVERAGED, MOST_TERMS_ALLOWED_FOR = 5, 16
-LENGTH_WEIGHT, COVERAGE_WEIGHT, UNKNOWN_WORD_PENALTY = 5, 3, 1.5
-LEAST_LOGIT = 8.4
+# With no transformer in service, the logit decides. No one sentence comes close to a long question.
+MOST_TERMS_ALLOWED_FOR = 16
+LENGTH_WEIGHT, COVERAGE_WEIGHT, UNKNOWN_WORD_PENALTY = 4, 6, 1
+LEAST_LOGIT = 9.2
 LOGITS_TO_A_COSINE = 12  # So that both margins are on one scale.
 LEAST_COVERAGE = 0.54  # With no cross-encoder either, the words alone decide.
 
@@ -52,13 +52,13 @@ def weigh_support(index: Index, question: str, ranking: Ranking, candidates: Seq
     is_unknown &= lacks.all(axis=0)
     weights = idf(held.sum(axis=1), len(index.judgments))
     coverage = (~lacks @ weights).max() / weights.sum()
-    logits = sorted((each.logit for each in candidates), reverse=True)
+    logit = max(each.logit for each in candidates) if index.reranker else UNREAD_LOGIT
     if index.inter_encoder:
         lacking = [terms[is_unknown], *(terms[each] for each in lacks)]
         likeness = _likeness(index, question, ranking, max(each.cosine for each in candidates), lacking)
-        margin = likeness + LOGIT_WEIGHT * (logits[0] if index.reranker else UNREAD_LOGIT) - LEAST_SUPPORT
+        margin = likeness + LOGIT_WEIGHT * logit - LEAST_SUPPORT
     elif index.reranker:
-        logit = np.mean(logits[:LOGITS_AVERAGED]) + COVERAGE_WEIGHT * coverage
+        logit += COVERAGE_WEIGHT * coverage
         logit += LENGTH_WEIGHT * np.log(min(len(terms), MOST_TERMS_ALLOWED_FOR))
         margin = (logit - UNKNOWN_WORD_PENALTY * is_unknown.sum() - LEAST_LOGIT) / LOGITS_TO_A_COSINE
     else:

@@ -86,12 +86,11 @@ def find_quotation(index: Index, quotation: Quotation) -> Source | None:
 
 def _visible(index: Index, stored: Sequence[Stored], hidden: Collection[str]) -> list[Stored]:
     """Leave out the answers that quote a removed judgment, and so may repeat it."""
-
-    def is_hidden(key: str) -> bool:
-        place = index.places_by_any_key.get(key)
-        return key in hidden or (place is not None and index.judgments[place].key in hidden)
-
-    return [each for each in stored if not any(is_hidden(source.judgment) for source in each.kept.sources)]
+    return [
+        each
+        for each in stored
+        if not any(index.is_hidden(source.judgment, hidden) for source in each.kept.sources)
+    ]
 
 
 def _as_shown(index: Index, stored: Stored) -> Retained:

@@ -115,11 +115,11 @@ def test_a_quote_that_lacks_what_the_question_turns_on_is_less_relevant_and_name
 
 
 def test_a_set_phrase_is_lacking_unless_its_words_stand_together(library):
-    question = "Is adverse possession a pension?"
+    question = "Is the Prescription Ordinance a pension?"
     phrases = set_phrases(library.index, question, content_words(library.index, question))
-    assert phrases == ["adverse possession"]
-    assert not unmentioned_phrases(library.index, phrases, "His possession was never adverse.")
-    apart = "The adverse finding on the lamp, wind, tide and wreck left him in possession."
+    assert phrases == ["Prescription Ordinance"]
+    assert not unmentioned_phrases(library.index, phrases, "The Ordinance on prescription is old.")
+    apart = "The Ordinance on lamps, winds, tides and wrecks leaves prescription alone."
     assert unmentioned_phrases(library.index, phrases, apart) == phrases
 
 

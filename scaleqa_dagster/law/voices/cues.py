@@ -190,6 +190,11 @@ _ADOPTED = any_case(
     r"\bas\s(?:\w{2,14}\s){0,2}" + glued("submitted, pointed, contended, argued, held, observed") + r"\b",
     r"\b(?:correctly|rightly)\s(?:held|observed|concluded|found|decided|pointed|submitted|come)\b",
 )
+# The Attorney General of "A v. Attorney General" is no speaker.
+_NAMED_IN_A_CITATION = re.compile(
+    r"\b[vV]s?\.?\s?(?:[Tt]he\s)?(?:Hon\.?\s)?(?:(?:Attorney|Solicitor)\W{0,2}General|State|Crown)"
+    r"|(?:(?:Attorney|Solicitor)\W{0,2}General|State|Crown)\s[vV]s?\b\.?"
+)
 _LONGEST_READ = 700
 
 
@@ -198,7 +203,7 @@ def speaker_of(sentence: str, antecedent: Role | None = None) -> Speaker | None:
 
     `antecedent` is whom "he" would mean. Of several speakers the first wins, since that one reports the rest.
     """
-    words = _ADOPTED.sub("I agree", sentence[:_LONGEST_READ])
+    words = _ADOPTED.sub("I agree", _NAMED_IN_A_CITATION.sub("v. Another", sentence[:_LONGEST_READ]))
     lowered = words.lower()
     reports = [
         (found.end(), who)

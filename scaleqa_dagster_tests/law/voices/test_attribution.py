@@ -33,6 +33,8 @@ def initials(*paragraphs, head=None):
         ("The employer raised a preliminary objection that the suit was late.", "party"),
         ("The plaintiff's claim was rejected on the ground that it was late.", None),
         ("Since the appellant says that the deed is void, he must prove it.", "court"),
+        ("In Keeper v. Attorney General [2007] 1 Sri LR 216 the court said:", None),
+        ("In State v. Keeper their Lordships stated that the deed was void.", None),
         ("The Petitioner submitted an appeal to the Board.", None),
         ("I am unable to accept the submission that the deed was void.", "court"),
         ("Although counsel submitted that the deed was void, it bears two witnesses' names.", "court"),
@@ -137,7 +139,7 @@ def test_a_stray_mark_does_not_close_a_quotation_that_opened_paragraphs_before()
     ],
 )
 def test_an_old_reports_lost_mark_does_not_give_the_courts_words_to_a_quotation(opening):
-    own = f"That case can easily be distinguished. {RULE} The Judge spoke of a want of care.”"
+    own = f"That case can easily be distinguished. {RULE} The Judge called it a want of care ” and no more."
     *before, last = opening
     found = voices(*before, f"{last}{chr(10) * 2 if before else ' '}{own}")
     assert found[RULE].voice == "court"
