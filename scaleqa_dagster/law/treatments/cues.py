@@ -43,7 +43,8 @@ _MINDED = (
     "(?:prepared|inclined|bound|disposed|able|possible|propose|persuaded|in a position|see (?:my|our) way)"
 )
 _WILL_NOT = loose(
-    rf"(?:declin(?:e[sd]?|ing)|refus(?:e[sd]?|ing)|unable|impossible|difficult|not{_A}{_MINDED}){_A}to",
+    "(?:declin(?:e[sd]?|ing)|refus(?:e[sd]?|ing)|unable|inability|impossible|difficult"
+    rf"|not{_A}{_MINDED}){_A}to",
     rf"(?:reluctant|hesitate|disinclined|ought not|difficulty){_A}(?:to|in)",
     "(?:can|could|do|did|would|will|shall|need|should) not",
 )
@@ -133,7 +134,7 @@ _REJECTED = [
     _cue(
         "doubted",
         "subject",
-        r"doubted|questioned|critici[sz]ed|adversely commented|commented adversely|shaken",
+        rf"{_NOT}convincing|doubted|questioned|critici[sz]ed|adversely commented|commented adversely|shaken",
         rf"open to {_WORD}?(?:doubt|question|criticism)|(?:of )?doubtful(?:{_ENDS}| authority)",
         rf"(?:requires?|needs?|deserves?|calls? for) {_WORD}?(?:re consideration|to be re considered)",
         rf"(?:(?:an?|mere|only) ){{0,2}}obiter|{_NOT}(?:an? )?{_A}(?:strong|satisfactory|safe) "
@@ -192,7 +193,8 @@ _FOLLOWED = [
         "followed",
         "subject",
         r"binding|binds|(?:rightly|correctly) decided|(?:good|sound) law|in point|on all fours",
-        rf"appl(?:ies|y|icable)(?:{_ENDS}|{_A}(?:here|(?:to|in) {PRESENT}|with equal|equally))",
+        rf"appl(?:ies|y|icable)(?:{_ENDS}|{_A}"
+        rf"(?:here|(?:to|in) {PRESENT}|with (?:equal|double|greater)|equally))",
         rf"(?:governs?|covers?|concludes?|disposes? of|settles?) (?:{PRESENT}|the (?:point|question|matter))",
         "conclusive|decisive|identical|apposite|(?:an? )?(?:clear |direct |ample |sufficient )?authority for",
         "correctly (?:states?|lays? down|sets? out)|supports? (?:this|that|my|our) "
@@ -206,11 +208,14 @@ _FOLLOWED = [
         rf"{_I_WOULD}in {_WORD}{{0,2}}(?:agreement|accord) with",
         rf"(?:bound|guided|fortified|governed|covered|concluded) (?:in {_WORD}{{1,3}})?by|reminded of",
         r"(?:bound|content|prefer|ought|have|opted) to follow",
-        r"(?:^\W*|[,;] |\b(?:and|but|so|therefore|hence|thus|accordingly) )(?:following|applying|adopting)",
+        r"(?:^\W*|[,;] |\b(?:and|but|so|therefore|hence|thus|accordingly) )"
+        "(?:following|applying|adopting|relying (?:up)?on)",
         r"(?:up)?on the (?:authority|strength) of|on all fours with",
         "in (?:view|(?:the )?light) of|in (?:accordance|line|conformity|keeping) with|"
         "(?:comes?|falls?) within",
-        rf"(?:view|conclusion|opinion|position) (?:is|finds) {_WORD}?support(?:ed)? (?:by|in|from)",
+        rf"(?:view|conclusion|opinion|position) (?:is|finds|receives|may be) {_WORD}{{0,2}}support"
+        "(?:ed)? (?:by|in|from)",
+        "with the guidance of",
         r"\bas (?:it )?(?:was |has been |is |(?!the (?:learned|app|res|pet))[\w.,]{1,14}\s"
         rf"(?:[\w.,]{{1,14}}\s){{0,4}})?{_A}"
         "(?:held|laid down|decided|pointed out|observed|stated|said|explained|enunciated"
@@ -235,6 +240,9 @@ _UNNAMED = [
     _cue(
         "distinguished",
         "unnamed",
+        rf"(?:difference|distinction) between § and {PRESENT}",
+        rf"{_FACTS} (?:of|in) §[^;§]{{0,80}}(?:is|are|were){_A}{_UNLIKE} from "
+        rf"(?:the facts (?:of|in) )?{PRESENT}",
         r"(?:difference|distinction)[^;]{0,40}between (?:the facts of )?(?:the|these) two cases",
         rf"{_FACTS} (?:of |in )?(?:there|{PRESENT}(?: case| matter| appeal)?){_A}"
         rf"(?:are|were){_A}{_UNLIKE}{_ENDS}",

@@ -54,6 +54,8 @@ _DECISION_BELOW = any_case(
     ),
 )
 _JUDGE_BELOW = any_case(glued("(?:district|trial|high court) judge, magistrate, commissioner of requests"))
+_OPENS_WITH_IN = re.compile(r"(?:In|(?:But|However,?|And)\s?in)\s?(?:the\s?(?:\w{3,10}\s?)?cases?\s?of\s?)?$")
+_GOES_ON_WITH_IT = any_case(r";|but|\band\b|\b(?:in|of)\s?$")
 _LISTED = re.compile(
     r"(?:[\W\d]|\b[a-z]\b|and|also|or|in|of|the|cases?|supra|at|pp?|pages?|see)*+", re.IGNORECASE
 )
@@ -68,6 +70,7 @@ class Discussion:
     """The cases that were named last, and how long ago."""
 
     groups: list[tuple[int, ...]] = field(default_factory=list)  # Of this run of citations, oldest first.
+    latest: int = 0  # How many of the groups the last sentence to name any gave.
     since: int = 0  # Sentences, other than quotations, since a case was referred to.
     start: int = 0  # Of the sentence that last named a case.
     was_urged: bool = False  # A party cited them, or a lower court did.
@@ -85,7 +88,13 @@ class Discussion:
             start, end = offset + match.start(), offset + match.end()
             if _SPECIFIED.match(words, match.end()) or any(r.start < end and start < r.end for r in named):
                 continue
-            earlier = [each.cases for each in named if each.end <= start and each.form != "bare name"]
+            earlier = [
+                each.cases
+                for each in named
+                if each.end <= start
+                and each.form != "bare name"
+                and not _is_the_setting(words, offset, each, match)
+            ]
             form = _FORMS[match.lastgroup or ""]
             if (earlier or self.since <= _REACH[form]) and (cases := self._meant(match, earlier)):
                 found.append(Reference(start, end, cases, form))
@@ -96,8 +105,12 @@ class Discussion:
         if not groups or (match["view"] and self.was_urged and not earlier):
             return ()
         if match["several"]:
+            count = max(len(earlier) or self.latest, 1)
+            count = count if count > 1 else 2 if re.search("(?i)both|two", match[0]) else 3
             # "These decisions" are a list, or else those that were gone through one by one.
-            return groups[-1] if len(groups[-1]) > 1 else tuple({case: 0 for g in groups[-3:] for case in g})
+            return (
+                groups[-1] if len(groups[-1]) > 1 else tuple({case: 0 for g in groups[-count:] for case in g})
+            )
         last = tuple({case: 0 for group in groups[-2:] for case in group})[-2:]
         if re.search("(?i)former|earlier", match[0]):
             return last[:1] if len(last) == 2 else ()
@@ -113,6 +126,7 @@ class Discussion:
         if named:
             carried = self.groups if self.is_open else []
             self.groups = [*carried, *(each.cases for each in named)][-4:]
+            self.latest = min(len(named), 4)
             self.since, self.start = 0, voice.start
             self.was_urged = voice.voice in ("party", "lower court")
         elif _ANOTHER_CASE.search(words) or _DECISION_BELOW.search(words):
@@ -131,6 +145,13 @@ _FORMS: dict[str, Form] = {
     "one": "that case",
     "view": "that view",
 }
+
+
+def _is_the_setting(words: str, offset: int, named: Reference, back: re.Match[str]) -> bool:
+    """In "In A v. B that decision was not followed", "that decision" is another case than A v. B."""
+    between = words[named.end - offset : back.start()]
+    is_a_place = _OPENS_WITH_IN.search(words, max(named.start - offset - 40, 0), named.start - offset)
+    return bool(is_a_place) and len(between) < 100 and not _GOES_ON_WITH_IT.search(between)
 
 
 def _join_lists(words: str, offset: int, named: list[Reference]) -> Iterator[Reference]:

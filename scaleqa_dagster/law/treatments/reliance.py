@@ -1,4 +1,4 @@
-"""Finds where a court follows a case without saying so: it sets out the holding, and then applies it."""
+"""Finds where a court follows a case without saying so: it sets out the holding, and quotes or applies it."""
 
 from scaleqa_dagster.law.patterns import any_case, glued
 from scaleqa_dagster.law.voices.models import SentenceVoice
@@ -9,6 +9,7 @@ _HOLDS = any_case(
         "emphasi[sz]ed",
     )
 )
+_QUOTES = any_case(rf"{_HOLDS.pattern}[^“”\".]{{0,60}}[“\"](?![^“”\"]{{0,60}}[”\"])")
 _APPLIES = any_case(
     r"^\W{0,2}(?:\d{1,3}\W{1,3})?"
     + glued(
@@ -30,7 +31,10 @@ _LONGEST_QUOTATION = 25  # Sentences.
 
 
 def application_of_holding(text: str, sentences: list[SentenceVoice], at: int) -> SentenceVoice | None:
-    """Give the sentence that applies the holding in sentence `at`, if no reservation comes between."""
+    """Give the sentence that applies the holding in sentence `at`, if no reservation comes between.
+
+    A holding that is quoted word for word needs no more than that none follows it.
+    """
     sentence = sentences[at]
     words = text[sentence.start : sentence.end]
     own_words = words.partition("“")[0]
@@ -38,11 +42,13 @@ def application_of_holding(text: str, sentences: list[SentenceVoice], at: int) -
         return None
     if not _HOLDS.search(own_words) or _RESERVES.search(own_words[:120]):
         return None
-    following = [each for each in sentences[at + 1 : at + _LONGEST_QUOTATION] if each.voice != "quoted"]
+    ahead = sentences[at + 1 : at + _LONGEST_QUOTATION]
+    following = [each for each in ahead if each.voice != "quoted"]
     for each in following[:_REACH]:
         words = text[each.start : each.end]
         if each.voice != "court" or _RESERVES.search(words):
             return None
         if _APPLIES.match(words):
             return each
-    return None
+    is_quoted = _QUOTES.search(text, sentence.start, sentence.end + 3)
+    return following[0] if is_quoted and len(following) >= _REACH else None

@@ -144,6 +144,12 @@ def test_such_a_verdict_is_shown_from_where_the_case_is_named():
     assert mention.text.startswith("He relies") and mention.text.endswith("not in point.")
 
 
+def test_that_decision_is_not_the_case_in_which_it_was_treated():
+    later = f"In {B}, however, that decision was not followed."
+    assert verdicts(f"So it was decided in {A}. {later}") == ["not followed*", None]
+    assert verdicts(f"In {B} a lease was upheld, but that case is not in point.") == ["distinguished"]
+
+
 def test_these_decisions_are_all_those_of_the_list():
     sentences = f"We were referred to {A} and {B}. These decisions have been dissented from."
     assert verdicts(sentences) == ["not followed*"] * 2
@@ -175,6 +181,13 @@ def test_a_holding_that_is_set_out_and_applied_is_followed():
     assert verdicts(f"{holding} {applied}") == ["followed"]
     assert verdicts(f"{holding} But the Act has changed since. {applied}") == [None]
     assert verdicts(f"Counsel relied on {A}.", f"{holding} {applied}") == [None]
+
+
+def test_so_is_one_that_is_quoted_without_reserve():
+    held = f"In {A} it was held “every notice is bad unless it is in writing and signed by one lessor.”"
+    rest = ["The notice was oral.", "It was given in May.", "The tenant stayed on."]
+    assert verdicts(held, *rest) == ["followed"]
+    assert verdicts(held, "That, however, was under the old Act.", *rest) == [None]
 
 
 def test_a_dissent_gives_no_verdict():
