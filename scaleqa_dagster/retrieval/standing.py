@@ -31,7 +31,6 @@ class Flag(BaseModel, frozen=True):
     page: int | None = None
     start: int | None = None
     end: int | None = None
-    in_dissent: bool = False
 
     @property
     def is_fatal(self) -> bool:
@@ -39,6 +38,12 @@ class Flag(BaseModel, frozen=True):
         if self.treatment in ("per incuriam", "not followed"):
             return self.seniority == "higher"
         return self.treatment in ("set aside", "overruled")
+
+    @property
+    def is_rejection(self) -> bool:
+        """True if the case no longer stands, or a court that is not known to be below it rejected it."""
+        is_rejected = self.treatment in ("per incuriam", "not followed") and not self.is_reported
+        return self.is_fatal or (is_rejected and self.seniority != "lower")
 
     @property
     def summary(self) -> str:
@@ -86,7 +91,7 @@ def flag_cautions(flags: Iterable[Flag]) -> list[str]:
 
 
 class FallenAuthority(Span, frozen=True):
-    """A passage that cites or quotes a case which no longer stands."""
+    """A passage that cites or quotes a case which another court rejected."""
 
     name: str
     flag: Flag

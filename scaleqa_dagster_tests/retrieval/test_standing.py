@@ -47,6 +47,12 @@ def test_a_flag_says_who_gave_it_and_whether_the_case_stands(given, caution, sta
     assert (standing.cautions(), standing.stands) == ([caution], stands)
 
 
+def test_only_a_lower_courts_rejection_stays_off_the_passages_that_cite_the_case():
+    ranks = "higher", "equal", None, "lower"
+    assert [flag("not followed", seniority=each).is_rejection for each in ranks] == [True, True, True, False]
+    assert not flag("distinguished").is_rejection
+
+
 def test_the_gravest_caution_comes_first_and_follows_a_copied_citation():
     standing = Standing(flags=[*(flag("distinguished", by) for by in "abc"), flag("overruled")])
     assert standing.cautions() == [

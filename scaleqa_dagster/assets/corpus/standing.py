@@ -39,13 +39,13 @@ def read_flags(home: Home) -> dict[str, list[Flag]]:
 def read_fallen_authorities(
     home: Home, edges: Iterable[Edge], flags: Mapping[str, list[Flag]]
 ) -> dict[str, list[FallenAuthority]]:
-    """Find, by judgment, the passages that cite or quote a case which no longer stands.
+    """Find, by judgment, the passages that cite or quote a case which another court rejected.
 
     A judgment that itself rejects the case, or tells of its fate, needs no such caution.
     """
     fallen = defaultdict(list)
     for edge in edges:
-        flag = next((each for each in flags.get(edge.target, []) if each.is_fatal), None)
+        flag = next((each for each in flags.get(edge.target, []) if each.is_rejection), None)
         is_aware = edge.history or edge.treatment not in (None, "followed", "distinguished")
         if not flag or is_aware or edge.kind != "cites":
             continue

@@ -39,6 +39,7 @@ _BACK_REFERENCE = re.compile(
 # "The said judgment of the High Court" and "that case of theft" say what they mean.
 _SPECIFIED = re.compile(r"\s?(?:of\b|dated|marked|[Nn]o\b|bearing|record|\(?[A-Z]\s?\d|law\b|stated)")
 _ANOTHER_CASE = any_case(
+    rf"\bthe\s?(?:{_ABOVE}\s?(?:supreme\s?court|court\s?of\s?appeal)|other|first|second)\s?{_ONE}",
     rf"\b(?:an?|another|some|other|several)\s(?:[\w-]{{1,12}}\s){{0,2}}(?:{_ONE}|{_SEVERAL})\s?"
     + glued("reported, decided, cited, of this court, in which it, from, where it"),
     r"\b(?:D\W{0,2}C|C\W{0,2}R|P\W{0,2}C)\W{1,3}(?-i:[A-Z][a-z]+),?\s?(?:No\W{1,2})?\d",

@@ -24,4 +24,10 @@ def decisive_mention(cases: Collection[int], mentions: list[CaseMention]) -> Cas
             for each in mentions
             if each.case in cases and each.is_reported and each.reported_of not in rejected
         ]
-    return min(verdicts, key=lambda each: GRAVEST_FIRST.index(each.verdict or "affirmed"), default=None)
+    return min(verdicts, key=_gravest_then_plainest, default=None)
+
+
+def _gravest_then_plainest(mention: CaseMention) -> tuple[int, bool, int]:
+    """Of like verdicts, the court's own comes first, and then the one that takes the fewest words."""
+    assert mention.verdict
+    return GRAVEST_FIRST.index(mention.verdict), mention.is_reported, len(mention.text)

@@ -132,6 +132,7 @@ def test_a_verdict_goes_to_the_right_case(sentence, expected):
         (f"He also cites {B}. That case is distinguishable.", None),
         ("There is another case reported in the digest. That case is distinguishable.", None),
         ("I turn to the judgment of the learned District Judge. That judgment is wrong.", None),
+        ("The aforesaid Court of Appeal judgment went further. I am unable to follow that decision.", None),
         ("Section 5 is short. It does not apply to minors.", None),
     ],
 )
