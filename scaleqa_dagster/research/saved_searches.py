@@ -10,8 +10,6 @@ from typing import NamedTuple
 from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from scaleqa_dagster.assets.documents.originals import RAW
-from scaleqa_dagster.assets.rows import Original
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import NoIndex, UnknownName, UserError
 from scaleqa_dagster.home.files import delete
@@ -163,6 +161,10 @@ class SavedSearches:
             delete(self._path(id))
 
     def _fetched(self, key: str) -> datetime | None:
+        # Imported here because it brings the download clients, which a search can do without.
+        from scaleqa_dagster.assets.documents.originals import RAW
+        from scaleqa_dagster.assets.rows import Original
+
         versions = read_rows(self._home.table(RAW, key), Original)
         return versions[0].fetched.replace(tzinfo=versions[0].fetched.tzinfo or UTC) if versions else None
 

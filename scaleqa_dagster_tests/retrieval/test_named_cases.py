@@ -6,6 +6,7 @@ from scaleqa_dagster_tests.retrieval.indexes import index_of, search
 JOINED = [f"CA/HCC/{serial}/2019" for serial in range(955, 959)]
 RECORDS = {
     "joined": {"case_number": "CA/HCC/955-958/2019", "numbers": JOINED},
+    "range": {"case_number": "CA/HCC/961-963/2019", "numbers": ["CA/HCC/961/2019"]},
     "listed": {"case_number": "CA/HCC/961,963/2019", "numbers": ["CA/HCC/961/2019", "CA/HCC/963/2019"]},
     "lettered": {"case_number": "CA/905A/2010", "lower_court_numbers": ["HC/KANDY/977/2008", "21/9570/2007"]},
     "appeal": {
@@ -33,6 +34,8 @@ def index(tmp_path_factory):
     [
         ("CA/HCC/955-958/2019", ["joined"], ""),
         ("C.A. HCC 0956/19", ["joined"], ""),
+        ("CA/HCC/961-963/2019", ["range"], ""),
+        ("CA/HCC/961,963/2019", ["listed"], ""),
         ("HCC 961 & 963 of 2019", ["listed"], ""),
         ("ca/zz/12/3/b", ["odd"], ""),
         ("SC Appeal 904/2017", ["twin"], ""),

@@ -146,7 +146,8 @@ def _by_number(
         return
     for number in typed:
         fits = best_fits(number, index.judgments)
-        fits |= {place: max(fit, fits.get(place, fit)) for place, fit in printed.items()}
+        if Fit.main not in fits.values():  # By their words alone, 2,3/2020 and 2-3/2020 are alike.
+            fits |= {place: max(fit, fits.get(place, fit)) for place, fit in printed.items()}
         fits = fits or caption_fits(number.written, index)
         kept = {place: fit for place, fit in fits.items() if listed[place] and (loosely or fit >= Fit.exact)}
         yield _numbered(index, number.written, kept, number)
