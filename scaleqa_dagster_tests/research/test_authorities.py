@@ -168,6 +168,19 @@ def test_a_home_whose_run_stopped_at_the_graph_gives_the_same_report(library, ch
     assert "scaleqa run" in Scaleqa(changed.home.root)("authorities", "lamp", exit_code=1).err
 
 
+def test_the_passage_that_gives_the_treatment_comes_first_and_none_shows_twice(tmp_path):
+    paragraphs = (
+        "The point arose in Sigma v. Tau 20 NLR 5.",
+        "The ferry in this appeal ran by night and by day.",
+        "I return to Sigma v. Tau (supra). In that case the ferry was free.",
+        "That case is clearly distinguishable.",
+    )
+    citing_home(tmp_path, {"only": ("Amal Fictional", 2015, *paragraphs)})
+    (citing,) = Library(tmp_path).authority("20 NLR 5").citing
+    assert "distinguishable" in citing.passages[0].text and citing.treatment == "distinguished"
+    assert " ".join(each.text for each in citing.passages).count("the ferry was free") == 1
+
+
 def test_a_corpus_that_cites_nothing_has_no_leading_authorities(tmp_path):
     scaleqa = citing_home(tmp_path, {"held": JUDGMENTS["held"]})
     assert scaleqa.lines("authorities", "pilot", "--json") == [{"id": None, "results": []}]

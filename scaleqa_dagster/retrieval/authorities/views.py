@@ -137,7 +137,7 @@ def report_on(
 ) -> AuthorityReport:
     """Gather all that is said of an authority."""
     headings = {citer.edge.source: _heading(catalogue, citer) for citer in authority.citers}
-    citing = [_citing(headings[citer.edge.source], citer, citer.passages) for citer in authority.citers]
+    citing = [_citing(headings[citer.edge.source], citer, _shown(citer)) for citer in authority.citers]
     citing.sort(key=lambda each: each.decided or date.min, reverse=True)
     years = Counter(
         str(each.decided.year) if each.decided else "undated" for each in citing if each.kind == "cites"
@@ -199,6 +199,16 @@ def _heading(catalogue: Catalogue, citer: Citer) -> Heading:
     source = catalogue.get(citer.edge.source)
     assert source and source.judgment, "Every citing judgment has a row."
     return source.judgment.heading()
+
+
+def _shown(citer: Citer) -> list[CitingPassage]:
+    """Leave out a passage that lies within another, and put first the one that gives the treatment."""
+    outermost: list[CitingPassage] = []
+    for passage in citer.passages:
+        if not outermost or passage.end > outermost[-1].end:
+            outermost.append(passage)
+    decisive = citer.edge.start or 0
+    return sorted(outermost, key=lambda each: not each.start <= decisive < each.end)
 
 
 def _citing(heading: Heading, citer: Citer, passages: Sequence[CitingPassage]) -> Citing:
