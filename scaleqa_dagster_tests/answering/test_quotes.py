@@ -5,8 +5,9 @@ from datetime import date
 import numpy as np
 import pytest
 
+from scaleqa_dagster.answering import quotes
 from scaleqa_dagster.answering.alignment import content_words, topicality
-from scaleqa_dagster.answering.answer import NO_VOICES
+from scaleqa_dagster.answering.answer import NO_SOUND_QUOTE, NO_VOICES
 from scaleqa_dagster.answering.context import grow
 from scaleqa_dagster.answering.missing_words import set_phrases, unmentioned_phrases
 from scaleqa_dagster.answering.models import Source
@@ -94,6 +95,13 @@ def test_a_disagreement_is_shown_as_one(question, one, other, warning):
     assert [warning in each for each in found] == [True] * bool(warning)
 
 
+def test_two_quotes_that_both_deny_something_do_not_disagree():
+    gist = "Long remand is exceptional."
+    one = source(gist).model_copy(update={"quote": f"{gist} A short one is not so."})
+    other = source("Long remand is not exceptional.", key="b")
+    assert not list(disagreements("Is long remand exceptional?", [one, other]))
+
+
 def test_a_time_limit_is_not_a_term_of_imprisonment():
     limit, term = "it may be lodged within fourteen days", "he was given 10 years"
     to_appeal, to_serve = map(period_asked_for, ["How long is there to appeal?", "What is the punishment?"])
@@ -108,8 +116,8 @@ def test_a_question_on_a_law_that_no_judgment_names_is_declined_by_name(library,
 
 
 def test_a_quote_that_lacks_what_the_question_turns_on_is_less_relevant_and_names_it(library):
-    quotes = [Quote(text, 1, 1) for text in (HOLDING, HOLDING.replace("pension", "lamp"))]
-    apt, other = weigh_quotes(library.index, QUESTION, quotes)
+    both = [Quote(text, 1, 1) for text in (HOLDING, HOLDING.replace("pension", "lamp"))]
+    apt, other = weigh_quotes(library.index, QUESTION, both)
     assert "pension" in " ".join(other.unmentioned) and "pension" not in " ".join(apt.unmentioned)
     assert other.score < apt.score
 
@@ -138,6 +146,14 @@ def test_a_question_on_a_case_that_is_here_is_answered_from_it_alone(library):
     other = library.judgment("sc_appeal_904_2017.txt")
     answer = library.ask(f"{QUESTION[:-1]}, as decided in {other.case_number}?")
     assert PDF not in [each.file for each in answer.sources]
+
+
+def test_an_answer_with_no_sound_quote_says_so_and_a_hopeless_one_is_declined(library, monkeypatch):
+    monkeypatch.setattr(quotes, "SOUND", 99)
+    monkeypatch.setattr(quotes, "SOUND_BESIDE_A_BETTER", 99)
+    assert library.ask(QUESTION).answer.startswith(NO_SOUND_QUOTE)
+    monkeypatch.setattr(quotes, "HOPELESS", 99)
+    assert library.ask(QUESTION).answer is None
 
 
 def with_flag(library, monkeypatch, file):

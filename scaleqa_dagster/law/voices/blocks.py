@@ -75,7 +75,7 @@ class Block:
         style, number = _style(mark), int(digits[0])
         follows = number in (1, self.numbers.get(style, 0) + 1)
         self.numbers[style] = number
-        is_a_section = is_awaited and self.origin.kind == "statute"
+        is_a_section = (is_awaited or previous == self.lead_in) and self.origin.kind == "statute"
         return style != "[]" and (follows or style in ("", "()", "().") or is_a_section)
 
     def _bare_number(self, sentence: Sentence) -> str:

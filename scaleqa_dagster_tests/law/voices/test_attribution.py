@@ -194,6 +194,10 @@ def test_a_quotation_is_of_what_its_lead_in_names(lead_in, label, is_authority):
     assert (describe_voice(quoted), quoted.is_authority) == (label, is_authority)
 
 
+def test_a_section_may_follow_a_lead_in_that_ends_in_a_full_stop():
+    assert initials("Section 54 of the Penal Code reads as follows.", f"54. {RULE}", HOLDING) == "cqc"
+
+
 def test_an_item_knows_the_words_that_govern_it():
     stem, item = "(2) A court shall not suspend a sentence if-", "(b) the offender is serving another term."
     found = voices("Section 9 provides:", stem, "(a) the law sets a minimum term;", item)
