@@ -253,7 +253,7 @@ class Library:
         return describe_statute(self.judgments(), title, section or None)
 
     def coverage(self) -> "Status":
-        """AuthorityReport what the collection holds and lacks."""
+        """Report what the collection holds and lacks."""
         from scaleqa_dagster.research.status import read_status
 
         return read_status(self.project)
