@@ -21,6 +21,7 @@ _SEAT = (
 )
 _NUMBER_LABEL = r"(?:nos?|number)\b"
 _KIND_OF_CASE = phrases("case, application, appeal, revision, action")
+_KIND_OF_FILE = phrases("inquiry, file, ref(?:erence|\\.)?, complaint, assessment, arbitration, indictment")
 _ABBREVIATED_COURT = r"(?-i:(?:P?H|[MDS])[. ]{0,2}C\b|C[. ]{0,2}A\b|L\.?T\b)"
 _TOWN = either(*TOWNS, phrases("mount lavinia, nuwara eliya"))
 # "M.C." and "C.A." are also initials, so what follows must show that they are a court.
@@ -41,6 +42,7 @@ _MARGIN = any_case(
     rf"\b{_COURT}\b{_SEAT}",
     r"\bholden\s(?:at|in)\s\w{3,20}(?:\sin\b)?",
     rf"\b{_KIND_OF_CASE}\s{{0,2}}{_NUMBER_LABEL}",
+    rf"\b{_KIND_OF_FILE}\s{{0,2}}{_NUMBER_LABEL}",
     rf"\btax\sappeals?\scommission(?=\s{{1,3}}(?:{_KIND_OF_CASE}|no\b|TAC))",
     _COURT_IN_SHORT,
     _REGISTRY_CODES,

@@ -83,3 +83,12 @@ def test_the_other_column_may_fall_between_any_two_lines():
         ):
             lines.insert(place, line)
         assert record("|".join(lines)).title == NIMAL, lines
+
+
+@pytest.mark.parametrize(
+    "label", ["Inquiry No. TEU/963/2015", "Ref. No. AB/12/2015", "Indictment No: 45/2011"]
+)
+def test_the_number_of_a_file_below_is_no_party(label):
+    parties = "Zeta Mills Limited,\nHorana.\nPetitioner\nv.\nCommissioner of Labour\nRespondent\n"
+    head = caption(numbers=f"CA/WRIT/12/2020\n{label}\n", parties=parties)
+    assert record_of(head=head).title == "Zeta Mills Limited v. Commissioner of Labour"
