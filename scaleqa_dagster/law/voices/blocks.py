@@ -16,6 +16,7 @@ _LONGEST_PREAMBLE = 2  # Sentences between a lead-in and its first item.
 _BARE_NUMBER = re.compile(r"\d{1,2}\s(?=[A-Z‘“])")  # An item that has lost its full stop.
 _UNMARKED_ITEM = re.compile(r"[a-z]|[-•*]\s|(?:That|Whether)\b")
 _MORE_OF_A_QUOTATION = re.compile(
+    r"(?:Second|Third|Fourth|Fifth|Sixth)ly\s?[.,]?\s?[-–—]|"
     r"[a-z]|[-•*]\s|(?:Provided|Explanation|Illustration|Exception)\b|\d{1,3}[A-Z]?\s?\.?\s?\("
 )
 # Where the text has lost its line breaks, an item's mark may be left at the end of the sentence before.

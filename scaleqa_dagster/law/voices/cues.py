@@ -71,7 +71,7 @@ _REPORTING_VERB = re.compile(
             "stresse[sd], emphasi[sz]e[sd], explain(?:s|ed)",
             "added, admit(?:s|ted), denie[sd], confirm(?:s|ed)",
             "reiterate[sd], mention(?:s|ed), insist(?:s|ed)",
-            "opine[sd], (?:was|is) of the (?:view|opinion), suggest(?:s|ed), describe[sd]",
+            "opine[sd], (?:was|is) of (?:the )?(?:view|opinion), suggest(?:s|ed), describe[sd]",
         )
         + r")(?:\b|(?=that))",
         "(?P<relies>"
@@ -98,7 +98,7 @@ _TO_THE_COURT = any_case(r"\s(?:to\s)?(?:(?:this|the)\scourt\s|us\s)?to\s(?:cons
 _IMPERSONAL = any_case(r"\bit\s?(?:is|was|has\s?been)\s?(?:\w{2,14}\s){0,2}$|^\W?further\W{0,2}$")
 _SUPPOSED = re.compile(
     r"\b(?:which|if|when)\s(?:\w+\s){0,3}$|\b(?:should|ought\s?to|could|would|might)\s?(?:not\s)?have\s?$"
-    r"|\b(?:[Ii]f|[Ww]here|[Uu]nless)\s(?:the|a)\s(?:\w+\s){1,3}is\s[^,;]*$"
+    r"|\bnot\s\w+ly\s$|\b(?:[Ii]f|[Ww]here|[Uu]nless)\s(?:the|a)\s(?:\w+\s){1,3}is\s[^,;]*$"
 )
 _IN_EVIDENCE = any_case(
     glued(
@@ -112,6 +112,7 @@ _WITHOUT_A_VERB: dict[Speaker, re.Pattern[str]] = {
         glued("according to, as per")
         + either(rf"[^.;,]{{0,35}}{WITNESS}", r"\s?(?:\w+\s){1,2}(?:evidence|testimony|dock)"),
         r"(?:evidence|testimony|version)(?:\s?of[^.;,]{0,40})?\s(?:is|was)\s?that",
+        r"\bit\s(?:is|was)\s(?:\w+\s)?(?:his|her)\s(?:evidence|testimony)\sthat",
         r"(?:evidence|testimony)\sof[^.;,]{0,30}\s(?:it\s(?:is|was)\s)?revealed\sthat",
         r"(?<!that\s)(?<!if\s)\b[PD]\.?W\W?\d{1,2}\s(?:ha[sd]\s)?(?:also\s)?(?:saw|seen|heard|noticed|described)\b",
         rf"{WITNESS}['’]s\s\w+\s(?:is|was)\sthat",
@@ -134,7 +135,7 @@ _WITHOUT_A_VERB: dict[Speaker, re.Pattern[str]] = {
         rf"(?:['’]s?|\bhis|\btheir)\s(?:\w+\s)?(?:{_CASE_PUT}|case|complaint)\s?(?:is|was),?\s?that",
         rf"(?:position|case|complaint)\s(?:of|for|taken)[^.;,]{{0,40}}?(?:{LITIGANT}|{COUNSEL})"
         r"[^.;,]{0,30}?(?:is|was),?\s?that",
-        rf"according\s?to\s?(?:the\s?)?(?:[\w’']+\s){{0,2}}(?:{LITIGANT}|{COUNSEL})",
+        rf"according(?:\s?to\s?|\s(?=the\s))(?:the\s?)?(?:[\w’']+\s){{0,2}}(?:{LITIGANT}|{COUNSEL})",
         glued(
             r"^\W? (?:submitting|contending|arguing) that, your (?:lordship|ladyship|honour), be pleased to"
         ),
@@ -174,6 +175,7 @@ _REASONS = any_case(
     r"\b"
     + glued(
         "it (?:is to|must|should|has to) be (?:noted|observed|remembered|considered|seen)",
+        r"a (?:\w+ )?(?:reading|perusal) of, it is noticeable",
         "before (?:examining|considering|dealing)",
         "it is (?:important|relevant|necessary) to, it (?:would )?(?:appears?|seems?)",
         "this court (?:is of|does not|has to consider|sees|finds|holds|notes|observes)",

@@ -14,6 +14,7 @@ _MARK = re.compile(
 )
 _FINISHED_PARAGRAPH = re.compile(r"[a-z]{3}\.[^\w\n]{0,3}(?=\n)")
 _OLD_OPENING = re.compile(r"[“\"] \w")
+_OLD_WORDS_FOLLOW = re.compile(r" [A-Z][a-z]")
 _SENTENCE_END = re.compile(r"[a-z]{3}\.(?=\s?[A-Z])")
 _UNMARKED_PARAGRAPH = re.compile(r"[a-z]{3}\.[^\w\n]{0,3}(?=\n+[A-Z][a-z\s][^\n]{80})")
 _IN_MID_SENTENCE = re.compile(r"(?<![.?!,;…]\s)(?<![.?!,;…])[”\"’]{1,2}\s?[a-z]")
@@ -78,6 +79,8 @@ def unquoted_sentences(text: str, sentences: list[Sentence], start: int) -> list
 
 
 def _opens(text: str, mark: re.Match[str], is_open: bool) -> bool:
+    if mark[0] == "”" and not is_open:  # OCR turns an opening mark round.
+        return _is_set_off(text, mark.start()) and bool(_OLD_WORDS_FOLLOW.match(text, mark.end()))
     if mark[0] != '"':
         return mark[0][0] in "“‘"
     before, after = text[mark.start() - 1 : mark.start()], text[mark.end() : mark.end() + 1]

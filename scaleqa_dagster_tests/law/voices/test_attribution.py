@@ -48,6 +48,10 @@ def initials(*paragraphs, head=None):
             "court",
         ),
         ("Another ground urged by the accused was that the deed was void.", "party"),
+        ("The Magistrate was of opinion that the deed was void.", "lower court"),
+        ("It was also his evidence that the lamp was out.", "witness"),
+        ("The plaintiff does not expressly state that he asked for the lamp.", None),
+        ("He accordingly dismissed the plaintiff's action.", None),
         ("The learned Judge convicted the accused.", None),
         ("PW1 said that the lamp was out.", "witness"),
         ("The accused admitted in his dock statement that he slept.", "witness"),
@@ -196,6 +200,17 @@ def test_a_quotation_is_of_what_its_lead_in_names(lead_in, label, is_authority):
 
 def test_a_section_may_follow_a_lead_in_that_ends_in_a_full_stop():
     assert initials("Section 54 of the Penal Code reads as follows.", f"54. {RULE}", HOLDING) == "cqc"
+
+
+def test_a_section_goes_on_through_its_limbs_and_may_open_with_a_mark_turned_round():
+    limbs = ["Firstly- If the lamp is unlit; or", "Secondly- If the keeper is asleep."]
+    assert initials("Section 9 of the Penal Code reads as follows:", *limbs, HOLDING) == "cqqc"
+    assert (
+        initials(
+            f"Section 9 of the Code says that ” When a keeper sleeps he must answer for the wreck.” {HOLDING}"
+        )
+        == "qc"
+    )
 
 
 def test_an_item_knows_the_words_that_govern_it():
