@@ -15,13 +15,20 @@ from scaleqa_dagster.drafts.references import (
     parts_of,
     years_of,
 )
-from scaleqa_dagster.law.citations.name_matching import same_case_name, share_a_party, similar_case_name
-from scaleqa_dagster.retrieval.authorities.catalogue import Likeness, NameMatch
+from scaleqa_dagster.law.citations.name_matching import (
+    is_the_state,
+    party_keys,
+    same_case_name,
+    share_a_party,
+    similar_case_name,
+)
+from scaleqa_dagster.retrieval.authorities.catalogue import Likeness, NameMatch, reference_members
 from scaleqa_dagster.retrieval.authorities.models import Authority
 
 OUTVOTED_BY = 3  # A citation is a slip if another is given this many times as often.
-WELL_ATTESTED = 2  # How many judgments must give a citation, for quite another one to be questioned.
-VERY_RARE_NAME = 3  # With a word that so few names have, one judgment is enough.
+WELL_ATTESTED, LEADING = 2, 10  # How many judgments cite such a case.
+VERY_RARE_NAME = 3  # It has a word that no more names have.
+FIRST_PAGES = 5  # A judge often gives one of these, and not the report's very first.
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,8 @@ class _Inquiry:
         self._cited, catalogue = cited, collection.catalogue
         self._namesakes = catalogue.by_name(cited.name) if cited.name else []
         self._is_common = bool(cited.name and catalogue.is_common(cited.name))
-        self._bearers = [(each, ref) for ref in cited.references for each in catalogue.by_reference(ref)]
+        members = [member for reference in cited.references for member in reference_members(reference)]
+        self._bearers = [(each, ref) for ref in members for each in catalogue.by_reference(ref)]
         self._collection = collection
 
     def verdict(self) -> Verdict:
@@ -171,14 +179,22 @@ class _Inquiry:
             return None
         if self._may_be_a_parallel_report(authority):
             return None
-        is_rare = self._collection.has_a_rare_word(self._cited.name or "", VERY_RARE_NAME)
         known = _main_citation(authority)
-        if not (known and parts_of(known).is_report and _votes(authority, known) >= WELL_ATTESTED - is_rare):
+        if not (known and parts_of(known).is_report) or _votes(authority, known) < self._votes_to_outweigh():
             return None
         reason = (
             f"{_evidence(authority, known)} None gives this citation, though another case may have the name."
         )
         return Verdict("miscited", reason, None, known, (authority, known), namesake=authority)
+
+    def _votes_to_outweigh(self) -> int:
+        """How many judgments must cite a case of this name, for quite another citation to be questioned."""
+        name = self._cited.name or ""
+        if self._collection.has_a_rare_word(name, VERY_RARE_NAME):
+            return 1
+        is_spelt_alike = any(each.likeness == Likeness.same for each in self._namesakes)
+        is_a_prosecution = any(map(is_the_state, party_keys(name)))  # Many an accused has that surname.
+        return WELL_ATTESTED if is_spelt_alike and not is_a_prosecution else LEADING
 
     def _may_be_a_parallel_report(self, authority: Authority) -> bool:
         series = {parts_of(each).series for each in authority.citations}
@@ -284,6 +300,10 @@ def _against_the_rest(cited: DraftCitation, verdict: Verdict, others: Sequence[D
 
 
 def _miscited(authority: Authority, cited: str, known: str) -> Verdict:
+    """The verdict on a citation that differs in little from the one by which its case is known."""
+    if _votes(authority, known) <= WELL_ATTESTED and is_a_page_within(known, cited, FIRST_PAGES):
+        reason = f"{_evidence(authority, known)} That may be a page within the report that the draft cites."
+        return Verdict("found", reason, authority, shown=(authority, known))
     parts = " and ".join(differing_parts(cited, known) or [])
     reason = f"Check the {parts}. {_evidence(authority, known)}"
     if is_a_page_within(cited, known):

@@ -12,6 +12,7 @@ from scaleqa_dagster.retrieval.authorities.models import Authority, Citer
 from scaleqa_dagster.retrieval.authorities.views import Leading
 from scaleqa_dagster.retrieval.standing import Flag, flag_cautions, gravest_first
 
+SHORTEST_RARE_WORD = 5
 RARE_NAME = 12  # A word that so few names have.
 
 
@@ -26,7 +27,8 @@ class Collection:
     def sharing_a_rare_word(self, name: str) -> list[Authority]:
         """List the cases whose names have a word of this one that few names have."""
         table = self.catalogue.table
-        bearers = (table.names_with.get(word, []) for side in party_tokens(name) for word in side)
+        words = [word for side in party_tokens(name) for word in side if len(word) >= SHORTEST_RARE_WORD]
+        bearers = (table.names_with.get(word, []) for word in words)
         places = {
             place
             for keys in bearers

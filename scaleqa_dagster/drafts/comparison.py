@@ -245,7 +245,9 @@ class _Aligner:
             and len(word.text) > 2
             and self._misprints.frequency(word.text) > RARE
         ]
-        return len(prose) <= len(words) // 5 and not all(map(_counts, words)) and len(words) > 2
+        if any(word.text in NEGATIONS and _counts(word) and not word.capital for word in words):
+            return False
+        return len(prose) <= len(words) // 10 and not all(map(_counts, words)) and len(words) > 2
 
     def _change(self, quoted: Words, source: Words, at: int) -> None:
         start, end = (quoted[0].start, quoted[-1].end) if quoted else (at, at)

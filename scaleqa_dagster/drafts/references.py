@@ -7,6 +7,7 @@ from rapidfuzz.distance import OSA
 
 from scaleqa_dagster.law.citations.law_reports import ReportCitation, find_reports, years_of_volume
 from scaleqa_dagster.law.citations.variants import series_of
+from scaleqa_dagster.retrieval.authorities.catalogue import reference_members
 
 FIRST_SRI_LR_YEAR = 1978
 MOST_SRI_LR_VOLUMES = 4  # In one year.
@@ -43,6 +44,8 @@ def differing_parts(cited: str, known: str) -> list[str] | None:
     ours, theirs = parts_of(cited), parts_of(known)
     if ours.is_report != theirs.is_report:
         return None
+    if not set(reference_members(cited)).isdisjoint(reference_members(known)):  # One of joined appeals.
+        return []
     names = ("series", "year", "volume", "page") if ours.is_report else ("court", "year", "", "number")
     parts = [
         name for name, one, other in zip(names, ours, theirs, strict=False) if one and other and one != other
@@ -61,12 +64,10 @@ def is_a_typing_slip(cited: str, known: str) -> bool:
     return OSA.distance(ours, theirs) <= 1 or sorted(ours) == sorted(theirs)
 
 
-def is_a_page_within(cited: str, known: str) -> bool:
+def is_a_page_within(cited: str, known: str, pages: int = LONGEST_REPORT) -> bool:
     """Say whether a report citation may give a page inside the case that starts at another."""
     ours, theirs = parts_of(cited), parts_of(known)
-    return (
-        differing_parts(cited, known) == ["page"] and 0 < int(ours.page) - int(theirs.page) <= LONGEST_REPORT
-    )
+    return differing_parts(cited, known) == ["page"] and 0 < int(ours.page) - int(theirs.page) <= pages
 
 
 def years_of(canonical: str) -> list[int]:

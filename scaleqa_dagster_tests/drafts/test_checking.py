@@ -111,7 +111,7 @@ def test_a_removed_judgment_is_neither_quoted_nor_named(own):
     file.write_text("{}")
     quoting = "In Udumulla (supra) it was held that “that confuses the means of knowledge with knowledge”."
     report = library.check(DRAFT + quoting.encode()).model_dump_json()
-    assert "Leelawathie" not in report and "sc_appeal_904" not in report
+    assert not any(each in report for each in ("overruled", "sc_appeal_904", "sc-appeal-904"))
 
 
 def zip_of(name, content):

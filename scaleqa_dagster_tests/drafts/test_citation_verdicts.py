@@ -36,6 +36,7 @@ def judge(published):
         ("Thoduwawa v. Harbour Master 45 NLR 901", "miscited", TOWER),
         (f"Galmaduwa v. Pilotage Board {TOWER}", "miscited", None),
         ("Halpandeniya v. Malwenna, SC Appeal No. 901/2010", "found", None),
+        ("Halpandeniya v. Malwenna, SC Appeal Nos. 900-901/2010", "found", None),
         ("Halpandeniya v. Malwenna, SC Appeal No. 901/2011", "miscited", "SC/APPEAL/901/2010"),
         ("Galmaduwa v. Pilotage Board (1944) 45 NLR 901", "unknown", None),
         ("Galmaduwa v. Pilotage Board (1914) 45 NLR 901", "miscited", None),

@@ -95,6 +95,13 @@ def test_an_ellipsis_or_a_late_start_that_hides_a_negative_is_noted():
     assert compared("The keeper … is not bound to trim the lamp").hidden_negations == []
 
 
+def test_a_negative_beside_a_page_header_is_not_lost_with_it():
+    source = RULE.replace("is not", "is SC Appeal 990/2023 JUDGMENT Page 3 of 9 not")
+    assert differences(RULE, source) == []
+    ((draft, original),) = differences(RULE.replace("is not", "is"), source)
+    assert (draft, original.split()[-1]) == ("", "not")
+
+
 def test_parts_that_change_places_are_noted():
     assert compared("his judgment on the state of the weather … The keeper of a lighthouse").is_reordered
     assert not compared("The keeper of a lighthouse … his judgment on the state of the weather").is_reordered
