@@ -32,6 +32,7 @@ READ_IN_OTHER_HOMES = {
     "intra_model": {"bm25_triplets"},  # With the paper's recipe.
     "inter_model": {"bm25_triplets"},
     "translation_lexicon": {"chunks", "distinct_judgments"},  # With a multilingual model.
+    "search_index": {"authority_index"},  # By the search page, which shows the two together.
     "evaluation_report": {"retrieval_heatmaps", "similarity_distributions"},  # As figures, not as tables.
 }
 
