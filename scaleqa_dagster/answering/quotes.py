@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import exp, inf
 from typing import NamedTuple
 
+from scaleqa_dagster.answering.alignment import content_words
 from scaleqa_dagster.answering.context import grow
 from scaleqa_dagster.answering.missing_words import any_of
 from scaleqa_dagster.answering.models import Source
@@ -29,7 +30,8 @@ LEAST_TO_ADJOIN = 0.02  # As a share of the best sentence's.
 # On a quote's log-odds of answering. Below the first, even the best has a caution. Below the second, so has
 # any other.
 SOUND, SOUND_BESIDE_A_BETTER = 0.7, 1.6
-HOPELESS = -2.5  # If the best is below this, nothing is quoted.
+# If the best is below this, nothing is quoted. A long question scores low even against its true answer.
+HOPELESS, MOST_TERMS_OF_A_SHORT_QUESTION = -2.5, 10
 MOST_BEHIND = 3  # A doubtful quote that is this far behind a sound one is left out.
 LEAST_HOLDING = 0.3
 MOST_REPEATED = 0.6  # Many judgments quote one passage, and once is enough.
@@ -85,7 +87,8 @@ def _weighed_quotes(index: Index, question: str, candidates: Sequence[Candidate]
         Quote(f"{each.lead_in or ''} {each.quote}", run.holding, run.seed.coverage) for run, each in chosen
     ]
     weighed = weigh_quotes(index, question, quotes)
-    if (best := max(each.score for each in weighed)) < HOPELESS:
+    best = max(each.score for each in weighed)
+    if best < HOPELESS and len(content_words(index, question)) <= MOST_TERMS_OF_A_SHORT_QUESTION:
         return []
     doubts = [_doubt(run, relevance, best) for (run, _), relevance in zip(chosen, weighed, strict=True)]
     sources = []

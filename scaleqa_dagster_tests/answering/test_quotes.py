@@ -154,6 +154,7 @@ def test_an_answer_with_no_sound_quote_says_so_and_a_hopeless_one_is_declined(li
     assert library.ask(QUESTION).answer.startswith(NO_SOUND_QUOTE)
     monkeypatch.setattr(quotes, "HOPELESS", 99)
     assert library.ask(QUESTION).answer is None
+    assert library.ask(f"{QUESTION} The retired officer had relied on the letter for many years.").answer
 
 
 def with_flag(library, monkeypatch, file):
