@@ -109,7 +109,7 @@ def test_each_term_says_where_it_came_from_and_an_unknown_word_is_named(library)
     found = library.search("ඒ ලොරිය. උකසක්. ගඟබඩ")
     terms = {each.written: (each.english[0], each.origin) for each in found.translation.terms}
     assert terms.items() >= {"උකසක්": ("mortgage", "built-in")}.items() and "ඒ" not in terms
-    assert "lorry" in found.translation.searched and found.translation.searched.count("mortgage") == 2
+    assert "lorry" in found.translation.searched and found.translation.searched.count("mortgage") == 3
     assert found.notes == ["No English was found for ගඟබඩ."]
 
 
@@ -200,7 +200,7 @@ def test_a_users_glossary_adds_terms_and_overrules_the_built_in_ones_at_once(rea
     assert scaleqa.found("lorry")
     (scaleqa.root / "terms.csv").write_text("English;Sinhala\nbeacon;උකස; \n", encoding="utf-8")
     found = Library(scaleqa.root).search("උකස")
-    assert files(found)[0] == WITNESS and found.translation.searched == "beacon, beacon"
+    assert files(found)[0] == WITNESS and found.translation.searched == "beacon, beacon, beacon"
 
 
 def test_a_new_judgment_embeds_only_its_terms_and_a_lost_model_leaves_the_lexicon(

@@ -18,7 +18,7 @@ from scaleqa_dagster.retrieval.lexical import stems
 from scaleqa_dagster.retrieval.translation.vocabulary import FUNCTION_WORDS
 
 LEXICON = "translation_lexicon"
-# These were chosen on half of the development questions of docs/results.md.
+# These were chosen on the development questions of docs/results.md.
 NEIGHBOURS = 2
 LEAST_COSINE = 0.6
 FREQUENCY_WEIGHT = 0.005  # On the log of a term's document frequency, beside its cosine.

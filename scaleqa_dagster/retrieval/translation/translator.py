@@ -23,7 +23,7 @@ from scaleqa_dagster.retrieval.translation.lexicon import Lexicon
 from scaleqa_dagster.retrieval.translation.models import Language, Translation
 from scaleqa_dagster.retrieval.translation.pieces import NATIVE_WORD, Piece, Run, language_of, split_query
 from scaleqa_dagster.retrieval.translation.sentence import checked_translation
-from scaleqa_dagster.retrieval.translation.word_by_word import glossary_terms, translate_words
+from scaleqa_dagster.retrieval.translation.word_by_word import GLOSSARY_REPEATS, glossary_terms, translate_words
 
 MOST_WORDS = 120  # Each takes two passes of the encoder.
 MOST_WORDS_NAMED = 8
@@ -31,7 +31,7 @@ MOST_WORDS_NAMED = 8
 QUOTED_SHARE = 0.8
 FEWEST_WORDS_OF_A_QUOTATION = 4
 MOST_SHARE_IN_ENGLISH = 1 / 3  # Of Sinhala or Tamil words, in a query that counts as English.
-SPARE_WORDS = 5  # For exclusions, and for words that are kept as typed.
+SPARE_WORDS = 9  # For exclusions, and for words that are kept as typed.
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,11 @@ class Translator:
             except Unanswered as reason:
                 notes.append(f"{self.language_model.name} did not translate the question: {reason}.")
         translation = translation or self._word_by_word(text, pieces, reading, bool(as_typed))
-        searched = ", ".join(filter(None, [as_typed, translation.searched]))
+        if as_typed and translation.searched:
+            notes.append(f"A judgment quotes {as_typed}. Put a word in quotation marks to find only those that do.")
+        # Repeated, so that the English does not outweigh it.
+        repeated = [as_typed] * (1 + GLOSSARY_REPEATS * bool(translation.searched))
+        searched = ", ".join(filter(None, [*repeated, translation.searched]))
         searched = f"{searched} {exclusions}".strip() if searched else ""
         return translation.model_copy(update={"searched": searched, "notes": notes + translation.notes})
 

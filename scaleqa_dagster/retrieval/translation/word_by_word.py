@@ -12,6 +12,7 @@ from scaleqa_dagster.retrieval.translation.pieces import Piece, Run
 from scaleqa_dagster.retrieval.translation.vocabulary import FUNCTION_WORDS
 
 MOST_FROM_AN_ENTRY = 3
+GLOSSARY_REPEATS = 2  # Chosen on the development questions of docs/results.md.
 
 Runs = dict[int, list[str]]  # Each run's words, by its place among the pieces.
 
@@ -44,13 +45,13 @@ def translate_words(
 ) -> WordByWord:
     """Put English terms in place of each run, up to `most_words` of the best, and keep the other pieces.
 
-    A glossary's terms are the surest and say most of the subject, so they stand twice and count double.
+    A glossary's terms are the surest and say most of the subject, so they are repeated for weight.
     """
     runs = _runs(pieces)
     listed = _from_glossaries(runs, glossary)
     near, function_words = _from_lexicon(runs, lexicon)
     chosen = _best(listed + near, most_words)
-    again = [each for each in chosen if each.origin != "lexicon"]
+    again = [each for each in chosen if each.origin != "lexicon"] * GLOSSARY_REPEATS
     if sum(len(each.english.split()) for each in chosen + again) > most_words:
         again = []
     parts = [
