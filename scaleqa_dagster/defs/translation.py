@@ -14,7 +14,7 @@ from scaleqa_dagster.engine.code_versions import code_version
 @dg.asset(
     group_name="serving",
     tags={JOB: "translation"},
-    deps=["distinct_judgments", "chunks"],
+    deps=["distinct_judgments", "chunks", "sentences"],
     code_version=code_version(build_lexicon),
     metadata=declare(requires=["distinct_judgments"], settings=["translation.model", "models"]),
     check_specs=[

@@ -16,7 +16,6 @@ from scaleqa_dagster.research.writing import open_writer
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.query.filters import Filters
-from scaleqa_dagster.retrieval.query.reading import read_query
 from scaleqa_dagster.retrieval.search import check_query, rank, top_results
 from scaleqa_dagster.retrieval.translation.glossary import Glossary, read_glossary
 from scaleqa_dagster.retrieval.translation.lexicon import LEXICON, Lexicon, LexiconRecord, read_lexicon_record
@@ -42,7 +41,7 @@ def translate_query(
     home, llm = project.home, project.settings.llm
     call = LanguageModelCall(llm.model, partial(_ask, home, llm)) if language_model and llm.model else None
     translator = Translator(index, partial(_lexicon, home), open_glossary(project), call, _remedy(project))
-    return translator.translate(query, read_query(query, exact))
+    return translator.translate(query, exact)
 
 
 def nearest_without_answer(

@@ -31,7 +31,7 @@ READ_IN_OTHER_HOMES = {
     "hybrid_qa_test_set": {"judgment_text"},  # With reviews.
     "intra_model": {"bm25_triplets"},  # With the paper's recipe.
     "inter_model": {"bm25_triplets"},
-    "translation_lexicon": {"chunks", "distinct_judgments"},  # With a multilingual model.
+    "translation_lexicon": {"chunks", "sentences", "distinct_judgments"},  # With a multilingual model.
     "search_index": {"authority_index"},  # By the search page, which shows the two together.
     "evaluation_report": {"retrieval_heatmaps", "similarity_distributions"},  # As figures, not as tables.
 }

@@ -118,6 +118,8 @@ def test_case_numbers_phrases_and_exclusions_hold_in_a_long_mixed_question(libra
     assert files(library.search(f"CA 991/2023හි {many}"))[0] == WITNESS
     assert files(library.search(f'{many} "put out at night"')) == [WITNESS]
     assert LORRY not in files(library.search(f"{many} -lorry"))
+    short = library.search("ලොරිය ඉඩම -lorry")
+    assert "ca_903_2014.txt" in files(short) and LORRY not in files(short)
 
 
 @pytest.mark.parametrize("query", ["පහන", "පහන නිවෙනවා හොඳටම දැක්කා", '"පහන නිවෙනවා"', "පහන AND beacon"])
@@ -209,7 +211,10 @@ def test_a_new_judgment_embeds_only_its_terms_and_a_lost_model_leaves_the_lexico
     scaleqa = copy(ready, tmp_path / "home")
     first, folder = read_lexicon_record(scaleqa.home), folder_of(tmp_path / "more", [])
     assert build_lexicon(scaleqa.project).metadata["embedded"] == 0
-    (folder / "beacon.txt").write_text(TESTIMONY.replace("991", "992")[:120] + "\n\nThe marriage was valid.")
+    caption = TESTIMONY.replace("991", "992").partition("This")[0]
+    (folder / "new.txt").write_text(
+        f"{caption}The workman was on probation at the time. The appeal is dismissed."
+    )
     multilingual_model.rename(tmp_path / "away")
     try:
         scaleqa("run", "--source", folder, "--until", "translation_lexicon")

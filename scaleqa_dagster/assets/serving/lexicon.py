@@ -31,8 +31,8 @@ from scaleqa_dagster.retrieval.translation.vocabulary import choose_terms
 from scaleqa_dagster.sources.keys import make_key
 
 TEXTS = f"""
-SELECT string_agg(text, ' ' ORDER BY number) AS text FROM chunks JOIN {DISTINCT} USING (key)
-WHERE part != 'caption' GROUP BY key ORDER BY key"""
+SELECT string_agg(text, ' ' ORDER BY start) AS text FROM sentences JOIN {DISTINCT} USING (key)
+WHERE prose GROUP BY key ORDER BY key"""
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ def build_lexicon(project: Project) -> Built:
 
 def _texts(project: Project) -> Iterator[str]:
     segmentations = corpus_segmentations(project)
-    for row in query(project.home, TEXTS, "chunks", JUDGMENTS):
+    for row in query(project.home, TEXTS, "sentences", JUDGMENTS):
         yield segmented_words(row["text"], segmentations)
 
 

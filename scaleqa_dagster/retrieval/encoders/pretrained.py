@@ -21,15 +21,19 @@ transformers.logging.disable_progress_bar()
 
 
 def name_or_cached_folder(name: str | Path) -> str:
-    """Give the model's name, or its cached folder if the hub is out of reach.
+    """Give the model's name. If the hub is out of reach, give its cached folder or raise ConnectionError.
 
     Loaded by name with no network, each optional file would be retried for minutes.
     """
-    cached = not Path(name).exists() and try_to_load_from_cache(str(name), "config.json")
-    if isinstance(cached, str):
+    if not Path(name).exists():
+        cached = try_to_load_from_cache(str(name), "config.json")
         try:
             get_session().head(constants.ENDPOINT, timeout=HUB_SECONDS, follow_redirects=False)
-        except (httpx.TransportError, OfflineModeIsEnabled):
+        except (httpx.TransportError, OfflineModeIsEnabled) as error:
+            if not isinstance(cached, str):
+                raise ConnectionError(
+                    "it is no folder and is not cached, and the hub is out of reach"
+                ) from error
             return str(Path(cached).parent)
     return str(name)
 

@@ -38,6 +38,7 @@ class Neighbour(NamedTuple):
 
     english: str
     score: float
+    cosine: float
 
 
 class Lexicon:
@@ -68,7 +69,9 @@ class Lexicon:
         near = np.flatnonzero((cosines >= LEAST_COSINE) & ~self._is_function_word)
         by_stems: dict[tuple[str, ...], Neighbour] = {}
         for at in near[np.argsort(-scores[near], kind="stable")[:CANDIDATES]]:
-            by_stems.setdefault(tuple(stems(self.terms[at])), Neighbour(self.terms[at], float(scores[at])))
+            by_stems.setdefault(
+                tuple(stems(self.terms[at])), Neighbour(self.terms[at], float(scores[at]), float(cosines[at]))
+            )
         return list(by_stems.values())[:NEIGHBOURS]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from scaleqa_dagster.casebase.prompts import Unanswered
 from scaleqa_dagster.law.citations.case_numbers import find_case_numbers
 from scaleqa_dagster.law.citations.law_reports import find_reports
+from scaleqa_dagster.retrieval.exact.intent import closing_exclusions
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.query.named_cases import (
@@ -17,13 +18,17 @@ from scaleqa_dagster.retrieval.query.named_cases import (
     VERSUS,
 )
 from scaleqa_dagster.retrieval.query.phrases import QUOTED, passages_with, quoted_phrases
-from scaleqa_dagster.retrieval.query.reading import MOST_WORDS_BESIDE_A_PHRASE, Reading
+from scaleqa_dagster.retrieval.query.reading import MOST_WORDS_BESIDE_A_PHRASE, Reading, read_query
 from scaleqa_dagster.retrieval.translation.glossary import Glossary
 from scaleqa_dagster.retrieval.translation.lexicon import Lexicon
 from scaleqa_dagster.retrieval.translation.models import Language, Translation
 from scaleqa_dagster.retrieval.translation.pieces import NATIVE_WORD, Piece, Run, language_of, split_query
 from scaleqa_dagster.retrieval.translation.sentence import checked_translation
-from scaleqa_dagster.retrieval.translation.word_by_word import GLOSSARY_REPEATS, glossary_terms, translate_words
+from scaleqa_dagster.retrieval.translation.word_by_word import (
+    GLOSSARY_REPEATS,
+    glossary_terms,
+    translate_words,
+)
 
 MOST_WORDS = 120  # Each takes two passes of the encoder.
 MOST_WORDS_NAMED = 8
@@ -52,10 +57,11 @@ class Translator:
     language_model: LanguageModelCall | None
     remedy: str  # What would make the lexicon, if there is none.
 
-    def translate(self, query: str, reading: Reading) -> Translation | None:
+    def translate(self, query: str, exact: bool | None) -> Translation | None:
         """Translate a query, or give None if it is English that quotes a judgment's Sinhala or Tamil."""
+        reading = self._read(query, exact)
         if reading.is_exact:
-            return self._explain_exact(query)
+            return self._explain_exact(query, reading)
         text, exclusions = reading.text, query[len(reading.text) :].replace("NOT ", "-")
         quoted = [phrase for phrase in reading.phrases if NATIVE_WORD.search(phrase)]
         held = [phrase for phrase in quoted if passages_with(self.index, phrase).any()]
@@ -79,7 +85,9 @@ class Translator:
                 notes.append(f"{self.language_model.name} did not translate the question: {reason}.")
         translation = translation or self._word_by_word(text, pieces, reading, bool(as_typed))
         if as_typed and translation.searched:
-            notes.append(f"A judgment quotes {as_typed}. Put a word in quotation marks to find only those that do.")
+            notes.append(
+                f"A judgment quotes {as_typed}. Put a word in quotation marks to find only those that do."
+            )
         # Repeated, so that the English does not outweigh it.
         repeated = [as_typed] * (1 + GLOSSARY_REPEATS * bool(translation.searched))
         searched = ", ".join(filter(None, [*repeated, translation.searched]))
@@ -91,10 +99,21 @@ class Translator:
         held = np.sum([self.index.words.passage_terms.scores([term]) > 0 for term in terms], axis=0)
         return bool(terms) and np.max(held) >= QUOTED_SHARE * len(terms)
 
-    def _explain_exact(self, query: str) -> Translation | None:
-        """Say why an exact query cannot find its Sinhala or Tamil words, if no judgment has one of them."""
-        native = list(dict.fromkeys(NATIVE_WORD.findall(query)))[:MOST_WORDS]
-        if all(self._is_in_one_passage([word]) for word in native):
+    def _has_every_word(self, query: str) -> bool:
+        return all(self._is_in_one_passage([word]) for word in NATIVE_WORD.findall(query)[:MOST_WORDS])
+
+    def _read(self, query: str, exact: bool | None) -> Reading:
+        """Read a query as search does, but as plain if only a closing minus makes it exact in vain."""
+        reading = read_query(query, exact)
+        if exact is None and reading.is_exact and not self._has_every_word(query):
+            start = closing_exclusions(query)
+            if start and not (opening := read_query(query[:start])).is_exact:
+                return opening._replace(condition=reading.condition)
+        return reading
+
+    def _explain_exact(self, query: str, reading: Reading) -> Translation | None:
+        """Say that an exact query is not translated, unless it is only phrases whose words judgments have."""
+        if not reading.condition and self._has_every_word(query):
             return _as_typed(query)
         language = language_of(query)
         note = (

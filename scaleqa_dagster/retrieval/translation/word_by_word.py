@@ -13,6 +13,8 @@ from scaleqa_dagster.retrieval.translation.vocabulary import FUNCTION_WORDS
 
 MOST_FROM_AN_ENTRY = 3
 GLOSSARY_REPEATS = 2  # Chosen on the development questions of docs/results.md.
+# For a word that it does not know, the encoder gives terms that only sound alike, and at a lower cosine.
+LEAST_COSINE_BESIDE_A_GLOSSARY = 0.8
 
 Runs = dict[int, list[str]]  # Each run's words, by its place among the pieces.
 
@@ -26,6 +28,10 @@ class Candidate(NamedTuple):
     english: str
     score: float
     origin: Origin
+
+    def covers(self, piece: int, start: int, end: int) -> bool:
+        """Say whether it stands for all of these words."""
+        return piece == self.piece and self.start <= start and end <= self.end
 
     def written(self, runs: Runs) -> list[str]:
         """Give the words of the query that it stands for."""
@@ -49,7 +55,7 @@ def translate_words(
     """
     runs = _runs(pieces)
     listed = _from_glossaries(runs, glossary)
-    near, function_words = _from_lexicon(runs, lexicon)
+    near, function_words = _from_lexicon(runs, lexicon, listed)
     chosen = _best(listed + near, most_words)
     again = [each for each in chosen if each.origin != "lexicon"] * GLOSSARY_REPEATS
     if sum(len(each.english.split()) for each in chosen + again) > most_words:
@@ -91,7 +97,7 @@ def _from_glossaries(runs: Runs, glossary: Glossary | None) -> list[Candidate]:
     return own + [
         each
         for each in _from_glossary(runs, built_in_glossary(), "built-in")
-        if not any(o.piece == each.piece and o.start <= each.start and each.end <= o.end for o in own)
+        if not any(entry.covers(each.piece, each.start, each.end) for entry in own)
     ]
 
 
@@ -103,7 +109,9 @@ def _from_glossary(runs: Runs, glossary: Glossary, origin: Origin) -> Iterator[C
                     yield Candidate(piece, start, end, each, inf, origin)
 
 
-def _from_lexicon(runs: Runs, lexicon: Lexicon) -> tuple[list[Candidate], set[str]]:
+def _from_lexicon(
+    runs: Runs, lexicon: Lexicon, listed: Sequence[Candidate]
+) -> tuple[list[Candidate], set[str]]:
     """Look up each word and each pair of neighbours, and tell which of the words are function words."""
     spans = {
         (piece, start, end): " ".join(run[start:end])
@@ -114,9 +122,11 @@ def _from_lexicon(runs: Runs, lexicon: Lexicon) -> tuple[list[Candidate], set[st
     texts = list(dict.fromkeys(spans.values()))
     nearest = dict(zip(texts, lexicon.nearest(texts), strict=True)) if texts else {}
     candidates = [
-        Candidate(*span, *neighbour, "lexicon")
+        Candidate(*span, neighbour.english, neighbour.score, "lexicon")
         for span, text in spans.items()
         for neighbour in nearest[text] or []
+        if neighbour.cosine >= LEAST_COSINE_BESIDE_A_GLOSSARY
+        or not any(each.covers(*span) for each in listed)
     ]
     return candidates, {text for text in texts if nearest[text] is None}
 
