@@ -195,14 +195,16 @@ def test_an_english_query_imports_nothing_that_translates(ready):
     assert imported.stdout.split() == ["models", "translation"]
 
 
-def test_a_users_glossary_adds_terms_and_overrules_the_built_in_ones_at_once(ready, tmp_path):
+def test_a_users_glossary_adds_its_terms_with_no_run(ready, tmp_path):
     scaleqa = copy(ready, tmp_path / "home", "translation.glossary = 'terms.csv'")
     for command in (["run"], ["search", "උකසක්"]):
         assert "no glossary at" in scaleqa(*command, exit_code=1).err
     assert scaleqa.found("lorry")
-    (scaleqa.root / "terms.csv").write_text("English;Sinhala\nbeacon;උකස; \n", encoding="utf-8")
-    found = Library(scaleqa.root).search("උකස")
-    assert files(found)[0] == WITNESS and found.translation.searched == "beacon, beacon, beacon"
+    (scaleqa.root / "terms.csv").write_text(
+        "English;Sinhala\nbeacon;ගඟබඩ පන්දම; \nwitness;සාක්කිකාරයා\n", encoding="utf-8"
+    )
+    found = Library(scaleqa.root).search("සාක්කිකාරයාගේ ගඟබඩ පන්දමක්")
+    assert files(found)[0] == WITNESS and found.translation.searched == "witness, beacon, beacon, beacon"
 
 
 def test_a_new_judgment_embeds_only_its_terms_and_a_lost_model_leaves_the_lexicon(

@@ -51,13 +51,15 @@ def translate_words(
 ) -> WordByWord:
     """Put English terms in place of each run, up to `most_words` of the best, and keep the other pieces.
 
-    A glossary's terms are the surest and say most of the subject, so they are repeated for weight.
+    The glossaries' legal terms are the surest and say most of the subject, so they are repeated for weight.
     """
     runs = _runs(pieces)
     listed = _from_glossaries(runs, glossary)
     near, function_words = _from_lexicon(runs, lexicon, listed)
     chosen = _best(listed + near, most_words)
-    again = [each for each in chosen if each.origin != "lexicon"] * GLOSSARY_REPEATS
+    again = [
+        each for each in chosen if each.origin != "lexicon" and _is_legal_term(each, runs)
+    ] * GLOSSARY_REPEATS
     if sum(len(each.english.split()) for each in chosen + again) > most_words:
         again = []
     parts = [
@@ -74,9 +76,15 @@ def translate_words(
 
 
 def glossary_terms(pieces: Sequence[Piece], glossary: Glossary | None) -> list[Term]:
-    """Give the terms of the query that the user's glossary has, or else the built-in one."""
+    """Give the terms of the query that the built-in glossary has, and the user's."""
     runs = _runs(pieces)
     return _as_terms(runs, _from_glossaries(runs, glossary))
+
+
+def _is_legal_term(candidate: Candidate, runs: Runs) -> bool:
+    """Say whether it is a phrase or a built-in term. A large glossary has everyday words too."""
+    written = candidate.written(runs)
+    return len(written) > 1 or any(built_in_glossary().find(written))
 
 
 def _runs(pieces: Sequence[Piece]) -> Runs:
@@ -93,12 +101,8 @@ def _as_terms(runs: Runs, candidates: Sequence[Candidate]) -> list[Term]:
 
 
 def _from_glossaries(runs: Runs, glossary: Glossary | None) -> list[Candidate]:
-    own = list(_from_glossary(runs, glossary, "glossary")) if glossary else []
-    return own + [
-        each
-        for each in _from_glossary(runs, built_in_glossary(), "built-in")
-        if not any(entry.covers(each.piece, each.start, each.end) for entry in own)
-    ]
+    own = _from_glossary(runs, glossary, "glossary") if glossary else []
+    return [*_from_glossary(runs, built_in_glossary(), "built-in"), *own]
 
 
 def _from_glossary(runs: Runs, glossary: Glossary, origin: Origin) -> Iterator[Candidate]:
