@@ -6,6 +6,7 @@ import numpy as np
 
 from scaleqa_dagster.answering.abstention import Support, weigh_support
 from scaleqa_dagster.answering.case_retrieval import retrieve_cases
+from scaleqa_dagster.answering.decisions import CLOSING_WORDS_ONLY, decision_asked_for
 from scaleqa_dagster.answering.missing_words import any_of
 from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
 from scaleqa_dagster.answering.precedence import disagreements, fallen_sources
@@ -45,6 +46,10 @@ def answer(
         return result.model_copy(update={"lacking": scope.absent_cases})
     if scope.absent_laws:
         return _declined(result, scope.absent_laws)
+    if decision := decision_asked_for(index, question, ranking.named):
+        claims = _as_claims(decision)
+        yield from claims
+        return _quoted(question, result, claims, [], [CLOSING_WORDS_ONLY])
     ranking = ranking._replace(judgments=np.where(scope.admitted, ranking.judgments, -np.inf))
     candidates = score_sentences(index, question, ranking, retrieve_cases(index, question, ranking))
     support = weigh_support(index, question, ranking, candidates)
@@ -60,10 +65,14 @@ def answer(
             return _quoted(question, result, prose.claims, _doubts(support), no_voices)
     if not (sources := select_quotes(index, question, candidates)):
         return _declined(result, support.unknown, support.missing)
-    claims = [Claim(text=" ".join(each.quote.split()), source=each) for each in sources]
+    claims = _as_claims(sources)
     yield from claims
     doubts = _doubts(support) or [NO_SOUND_QUOTE] * all(map(is_in_doubt, sources))
     return _quoted(question, result, claims, doubts, no_voices)
+
+
+def _as_claims(sources: Sequence[Source]) -> list[Claim]:
+    return [Claim(text=" ".join(each.quote.split()), source=each) for each in sources]
 
 
 def _declined(result: Answer, unknown: list[str], missing: Sequence[str] = ()) -> Answer:

@@ -65,6 +65,7 @@ class IndexedJudgment(Standing, frozen=True):
     cited_as: list[str] = []  # Where others say so. They may be misread, so they find it and are not shown.
     cited: dict[str, int] = {}  # The reports and case numbers that it cites, each with where it first does.
     issues: list[Span] = []  # Its questions of law or grounds of appeal, which ask and do not answer.
+    closing: list[Span] = []  # The sentences of its conclusions and its order, in order.
     other_keys: list[str] = []  # Of its other copies and versions.
     as_read: RecordFields | None = None  # Kept once a person has corrected a field, so that it can go back.
     corrections: list[FieldCorrection] = []

@@ -1,5 +1,6 @@
 import pytest
 
+from scaleqa_dagster.answering.decisions import CLOSING_WORDS_ONLY
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.retrieval.standing import DISSENT
 from scaleqa_dagster_tests.fictional import ARGUMENT, HOLDING, PDF, QUESTION
@@ -47,3 +48,18 @@ def test_a_question_that_the_collection_does_not_answer_is_declined_with_the_nea
 def test_a_quote_from_a_dissent_says_so_in_the_answers_own_text(library):
     answer = library.ask("Will few report a fraud if a junior accountant may be removed after reporting one?")
     assert DISSENT in answer.answer and DISSENT in answer.sources[0].cautions
+
+
+@pytest.mark.parametrize(
+    "question", ["What was held in SC Appeal 904/2017?", "How was SC Appeal No. 904/2017 decided?"]
+)
+def test_a_question_that_only_names_a_case_gets_its_conclusions_and_order(library, question):
+    answer = library.ask(question)
+    assert {source.case_number for source in answer.sources} == {"SC/APPEAL/904/2017"}
+    assert "We set aside the judgments" in answer.sources[-1].quote and CLOSING_WORDS_ONLY in answer.notes
+
+
+def test_one_that_names_a_point_too_is_answered_on_the_point(library):
+    assert (
+        CLOSING_WORDS_ONLY not in library.ask("What was held in SC Appeal 904/2017 about registration?").notes
+    )

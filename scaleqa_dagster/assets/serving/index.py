@@ -26,6 +26,7 @@ from scaleqa_dagster.law.models import CaseRecord, Edge
 from scaleqa_dagster.retrieval.index_writer import build_index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment, shown_title
 from scaleqa_dagster.retrieval.manifest import MANIFEST
+from scaleqa_dagster.text.models import Span
 
 INDEX = "search_index"
 PASSAGES = f"""
@@ -143,6 +144,7 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
                 for reference in case.reports + case.case_numbers
             },
             "issues": [dict(place) for place in record.evidence if place.field == "questions_of_law"],
+            "closing": _closing(record),
             "dissents": dissents_of(record),
             "fallen_authorities": fallen.get(key, []),
             "flags": flags.get(key, []),
@@ -150,3 +152,8 @@ def _judgments(home: Home, passages: Counter[str]) -> list[IndexedJudgment]:
         indexed = IndexedJudgment.model_validate(dict(record) | dict(judgment) | read)
         judgments[key] = indexed.with_corrections(judgment.corrections)
     return [judgments[key] for key in passages]
+
+
+def _closing(record: CaseRecord) -> list[Span]:
+    spans = {(each.start, each.end) for each in record.evidence if each.field in ("conclusions", "order")}
+    return [Span(start=start, end=end) for start, end in sorted(spans)]
