@@ -67,9 +67,8 @@ def _leading(
             for each in collection.leading(point, TRIED_FOR_A_POINT)
             if each.id not in ids
             and each.name
-            and each.proposition
             and (each.cited_by >= LEAST_CITERS or each.judgment)
-            and (likeness := _cosine(terms, _term_weights(collection, each.proposition.text)))
+            and (likeness := _cosine(terms, _term_weights(collection, _cited_for(each).text)))
             >= LEAST_LIKENESS
             and not any(same_case_name(each.name, name) for name in names)
         ]
@@ -84,7 +83,6 @@ def _leading(
 def _omitted(
     collection: Collection, leading: Leading, point: str, cited: Sequence[Authority]
 ) -> OmittedAuthority:
-    assert leading.proposition
     authority = collection.catalogue.get(leading.id)
     conflict = next(_conflicts(authority, cited), None) if authority else None
     courts = "One judgment here cites" if leading.cited_by == 1 else f"{leading.cited_by} judgments here cite"
@@ -96,8 +94,14 @@ def _omitted(
         reason=conflict or f"{courts} it, and one does so on a point like the draft's.",
         point=shorten(point, SHOWN_OF_A_POINT, placeholder=" …"),
         cautions=leading.cautions,
-        passage=ShownPassage.model_validate(dict(leading.proposition)),
+        passage=_cited_for(leading),
     )
+
+
+def _cited_for(leading: Leading) -> ShownPassage:
+    """What a court cites the case for, or failing that the passage that names it."""
+    words = dict(leading.proposition or dict(leading.citing) | dict(leading.citing.passages[0]))
+    return ShownPassage.model_validate(words)
 
 
 def _conflicts(authority: Authority, cited: Sequence[Authority]) -> Iterator[str]:

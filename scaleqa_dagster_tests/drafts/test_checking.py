@@ -159,6 +159,23 @@ def test_the_site_takes_a_large_body_only_for_a_draft(site):
     assert "Choose a file" in site.post("/check", files={"file": ("", b"")}).text
 
 
+@pytest.mark.slow
+def test_a_leading_case_is_listed_only_if_it_is_on_the_point_and_not_cited(own):
+    own("run", "--until", "authority_index")
+    point = (
+        "It is submitted that a co-owner cannot prescribe under section 3 of the Prescription Ordinance "
+        "without an open act of ouster, and none has been shown here."
+    )
+    elsewhere = "It is submitted that a pilot must be paid for every vessel that he boards at night. " * 2
+
+    def omitted(draft):
+        return " ".join(each.name for each in Library(own.root).check(draft.encode()).omitted)
+
+    assert "Halpandeniya" in omitted(point)
+    assert "Halpandeniya" not in omitted(f"{point} See Halpandeniya v. Malwenna.")
+    assert omitted(elsewhere) == ""
+
+
 _watchers = []
 sys.addaudithook(lambda event, arguments: [watch(event, arguments) for watch in _watchers])
 
@@ -185,6 +202,7 @@ def watching():
 
 @pytest.mark.slow
 def test_a_draft_is_not_stored_logged_sent_or_remembered(own, server, tmp_path, monkeypatch, caplog, capfd):
+    own("run", "--until", "authority_index")
     with (own.root / "scaleqa.toml").open("a") as settings:
         settings.write(f"llm = {{model = 'any', base_url = '{server.url}'}}\n")
     (scratch := tmp_path / "scratch").mkdir()
