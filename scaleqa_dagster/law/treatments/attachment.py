@@ -5,11 +5,9 @@ import re
 from scaleqa_dagster.law.treatments.cues import ADVERB, PRESENT, Cue
 from scaleqa_dagster.law.treatments.outlines import CASE, loose, loosely
 
-UNDER_DISCUSSION = -1  # The cue is about a case of an earlier sentence.
-
 _DECISION = loose(
-    "decisions?|judge?ments?|rulings?|views?|dict(?:um|a)|reason(?:ing|s)|ratio|principles?|authorit"
-    "(?:y|ies)",
+    "decisions?|judge?ments?|rulings?|views?|dict(?:um|a)|reason(?:ing|s)|ratio|principles?",
+    "authorit(?:y|ies)",
     "facts|circumstances|opinions?|observations?|interpretation|construction|approach|doctrine|law|rule|test",
     "words|language|remarks|statement|proposition|conclusion|position|pronouncement|guidelines|precedent",
     "cases?|holding|situation|what (?:was|is|has been)",
@@ -28,9 +26,8 @@ _TO_AN_OBJECT = loosely(
     rf" (?:by )?[\w\s.,’']{{3,45}}{_A_JUDGE},? in {_THE_CASE_OF}",
 )
 _COMPARES = loosely("all fours|(?:distinguishable|different|differs?) from|unlike")
-_ITS_COUNTERPART = loosely(
-    rf" (?:the|that|those) (?:\w{{2,13}}\s){{0,5}}?in {_THE_CASE_OF}"
-)  # "The deed in".
+# As in "different from the deed in".
+_ITS_COUNTERPART = loosely(rf" (?:the|that|those) (?:\w{{2,13}}\s){{0,5}}?in {_THE_CASE_OF}")
 _PRONOUN_OBJECT = loosely(r" (?:it|them)\b(?! (?:is|was|that|to\b|as\b|from the))")
 
 _AUXILIARY = loose(
@@ -40,10 +37,8 @@ _AUXILIARY = loose(
 _VERB_GROUP = re.compile(rf"(?:[\s,]{{0,2}}(?:{_AUXILIARY}|{ADVERB}|not|never)){{0,9}}[\s,]{{0,2}}$")
 _IS_A_VERB = loosely(
     "ha[sv]|find|can|should|must|ought|is|went|go|turn|depend|proceed|rest|differs|appl(?:ies|y)",
-    "binds|govern",
-    "afford|give|lend|throw|cover|conclude|dispose|settle|support|correctly|require|need|deserve",
-    "call|no longer|ceased",
-    "concern|involve",
+    "binds|govern|afford|give|lend|throw|cover|conclude|dispose|settle|support|correctly|require|need",
+    "deserve|call|no longer|ceased|concern|involve",
 )
 _PRONOUN = re.compile(r"(?:\b|but|and|that|think)(?:it|they|these|both)$")
 _IMPERSONAL = loosely(r" (?:that|to\s(?!th|%)|whether|if\b|where|when)")
@@ -81,7 +76,10 @@ _SUITS_ONLY_A_CASE = loosely(
 
 
 def place_of_case(cue: Cue, match: re.Match[str]) -> int | None:
-    """Give the offset, in the outline, of the mark that a cue is about; or UNDER_DISCUSSION; or None."""
+    """Give the offset in the outline of the mark that a cue is about, or None if it is about no case.
+
+    As with `str.rfind`, -1 means that no mark comes before: the cue is about a case of an earlier sentence.
+    """
     match cue.role:
         case "subject":
             return _subject_of(cue, match)
@@ -133,7 +131,7 @@ def _subject_of(cue: Cue, match: re.Match[str]) -> int | None:
     aside = _AN_ASIDE_WITH_A_CASE.search(lead_up) if "," in verbs[:2] else None
     place = aside.start() if aside else lead_up.rfind(CASE)
     gap = lead_up[place + 1 :]
-    if not (cue.is_doubted or re.search(_AUXILIARY, verbs) or _IS_A_VERB.match(match[0])):
+    if not (cue.is_denied_ahead or re.search(_AUXILIARY, verbs) or _IS_A_VERB.match(match[0])):
         # As in "A v. B, overruled by C v. D".
         is_adverse = cue.verdict not in ("followed", "distinguished") and suits_only_a_case(match)
         return place if place >= 0 and not gap.strip(" (") and is_adverse else None

@@ -16,15 +16,15 @@ class Cue(NamedTuple):
     verdict: Verdict
     role: Role
     pattern: re.Pattern[str]
-    is_doubted: bool = False  # It gives its verdict only after "I do not think that".
+    is_denied_ahead: bool = False  # It gives its verdict only after "I do not think that".
 
 
 def _cue(verdict: Verdict, role: Role, *patterns: str) -> Cue:
     return Cue(verdict, role, loosely(*patterns))
 
 
-def _doubted(verdict: Verdict, *patterns: str) -> Cue:
-    return Cue(verdict, "subject", loosely(*patterns), is_doubted=True)
+def _denied_ahead(verdict: Verdict, *patterns: str) -> Cue:
+    return Cue(verdict, "subject", loosely(*patterns), is_denied_ahead=True)
 
 
 ADVERB = loose(
@@ -64,19 +64,19 @@ _MODAL = loose(
 _I_WOULD = rf"(?:\bi|\bwe|this court)(?:{_A}{_MODAL}){{0,6}}{_A}"
 _ENDS = r"(?=\W*$|[,;.:]| and )"
 
-_AFTER_A_DOUBT = [
-    _doubted(
+_DENIED_AHEAD = [
+    _denied_ahead(
         "distinguished",
         rf"(?:ha(?:s|ve)|(?:as )?of) (?:any|much) {_WORD}?{_RELEVANCE}|appl(?:ies|y|icable|ied)|in point",
         "(?:as )?(?:in any way )?(?:an|any) authority|"
         r"(?:supports?|assists?|helps?|advances?|governs?|covers?)\b",
         "go(?:es)? (?:so far|as far|(?:to )?(?:the|that) length)|on all fours|relevant",
     ),
-    _doubted(
+    _denied_ahead(
         "not followed",
         "(?:rightly|correctly) decided|(?:good|sound) law|followed|supported|(?:correct|right|sound)" + _ENDS,
     ),
-    _doubted("followed", "distinguish(?:ed|able)"),
+    _denied_ahead("followed", "distinguish(?:ed|able)"),
 ]
 _OVERRULED = [
     _cue("per incuriam", "subject", r"(?:(?:decided|given|made|rendered|an? \w{5,9}) ){0,2}per incuri[au]m"),
@@ -265,4 +265,4 @@ _UNNAMED = [
     ),
 ]
 # The first cue to claim some words keeps them.
-CUES = [*_AFTER_A_DOUBT, *_OVERRULED, *_NOT_DISTINGUISHED, *_REJECTED, *_DISTINGUISHED, *_FOLLOWED, *_UNNAMED]
+CUES = [*_DENIED_AHEAD, *_OVERRULED, *_NOT_DISTINGUISHED, *_REJECTED, *_DISTINGUISHED, *_FOLLOWED, *_UNNAMED]

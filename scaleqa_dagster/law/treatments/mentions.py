@@ -15,6 +15,7 @@ from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.text.models import JudgmentText
 
 _QUESTION = re.compile(r"(?i)\W*(?:\w{1,3}\W+)?(?:did|is|was|has|can|does|should|whether|why|how)\b")
+_FINAL_COURT = re.compile(r"Privy\s?Council|Judicial\s?Committee|House\s?of\s?Lords")
 _PASSAGE_REACH = 400  # Characters of a long sentence that are shown on either side of the case.
 _LONGEST_PASSAGE = 1500  # From where a case is named to the verdict on it.
 
@@ -91,10 +92,18 @@ def _findings(
         # That another court followed or distinguished a case says nothing of whether it stands.
         if finding.is_reported and finding.verdict in ("followed", "distinguished"):
             continue
-        if finding.reference and finding.reference.form == "that view" and not finding.is_plain:
+        if not _suits_its_reference(finding, words):
             continue
         findings = dict.fromkeys(finding.reference.cases if finding.reference else recent, finding) | findings
     return findings
+
+
+def _suits_its_reference(finding: Finding, words: str) -> bool:
+    """Any view may be called wrong, and a decision that was reversed may be the one below in that case."""
+    form = finding.reference.form if finding.reference else None
+    if finding.verdict == "set aside":
+        return form in NAMED or bool(_FINAL_COURT.search(words))
+    return form != "that view" or finding.is_plain
 
 
 def _answers_it(finding: Finding, sentence: SentenceVoice, discussion: Discussion) -> bool:

@@ -90,10 +90,10 @@ def read_verdicts(outline: Outline) -> Iterator[Finding]:
             if is_claimed or (place := place_of_case(cue, match)) is None:
                 continue
             clause = _clause_of(cue, match, place)
-            if cue.is_doubted and not _I_DO_NOT_THINK.search(clause.words):
+            if cue.is_denied_ahead and not _I_DO_NOT_THINK.search(clause.words):
                 continue
             claimed.append(match.span())
-            is_asserted = cue.is_doubted or _is_asserted(cue, match, clause)
+            is_asserted = cue.is_denied_ahead or _is_asserted(cue, match, clause)
             if is_asserted and (finding := _finding(cue, match, clause, place, outline)):
                 yield finding
 
@@ -155,5 +155,5 @@ def _finding(cue: Cue, match: re.Match[str], clause: _Clause, place: int, outlin
         is_reported=is_reported,
         by=outline.references.get(agent) if is_reported else None,
         is_answer=is_own or clause.follows_but,
-        is_plain=cue.role != "subject" or cue.is_doubted or suits_only_a_case(match),
+        is_plain=cue.role != "subject" or cue.is_denied_ahead or suits_only_a_case(match),
     )

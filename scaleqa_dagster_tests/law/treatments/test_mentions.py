@@ -133,6 +133,8 @@ def test_a_verdict_goes_to_the_right_case(sentence, expected):
         ("There is another case reported in the digest. That case is distinguishable.", None),
         ("I turn to the judgment of the learned District Judge. That judgment is wrong.", None),
         ("The aforesaid Court of Appeal judgment went further. I am unable to follow that decision.", None),
+        ("That decision was reversed by the Privy Council.", "set aside*"),
+        ("There the lease was upheld at first. That decision was reversed on appeal.", None),
         ("Section 5 is short. It does not apply to minors.", None),
     ],
 )
