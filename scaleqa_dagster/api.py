@@ -9,6 +9,7 @@ from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.research.result_sheets import results_csv
 from scaleqa_dagster.retrieval.authorities.views import AuthorityReport, Leading
 from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.translation.models import Translation
 
 __all__ = [
     "Answer",
@@ -20,6 +21,7 @@ __all__ = [
     "Leading",
     "Library",
     "Quotation",
+    "Translation",
     "UserError",
     "results_csv",
     "table_of_authorities",

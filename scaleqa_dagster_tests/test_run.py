@@ -224,7 +224,7 @@ def test_until_makes_only_what_that_asset_needs(scaleqa):
         scaleqa("run", "--source", "sample", "--limit", 2, "--until", "citation_graph")
     assert set(dict(made)) == {
         *("judgment_listing", "raw_judgments", "judgment_text", "chunks", "sentences", "case_records"),
-        *("distinct_judgments", "citation_graph"),
+        *("sentence_voices", "case_mentions", "distinct_judgments", "citation_graph"),
     }
     said = scaleqa("run", "--limit", 2, "--until", "sentences", "--set", "chunks.tokens=99").err
     assert said.splitlines()[1:4] == [
