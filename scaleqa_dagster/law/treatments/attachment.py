@@ -8,7 +8,8 @@ from scaleqa_dagster.law.treatments.outlines import CASE, loose, loosely
 _DECISION = loose(
     "decisions?|judge?ments?|rulings?|views?|dict(?:um|a)|reason(?:ing|s)|ratio|principles?",
     "authorit(?:y|ies)",
-    "facts|circumstances|opinions?|observations?|interpretation|construction|approach|doctrine|law|rule|test",
+    "facts|circumstances|opinions?|observations?|interpretation|construction|approach|doctrine",
+    "law(?!rie)|rule|test",
     "words|language|remarks|statement|proposition|conclusion|position|pronouncement|guidelines|precedent",
     "cases?|holding|situation|what (?:was|is|has been)",
 )
@@ -58,7 +59,10 @@ _ANOTHER_SUBJECT = loosely(
 _AS_A_PLACE = loosely(rf"(?:in|by|see|vide|per|with|from|\bon|\bto|\() {_THE_CASE_OF}$")
 _IN_THE_CASE_OF = loosely(r"(?<=in) (?:the )?(?:\w{3,10}\s)?cases? of (?:the )?$")
 _AS_A_DECISION = loosely(rf"{_DECISION}{_SAME_CLAUSE}{{0,90}}(?:in|of) (?:the )?$")
-_ACCORDING_TO = loosely("(?:according to|in view of|by virtue of|on the authority of)[^,;]{0,100}$")
+_ONLY_A_SOURCE = loosely(
+    "(?:according to|in view of|by virtue of|on the authority of)[^,;]{0,100}$",
+    "(?:cited|collected|referred to|quoted) in $",
+)
 _ITS_FACTS = loosely(
     r"[\s,]{0,2}(?:however,? )?the (?:facts|circumstances|position|question|point|situation)"
 )
@@ -134,7 +138,11 @@ def _subject_of(cue: Cue, match: re.Match[str]) -> int | None:
     if not (cue.is_denied_ahead or re.search(_AUXILIARY, verbs) or _IS_A_VERB.match(match[0])):
         # As in "A v. B, overruled by C v. D".
         is_adverse = cue.verdict not in ("followed", "distinguished") and suits_only_a_case(match)
-        return place if place >= 0 and not gap.strip(" (") and is_adverse else None
+        return (
+            place
+            if place >= 0 and not gap.strip(" (") and is_adverse and not _is_a_place(lead_up[:place])
+            else None
+        )
     if this := re.search(r"%(?:,?\s?which)?$", lead_up):
         is_cited = suits_only_a_case(match) and (
             "distinguish" not in match[0] or _FROM_THE_PRESENT.match(match.string, match.end())
@@ -173,7 +181,7 @@ def _is_a_place(before: str) -> bool:
     if not _AS_A_PLACE.search(before[-40:]):
         return False
     decision = _AS_A_DECISION.search(_IN_THE_CASE_OF.sub(" ", before))
-    return not decision or bool(_NO_DECISION.search(decision[0]) or _ACCORDING_TO.search(before))
+    return not decision or bool(_NO_DECISION.search(decision[0]) or _ONLY_A_SOURCE.search(before))
 
 
 def _comes_back(match: re.Match[str], gap: str, is_closed: bool) -> bool:
@@ -187,7 +195,11 @@ def _comes_back(match: re.Match[str], gap: str, is_closed: bool) -> bool:
     is_unclosed_aside = re.fullmatch(r"[\s,]{0,3}which\s?(?:is|was)[^,]{3,60}", gap) and suits_only_a_case(
         match
     )
-    if is_unclosed_aside or _SAME_SUBJECT.search(gap) or (_AS_CITED.match(gap) and "," not in gap[2:]):
+    if (
+        is_unclosed_aside
+        or (_SAME_SUBJECT.search(gap) and suits_only_a_case(match))
+        or (_AS_CITED.match(gap) and "," not in gap[2:])
+    ):
         return True
     if "but" in gap:
         return False

@@ -158,7 +158,7 @@ _DISTINGUISHED = [
         rf"{_NOT}{_SEEM}(?:have |has |be )?(?:of )?(?:any|much) {_WORD}?{_RELEVANCE}",
         rf"{_NOT}{_SEEM}(?:be{_A})?(?:appl(?:y|ied|icable)|in point|relevant|on all fours)",
         rf"{_NOT}{_SEEM}(?:be{_A})?(?:analogous|parallel|helpful|apposite|similar)",
-        rf"{_NOT}{_SEEM}(?:assist|help|avail|govern|cover|touch|support|bear (?:on|upon|out)"
+        rf"{_NOT}{_SEEM}(?:assist|help|avail|govern|cover|touch|support(?= \w)|bear (?:on|upon|out)"
         rf"|affect {PRESENT})",
         rf"(?:no|{_NOT}(?:be )?(?:such )?(?:an?|any)?) (?:binding )?authorit(?:y|ies)"
         rf"(?:{_ENDS}| (?:for|on|in|to|here))",
@@ -180,7 +180,8 @@ _DISTINGUISHED = [
         "object",
         r"(?:distinguish(?:ed|able|es)?|different(?:iate[sd]?)?|differs?|dissimilar)"
         rf"(?:{_A}| {PRESENT}(?: case)? | (?:on|in) {_WORD}{{1,3}})from",
-        r"(?<!the\s)(?<!as\s)distinguish(?:es|ing)?|unlike(?: in)?",
+        rf"(?:{_I_WOULD}|, and )distinguish(?!ed|ing)(?: {PRESENT}(?: case)? from)?",
+        "distinguishes|unlike(?: in)?",
         rf"{_NOT}(?:be )?(?:on all fours with|(?:covered|governed|affected) by|(?:come |fall )?within)",
         rf"{_NOT}(?:analogous|similar|parallel) to|{_WILL_NOT}{_A}apply",
         rf"(?:distinction|difference) between {PRESENT}(?: case)? and|far removed from",
@@ -240,7 +241,7 @@ _UNNAMED = [
     _cue(
         "distinguished",
         "unnamed",
-        rf"(?:difference|distinction) between § and {PRESENT}",
+        rf"(?<!only)(?<!only\s)(?:difference|distinction) between § and {PRESENT}",
         rf"{_FACTS} (?:of|in) §[^;§]{{0,80}}(?:is|are|were){_A}{_UNLIKE} from "
         rf"(?:the facts (?:of|in) )?{PRESENT}",
         r"(?:difference|distinction)[^;]{0,40}between (?:the facts of )?(?:the|these) two cases",

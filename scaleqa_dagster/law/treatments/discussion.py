@@ -57,11 +57,12 @@ _DECISION_BELOW = any_case(
 _JUDGE_BELOW = any_case(glued("(?:district|trial|high court) judge, magistrate, commissioner of requests"))
 _OPENS_WITH_IN = re.compile(r"(?:In|(?:But|However,?|And)\s?in)\s?(?:the\s?(?:\w{3,10}\s?)?cases?\s?of\s?)?$")
 _GOES_ON_WITH_IT = any_case(r";|but|\band\b|\b(?:in|of)\s?$")
+_IN_BRACKETS = re.compile(r"[({][^(){}]{0,20}$")
 _LISTED = re.compile(
     r"(?:[\W\d]|\b[a-z]\b|and|also|or|in|of|the|cases?|supra|at|pp?|pages?|see)*+", re.IGNORECASE
 )
 _LONGEST_LINK = 45
-UNNAMED_REACH = 2  # Sentences between a case and a verdict that does not name it.
+_UNNAMED_REACH = 2  # Sentences between a case and a verdict that does not name it.
 # How many of the court's own sentences may stand between a case and each kind of reference back to it.
 _REACH: dict[Form, int] = {"that case": 6, "this case": 2, "that view": 1}
 
@@ -74,12 +75,19 @@ class Discussion:
     latest: int = 0  # How many of the groups the last sentence to name any gave.
     since: int = 0  # Sentences, other than quotations, since a case was referred to.
     start: int = 0  # Of the sentence that last named a case.
+    is_passing: bool = False  # They stood in brackets, and the sentence was about something else.
     was_urged: bool = False  # A party cited them, or a lower court did.
 
     @property
     def is_open(self) -> bool:
         """True while a sentence could still refer back to them."""
         return bool(self.groups) and self.since <= _REACH["that case"]
+
+    @property
+    def subject(self) -> tuple[int, ...]:
+        """The cases that a verdict is about if it names none."""
+        is_near = self.groups and self.since <= _UNNAMED_REACH and not self.is_passing
+        return self.groups[-1] if is_near else ()
 
     def references_in(self, words: str, offset: int, named: list[Reference]) -> list[Reference]:
         """Give a sentence's references in order: named ones, lists joined, and those that refer back."""
@@ -103,7 +111,10 @@ class Discussion:
 
     def _meant(self, match: re.Match[str], earlier: list[tuple[int, ...]]) -> tuple[int, ...]:
         groups = [*(self.groups if self.is_open else []), *earlier]
-        if not groups or (match["view"] and self.was_urged and not earlier):
+        is_vague = match["view"] or re.search("(?i)former|latter", match[0])
+        if not groups or (
+            not earlier and ((match["view"] and self.was_urged) or (is_vague and self.is_passing))
+        ):
             return ()
         if match["several"]:
             count = max(len(earlier) or self.latest, 1)
@@ -129,6 +140,7 @@ class Discussion:
             self.groups = [*carried, *(each.cases for each in named)][-4:]
             self.latest = min(len(named), 4)
             self.since, self.start = 0, voice.start
+            self.is_passing = bool(_IN_BRACKETS.search(words, 0, named[-1].start - voice.start))
             self.was_urged = voice.voice in ("party", "lower court")
         elif _ANOTHER_CASE.search(words) or _DECISION_BELOW.search(words):
             self.groups = []
@@ -137,7 +149,7 @@ class Discussion:
             self.was_urged = self.was_urged and voice.voice != "court"
         else:
             # After a word on the court below, "I am unable to agree" is about that court.
-            self.since += 1 + UNNAMED_REACH * bool(_JUDGE_BELOW.search(words))
+            self.since += 1 + _UNNAMED_REACH * bool(_JUDGE_BELOW.search(words))
 
 
 _FORMS: dict[str, Form] = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from scaleqa_dagster.law.located import one_line
 from scaleqa_dagster.law.models import CaseMention, CaseRecord
-from scaleqa_dagster.law.treatments.discussion import UNNAMED_REACH, Discussion
+from scaleqa_dagster.law.treatments.discussion import Discussion
 from scaleqa_dagster.law.treatments.outlines import outline_of
 from scaleqa_dagster.law.treatments.references import NAMED, Reference, find_named_references
 from scaleqa_dagster.law.treatments.reliance import application_of_holding
@@ -75,7 +75,7 @@ def _findings(
     words: str, sentence: SentenceVoice, references: list[Reference], discussion: Discussion
 ) -> dict[int, Finding]:
     """Give the verdict on each case, if it is the court's own or one that the court reports."""
-    recent = discussion.groups[-1] if discussion.groups and discussion.since <= UNNAMED_REACH else ()
+    recent = discussion.subject
     if not (references or recent) or sentence.basis in ("counsel's speech", "issue"):
         return {}
     if sentence.asks and _QUESTION.match(words):  # A stray question mark is often a footnote's mark.

@@ -26,6 +26,7 @@ _RESERVES = any_case(
         r"considered by, though, \bcounsel, respect\b, obiter, whereas, overrul, doubted",
     )
 )
+_DOES_NOT_APPLY = any_case(glued("not (?:be )?(?:appl|help|assist|follow), no (?:application|bearing)"))
 _REACH = 3  # The court's own sentences between a holding and its application.
 _LONGEST_QUOTATION = 25  # Sentences.
 
@@ -40,7 +41,7 @@ def application_of_holding(text: str, sentences: list[SentenceVoice], at: int) -
     own_words = words.partition("“")[0]
     if sentence.voice not in ("court", "quoted") or sentence.lead_in or words.startswith(("“", '"')):
         return None
-    if not _HOLDS.search(own_words) or _RESERVES.search(own_words[:120]):
+    if not _HOLDS.search(own_words) or _RESERVES.search(own_words[:120]) or _DOES_NOT_APPLY.search(own_words):
         return None
     ahead = sentences[at + 1 : at + _LONGEST_QUOTATION]
     following = [each for each in ahead if each.voice != "quoted"]

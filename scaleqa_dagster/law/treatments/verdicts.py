@@ -11,10 +11,12 @@ from scaleqa_dagster.law.treatments.outlines import CASE, Outline, loosely
 from scaleqa_dagster.law.treatments.references import Reference
 from scaleqa_dagster.law.voices.cues import SUBMISSION
 
-_CLAUSE_BREAK = re.compile(r"[;:]|\bbut|,\s?and\b|\band(?=\s?(?:i|we|it)\b)|\.(?=\si\s)")
+_CLAUSE_BREAK = re.compile(
+    r"[;:]|\bbut(?!\s?(?:was|were|is|are|only|also)\b)|,\s?and\b|\band(?=\s?(?:i|we|it)\b)|\.(?=\si\s)"
+)
 _DENIAL = loosely(
     r"(?<!a)not(?!ic|e|ion|ar|with| only)|never|\bno\b(?!\.| (?:doubt|hesitation|alternative|option))",
-    r"\bnor\b|neither|hardly|nothing|without",
+    r"\bnor\b|unlikely|neither|hardly|nothing|without",
     r"(?:unable|impossible|difficult|fail(?:s|ed)?|free|open|power|competent|necessary) (?:\w{1,8}\s)?to",
     r"(?:attempt|sought|seek|trie|try|endeavou?r|ask|invit|urg|press)\w{0,3} (?:\w{2,6}\s){0,3}to",
 )
@@ -26,7 +28,10 @@ _I_DO_NOT_THINK = loosely(
 _GIVES_A_GROUND = loosely("in (?:view|(?:the )?light) of|(?:up)?on the authority")
 _SUPPOSITION = loosely(r"\bif\b|whether|unless|assuming|in case\b|until|\bwere (?:i|we)\b|reason why")
 _ASSUMED = loosely(r"(?:assuming|^\W*unless|^\W*if it)\b.{0,80}that[^,]*,?[^,]{0,12}$")
-_ASKED = loosely("(?:decide|question|consider|determine|see|is|as to) whether(?!.*, (?:i|we)\\s)|too late")
+_ASKED = loosely(
+    r"(?:decide|question|consider|determine|see|is|as to) whether(?!.*,\s?(?:$|(?:i|we)\s))",
+    "too late|(?:asked|invited|urged).{0,40}to (?:say|hold)",
+)
 _CONCESSION = loosely(r"though|even if|\bwhile\b|whilst|no doubt(?! that)|it is true|may be")
 _STILL_BOUND = loosely(r"(?:i|we) (?:am|are|feel) (?:\w{3,12}\s)?bound (?:by it|to follow it)")
 _FIRST_PERSON = loosely(
@@ -38,6 +43,7 @@ _TOLD = loosely(
     r"(?<!be\sobserved)(?<!be\sstated)(?<!be\ssaid)(?<!be\sfound)(?<!be\sheld)[^;]{0,60}?that",
     "(?:conclusion|opinion|view|ground|authority for the \\w{4,11}) that|in which|whereby",
 )
+_SAID_BEFORE_A_QUOTE = loosely("(?:said|observed|stated|held|remarked)\\W{0,3}“")
 _PAST = loosely(r"\b(?:was|were|had|did)|been")
 # These say what a case is, and not what was done to it, so they are the speaker's own in any tense.
 _AN_OPINION = loosely(
@@ -45,7 +51,8 @@ _AN_OPINION = loosely(
     "turn|depend|proceed|rest|bearing|relevan|concern|involve",
 )
 _AN_ACT = loosely(
-    r"\w{3}ed\b|ing\b|did|dissent|could|would|unable|bound|guided|authority|strength|view of|light of|rul"
+    r"\w{3}ed\b|ing\b|did|dissent|doubt|could|would|unable|bound|guided|authority|strength|view of"
+    "|light of|rul"
 )
 _ANOTHER_ACTOR = loosely(
     r"\b[acl]?\.?j{1,2}\b|court|bench|council|lord|justice|judge|\b(?:he|they|who)\b|which|§",
@@ -114,7 +121,7 @@ def _clause_of(cue: Cue, match: re.Match[str], place: int) -> _Clause:
 
 def _is_asserted(cue: Cue, match: re.Match[str], clause: _Clause) -> bool:
     """Whether the clause states the verdict, and does not deny, suppose, concede or argue it."""
-    nearest = re.split(r",(?=[^,]{12}|\s?(?:i|we)\s)", clause.words)[-1]
+    nearest = re.split(r",(?=[^,]{12}|\s?(?:i|we)\s)", clause.words + match[0][:3])[-1][:-3]
     # "The appeal cannot succeed in view of" denies something else.
     is_denied = _DENIAL.search(nearest[-70:]) and not _GIVES_A_GROUND.match(match[0])
     is_supposed = _SUPPOSITION.search(nearest) or _ASSUMED.search(clause.words)
@@ -137,7 +144,10 @@ def _finding(cue: Cue, match: re.Match[str], clause: _Clause, place: int, outlin
     # In "I think that" and "I have come to the conclusion that" it is the court that tells.
     is_own = bool(personal) and (not told or personal[-1].end() > told[-1].start() - 40)
     agent = text.rfind(CASE, clause.start, min(match.start(), place) if place >= 0 else match.start())
-    is_reported = bool(told) and not is_own
+    is_quoted = text.rfind("“", 0, match.start()) > max(text.rfind(mark, 0, match.start()) for mark in '”"')
+    is_reported = (bool(told) and not is_own) or (
+        is_quoted and bool(_SAID_BEFORE_A_QUOTE.search(text, 0, match.start()))
+    )
     if cue.role == "subject":
         by = _BY_A_CASE.match(text, match.end())
         is_reported = is_reported or bool(_ANOTHERS_VIEW.search(text, max(place, 0), match.start()))
