@@ -1,0 +1,1 @@
+"""Reading statutes: their titles, sections, schedules and amendments."""
