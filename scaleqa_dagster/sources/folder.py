@@ -14,6 +14,7 @@ from scaleqa_dagster.sources.saved_pages import holds_listing
 from scaleqa_dagster.sources.walking import WEB_PAGE, Found, walk
 
 SAMPLE = Path(__file__).parent / "sample"
+SAMPLE_ACTS = Path(__file__).parent / "sample_acts"
 DETAILS_FILE = "judgments.csv"
 READABLE = (".pdf", ".txt", ".docx", *WEB_PAGE, ".tif", ".tiff")
 # Likely to be judgments, so they are listed too, and fail with advice.
