@@ -63,6 +63,8 @@ _ONLY_A_SOURCE = loosely(
     "(?:according to|in view of|by virtue of|on the authority of)[^,;]{0,100}$",
     "(?:cited|collected|referred to|quoted) in $",
 )
+# Where these were not followed, someone disobeyed the case, and no court rejected it.
+_A_COURSE_TO_FOLLOW = loosely(r"(?:guide lines|procedure|directions|steps|practice)[^,;§]{0,60}§")
 _ITS_FACTS = loosely(
     r"[\s,]{0,2}(?:however,? )?the (?:facts|circumstances|position|question|point|situation)"
 )
@@ -110,9 +112,10 @@ def suits_only_a_case(match: re.Match[str]) -> bool:
 def _object_of(match: re.Match[str]) -> int | None:
     outline = match.string
     if _PRONOUN_OBJECT.match(outline, match.end()):
-        return (
-            outline.rfind(CASE, 0, match.start()) if re.search("follow|disting|bound|rul", match[0]) else None
-        )
+        # Objections and contentions are overruled too.
+        is_overruled = "rul" in match[0] and not _NO_DECISION.search(outline, 0, match.start())
+        suits_a_case = is_overruled or re.search("follow|disting|bound", match[0])
+        return outline.rfind(CASE, 0, match.start()) if suits_a_case else None
     place = outline.find(CASE, match.end())
     gap = outline[match.end() : place]
     is_compared = _COMPARES.search(match[0]) and _ITS_COUNTERPART.fullmatch(gap)
@@ -135,6 +138,8 @@ def _subject_of(cue: Cue, match: re.Match[str]) -> int | None:
     aside = _AN_ASIDE_WITH_A_CASE.search(lead_up) if "," in verbs[:2] else None
     place = aside.start() if aside else lead_up.rfind(CASE)
     gap = lead_up[place + 1 :]
+    if "followed" in match[0] and _A_COURSE_TO_FOLLOW.search(lead_up[-100:]):
+        return None
     if not (cue.is_denied_ahead or re.search(_AUXILIARY, verbs) or _IS_A_VERB.match(match[0])):
         # As in "A v. B, overruled by C v. D".
         is_adverse = cue.verdict not in ("followed", "distinguished") and suits_only_a_case(match)

@@ -251,7 +251,8 @@ _UNNAMED = [
         rf"(?:those |that |the facts )?(?:of |in )?{PRESENT}",
         rf"{_FACTS} (?:(?:of|in) {PRESENT}(?: case)? )?(?:are|were){_A}not{_A}"
         rf"(?:similar|the same|analogous){_ENDS}",
-        rf"(?:that|such|this|which) is not (?:so|the (?:case|position|situation)) (?:here|in {PRESENT})",
+        rf"(?<=§)[^§]{{0,200}}?(?:that|such|this|which) is not (?:so|the (?:case|position|situation)) "
+        rf"(?:here|in {PRESENT})",
         rf"(?:%|the (?:present|instant) case){_A}(?:is|stands){_A}"
         rf"(?:on an? {_A})?{_UNLIKE}(?![^;]{{0,30}}from)",
     ),

@@ -37,7 +37,10 @@ _BACK_REFERENCE = re.compile(
     + ")"
 )
 # "The said judgment of the High Court" and "that case of theft" say what they mean.
-_SPECIFIED = re.compile(r"\s?(?:of\b|dated|marked|[Nn]o\b|bearing|record|\(?[A-Z]\s?\d|law\b|stated)")
+_SPECIFIED = re.compile(
+    r"\s?(?:of\b|dated|marked|[Nn]o\b|bearing|record|\(?[A-Z]\s?\d|law\b|stated"
+    r"|by\s?the\s?(?:\w{4,8}\s){0,3}(?:[Jj]udge|Magistrate))"
+)
 _ANOTHER_CASE = any_case(
     rf"\bthe\s?(?:{_ABOVE}\s?(?:supreme\s?court|court\s?of\s?appeal)|other|first|second)\s?{_ONE}",
     rf"\b(?:an?|another|some|other|several)\s(?:[\w-]{{1,12}}\s){{0,2}}(?:{_ONE}|{_SEVERAL})\s?"
@@ -57,6 +60,7 @@ _DECISION_BELOW = any_case(
 _JUDGE_BELOW = any_case(glued("(?:district|trial|high court) judge, magistrate, commissioner of requests"))
 _OPENS_WITH_IN = re.compile(r"(?:In|(?:But|However,?|And)\s?in)\s?(?:the\s?(?:\w{3,10}\s?)?cases?\s?of\s?)?$")
 _GOES_ON_WITH_IT = any_case(r";|but|\band\b|\b(?:in|of)\s?$")
+_TREATS_ANOTHER = any_case(r"\W{0,3}which\s?(?:\w{2,12}\s){0,2}(?:doubt|overrul|question|disapprov)[\w\s]{0,40}")
 _IN_BRACKETS = re.compile(r"[({][^(){}]{0,20}$")
 _LISTED = re.compile(
     r"(?:[\W\d]|\b[a-z]\b|and|also|or|in|of|the|cases?|supra|at|pp?|pages?|see)*+", re.IGNORECASE
@@ -163,6 +167,8 @@ _FORMS: dict[str, Form] = {
 def _is_the_setting(words: str, offset: int, named: Reference, back: re.Match[str]) -> bool:
     """In "In A v. B that decision was not followed", "that decision" is another case than A v. B."""
     between = words[named.end - offset : back.start()]
+    if _TREATS_ANOTHER.fullmatch(between):
+        return True
     is_a_place = _OPENS_WITH_IN.search(words, max(named.start - offset - 40, 0), named.start - offset)
     return bool(is_a_place) and len(between) < 100 and not _GOES_ON_WITH_IT.search(between)
 

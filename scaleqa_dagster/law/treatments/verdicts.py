@@ -17,7 +17,8 @@ _CLAUSE_BREAK = re.compile(
 _DENIAL = loosely(
     r"(?<!a)not(?!ic|e|ion|ar|with| only)|never|\bno\b(?!\.| (?:doubt|hesitation|alternative|option))",
     r"\bnor\b|unlikely|neither|hardly|nothing|without",
-    r"(?:unable|impossible|difficult|fail(?:s|ed)?|free|open|power|competent|necessary) (?:\w{1,8}\s)?to",
+    "(?:unable|impossible|difficult|fail(?:s|ed)?|free|open|power|competent|necessary) "
+    r"(?:for (?:us|me|this court) |\w{1,8}\s)?to",
     r"(?:attempt|sought|seek|trie|try|endeavou?r|ask|invit|urg|press)\w{0,3} (?:\w{2,6}\s){0,3}to",
 )
 _I_DO_NOT_THINK = loosely(
@@ -30,7 +31,7 @@ _SUPPOSITION = loosely(r"\bif\b|whether|unless|assuming|in case\b|until|\bwere (
 _ASSUMED = loosely(r"(?:assuming|^\W*unless|^\W*if it)\b.{0,80}that[^,]*,?[^,]{0,12}$")
 _ASKED = loosely(
     r"(?:decide|question|consider|determine|see|is|as to) whether(?!.*,\s?(?:$|(?:i|we)\s))",
-    "too late|(?:asked|invited|urged).{0,40}to (?:say|hold)",
+    "too late|(?:asked|invited|urged).{0,40}to (?:say|hold)|it (?:is|was) (?:said|suggested) that",
 )
 _CONCESSION = loosely(r"though|even if|\bwhile\b|whilst|no doubt(?! that)|it is true|may be")
 _STILL_BOUND = loosely(r"(?:i|we) (?:am|are|feel) (?:\w{3,12}\s)?bound (?:by it|to follow it)")
