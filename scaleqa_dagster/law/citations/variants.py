@@ -67,6 +67,8 @@ def accepted_citations(uses: Mapping[str, int]) -> list[str]:
         page = f" {citation.rpartition(' ')[2]}"
         if any(each.endswith(page) and uses[each] > uses[citation] for each in accepted):
             continue  # The series is the slip.
+        if any(each.endswith(f"] {citation}") for each in accepted):
+            continue  # It only lacks its year.
         if uses[citation] > _DISPUTED_SHARE * leaders.setdefault(series_of(citation), uses[citation]):
             accepted.append(citation)
     return accepted

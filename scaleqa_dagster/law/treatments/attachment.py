@@ -74,7 +74,7 @@ _ITS_AUTHORITY = loosely(
 # Cues that are hardly ever said of anything but a cited case. "Wrong" and "does not apply" are said of much.
 _SUITS_ONLY_A_CASE = loosely(
     "over ruled|superseded|followed|dissented from|disapproved|doubted|obiter|incuri|decided|good law",
-    "distinguish|in point|all fours|authorit|binding|any longer|(?:assist|help) "
+    "preferred|distinguish|in point|all fours|authorit|binding|any longer|(?:assist|help) "
     "(?:the|him|her|them|us)|no (?:assistance|application|bearing|relevanc)",
     r"(?:application|bearing|applicable|apply|relevan\w\w?)(?: what(?:so)?ever| at all)? "
     rf"(?:here|(?:to|on|in) {PRESENT})",

@@ -59,8 +59,14 @@ _DECISION_BELOW = any_case(
 )
 _JUDGE_BELOW = any_case(glued("(?:district|trial|high court) judge, magistrate, commissioner of requests"))
 _OPENS_WITH_IN = re.compile(r"(?:In|(?:But|However,?|And)\s?in)\s?(?:the\s?(?:\w{3,10}\s?)?cases?\s?of\s?)?$")
+_ENDS_WITH_IN = re.compile(r"\b[Ii]n\s?(?:the\s?(?:\w{3,10}\s?)?case\s?of\s?)?$")
+_TURNS_TO_ANOTHER = any_case(
+    r";|\bbut\b|however|whereas|while|(?:\b(?:and|again|also|later|by)|,)\s?in\s?(?:the\s?case\s?of\s?)?$"
+)
 _GOES_ON_WITH_IT = any_case(r";|but|\band\b|\b(?:in|of)\s?$")
-_TREATS_ANOTHER = any_case(r"\W{0,3}which\s?(?:\w{2,12}\s){0,2}(?:doubt|overrul|question|disapprov)[\w\s]{0,40}")
+_TREATS_ANOTHER = any_case(
+    r"\W{0,3}which\s?(?:\w{2,12}\s){0,2}(?:doubt|overrul|question|disapprov)[\w\s]{0,40}"
+)
 _IN_BRACKETS = re.compile(r"[({][^(){}]{0,20}$")
 _LISTED = re.compile(
     r"(?:[\W\d]|\b[a-z]\b|and|also|or|in|of|the|cases?|supra|at|pp?|pages?|see)*+", re.IGNORECASE
@@ -77,6 +83,7 @@ class Discussion:
 
     groups: list[tuple[int, ...]] = field(default_factory=list)  # Of this run of citations, oldest first.
     latest: int = 0  # How many of the groups the last sentence to name any gave.
+    speaker: tuple[int, ...] = ()  # The case in which that sentence says that the others were discussed.
     since: int = 0  # Sentences, other than quotations, since a case was referred to.
     start: int = 0  # Of the sentence that last named a case.
     is_passing: bool = False  # They stood in brackets, and the sentence was about something else.
@@ -91,7 +98,7 @@ class Discussion:
     def subject(self) -> tuple[int, ...]:
         """The cases that a verdict is about if it names none."""
         is_near = self.groups and self.since <= _UNNAMED_REACH and not self.is_passing
-        return self.groups[-1] if is_near else ()
+        return (self.speaker or self.groups[-1]) if is_near else ()
 
     def references_in(self, words: str, offset: int, named: list[Reference]) -> list[Reference]:
         """Give a sentence's references in order: named ones, lists joined, and those that refer back."""
@@ -120,6 +127,8 @@ class Discussion:
             not earlier and ((match["view"] and self.was_urged) or (is_vague and self.is_passing))
         ):
             return ()
+        if match["view"] and self.speaker and not earlier:
+            return self.speaker
         if match["several"]:
             count = max(len(earlier) or self.latest, 1)
             count = count if count > 1 else 2 if re.search("(?i)both|two", match[0]) else 3
@@ -143,6 +152,7 @@ class Discussion:
             carried = self.groups if self.is_open else []
             self.groups = [*carried, *(each.cases for each in named)][-4:]
             self.latest = min(len(named), 4)
+            self.speaker = _speaker(words, voice.start, named)
             self.since, self.start = 0, voice.start
             self.is_passing = bool(_IN_BRACKETS.search(words, 0, named[-1].start - voice.start))
             self.was_urged = voice.voice in ("party", "lower court")
@@ -162,6 +172,15 @@ _FORMS: dict[str, Form] = {
     "one": "that case",
     "view": "that view",
 }
+
+
+def _speaker(words: str, offset: int, named: list[Reference]) -> tuple[int, ...]:
+    """In "The court in A v. B declined to follow C v. D", the view is that of A v. B."""
+    first, last = named[0], named[-1]
+    is_a_place = _ENDS_WITH_IN.search(words, max(first.start - offset - 40, 0), first.start - offset)
+    between = words[first.end - offset : last.start - offset]
+    is_spoken_of = len(named) > 1 and not _TURNS_TO_ANOTHER.search(between)
+    return first.cases if is_a_place and is_spoken_of else ()
 
 
 def _is_the_setting(words: str, offset: int, named: Reference, back: re.Match[str]) -> bool:

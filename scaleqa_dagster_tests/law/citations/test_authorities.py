@@ -201,6 +201,7 @@ def test_a_local_case_does_not_take_its_neighbours_indian_footnote():
     [
         ({"15 NLR 57": 1, "15 NLR 65": 3, "[1912] AC 230": 1}, ["15 NLR 65", "[1912] AC 230"]),
         ({"[1996] 2 Sri LR 95": 9, "2 NLR 95": 1}, ["[1996] 2 Sri LR 95"]),
+        ({"2 Sri LR 277": 1, "[2000] 2 Sri LR 277": 1}, ["[2000] 2 Sri LR 277"]),
         ({"77 NLR 85": 4, "77 NLR 86": 5}, ["77 NLR 86", "77 NLR 85"]),
         (
             {"CA/61/1997": 9, "[1999] 3 Sri LR 137": 4, "3 Sri LR 137": 1},

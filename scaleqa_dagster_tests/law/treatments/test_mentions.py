@@ -61,6 +61,7 @@ ONE_CASE = [
     (f"{A} cannot be distinguished from this case.", "followed"),
     (f"I see no reason to depart from the decision in {A}.", "followed"),
     (f"I see no reason why the principle in {A} should not be applied here.", "followed"),
+    (f"The approach in {A} accords with the Act and, in my view, ought to be preferred.", "followed"),
     (f"See {A}.", None),
     (f"It is competent for us to over-rule {A}, but it has stood long and I follow it.", "followed"),
     (f"It is open to this Court to overrule the decision in {A}.", None),
@@ -122,7 +123,10 @@ def test_words_run_together_give_the_same_verdict():
         (f"{A}, which overruled {B}, binds us.", ["followed", "overruled*"]),
         (f"I decline to follow {A}, and I prefer {B}.", ["not followed", "followed"]),
         (f"{A} was followed in {B}.", [None, None]),
-        (f"So held {A}, but there is a case ({B}) which throws doubt on the correctness of that decision.", ["doubted*", None]),
+        (
+            f"So held {A}, but there is a case ({B}) which throws doubt on the correctness of that decision.",
+            ["doubted*", None],
+        ),
         (f"{A} was distinguished in {B}.", [None, None]),
         (f"{A} and {B} are clearly distinguishable.", ["distinguished", "distinguished"]),
         (f"In {A} it was held that the principle of {B} would not apply.", [None, None]),
@@ -172,6 +176,21 @@ def test_that_decision_is_not_the_case_in_which_it_was_treated():
     later = f"In {B}, however, that decision was not followed."
     assert verdicts(f"So it was decided in {A}. {later}") == ["not followed*", None]
     assert verdicts(f"In {B} a lease was upheld, but that case is not in point.") == ["distinguished"]
+
+
+@pytest.mark.parametrize(
+    "verdict", ["I regret my inability to agree with that reasoning.", "With respect, I am unable to agree."]
+)
+def test_the_view_that_is_rejected_is_that_of_the_court_that_spoke(verdict):
+    assert verdicts(f"The Court in {A} declined to follow {B}. {verdict}") == ["not followed", None]
+    assert verdicts(f"In {A} it was held, after citing {B}, that no costs are due. {verdict}") == [
+        "not followed",
+        None,
+    ]
+    assert verdicts(f"In {A} costs were given, but in {B} they were refused. {verdict}") == [
+        None,
+        "not followed",
+    ]
 
 
 def test_these_decisions_are_all_those_of_the_list():
