@@ -232,7 +232,7 @@ def our_training(bench: Bench) -> Timed:
     model = load_model(bench.model, device.kind)
     model.max_seq_length = AS_THE_PAPER.max_tokens
     triplet_loss(AS_THE_PAPER)  # Imports angle-emb, as the peer has before its clock starts.
-    return lambda: train(model, plan, AS_THE_PAPER, device, seed=0)
+    return lambda: train(model, plan, AS_THE_PAPER, device).losses
 
 
 def _sentences(bench: Bench) -> list[list[tuple[str, ...]]]:

@@ -87,6 +87,8 @@ class Models(Section, frozen=True):
     base: Name = "sentence-transformers/all-MiniLM-L6-v2"
     pooling: Literal["published", "cls_mean"] = "published"
     max_tokens: Annotated[int, Field(ge=16)] = 256
+    query_prefix: str | None = None  # None: the model's own.
+    passage_prefix: str | None = None
 
 
 class Training(Section, frozen=True):
@@ -107,6 +109,8 @@ class Training(Section, frozen=True):
     cosine_tau: PositiveFloat = 20
     in_batch_tau: PositiveFloat = 20
     angle_tau: PositiveFloat = 1
+    seed: NonNegativeInt = 0  # Apart from the test set's, so that one test set measures several trainings.
+    citations: bool = False  # Whether citation_model is trained. Only LeBSE's measures use it.
 
 
 class Static(Section, frozen=True):
@@ -241,6 +245,7 @@ PRESETS: dict[str, dict[str, object]] = {
     "lebse": {
         **_AS_PUBLISHED,
         "models.base": "sentence-transformers/LaBSE",
+        "training.citations": True,
         "training.epochs": 2,
         "training.batch_size": 96,
         "training.max_tokens": 128,

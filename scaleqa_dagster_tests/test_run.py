@@ -17,7 +17,7 @@ from scaleqa_dagster_tests.commands import SAMPLES, Scaleqa, folder_of
 from scaleqa_dagster_tests.pdfs import write_pdf
 
 TIKTOKEN_CACHE = Path(__file__).parents[2] / "shared" / "data" / "tiktoken-cache"
-# The sample has too few citations, and the tests name no multilingual model.
+# citation_model is not asked for, and the tests name no multilingual model.
 LEFT_EMPTY = {"citation_model", "translation_lexicon"}
 NEW_JUDGMENT = """IN THE SUPREME COURT OF THE DEMOCRATIC SOCIALIST REPUBLIC OF SRI LANKA
 SC Appeal No. 990/2023

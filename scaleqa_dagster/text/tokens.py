@@ -7,6 +7,7 @@ from typing import Any
 
 import tiktoken
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import RemoteEntryNotFoundError
 from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
@@ -25,7 +26,7 @@ def token_counter(tokenizer: str) -> Callable[[str], int]:
         if tokenizer == TIKTOKEN:
             encoding = tiktoken.get_encoding(TIKTOKEN)
             return lambda text: len(encoding.encode_ordinary(text))
-        model = Tokenizer.from_file(_tokenizer_file(tokenizer))
+        model = _load_tokenizer(tokenizer)
     except Exception as error:  # `tokenizers` raises bare Exceptions.
         raise UserError(f"Cannot load the tokenizer {tokenizer!r}: {first_line(error)}") from error
     model.no_truncation()
@@ -49,8 +50,30 @@ def unpadded_tokenizer(wrapped: Any, length: int) -> Tokenizer:
     return plain
 
 
-def _tokenizer_file(model: str) -> str:
+def check_vocabulary(wrapped: Any) -> None:
+    """Raise ValueError for the tokenizer that transformers makes when it finds no vocabulary file."""
+    if len(wrapped) <= len(wrapped.all_special_tokens) + 1:  # SentencePiece adds its mark for a space.
+        raise ValueError("it has no vocabulary, such as tokenizer.json or vocab.txt")
+
+
+def _load_tokenizer(model: str) -> Tokenizer:
+    if file := _tokenizer_file(model):
+        return Tokenizer.from_file(file)
+    # An older model has only vocab.txt or the like, which takes transformers and its slow import.
+    from transformers import AutoTokenizer
+
+    wrapped: Any = AutoTokenizer.from_pretrained(model)
+    check_vocabulary(wrapped)
+    return wrapped.backend_tokenizer
+
+
+def _tokenizer_file(model: str) -> str | None:
     if Path(model).is_dir():
-        return str(Path(model) / "tokenizer.json")
+        return str(file) if (file := Path(model) / "tokenizer.json").exists() else None
     cached = try_to_load_from_cache(model, "tokenizer.json")
-    return cached if isinstance(cached, str) else hf_hub_download(model, "tokenizer.json")
+    if cached is not None:  # The cache also remembers that a model has no such file.
+        return cached if isinstance(cached, str) else None
+    try:
+        return hf_hub_download(model, "tokenizer.json")
+    except RemoteEntryNotFoundError:
+        return None

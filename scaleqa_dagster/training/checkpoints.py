@@ -10,27 +10,28 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 
 from scaleqa_dagster.home.files import atomic_path
+from scaleqa_dagster.training.models import History
 
 SECONDS_BETWEEN_SAVES = 30
 WEIGHT = "weight"
 
 
 class Checkpoint:
-    """The file that holds one training's weights, optimiser state and losses so far."""
+    """The file that holds one training's weights, optimiser state, loss scale and losses so far."""
 
     def __init__(self, file: Path, plan: str) -> None:
         """`plan` is a fingerprint of the batches: a state reached on other batches is of no use."""
         self._file, self._plan = file, plan
         self._next_save = time.monotonic() + SECONDS_BETWEEN_SAVES
 
-    def restore(self, optimiser: torch.optim.Optimizer) -> list[float]:
-        """Put back the weights and the optimiser's state, and give the losses so far."""
+    def restore(self, optimiser: torch.optim.Optimizer, scaler: torch.amp.GradScaler) -> History:
+        """Put back the weights and the optimiser's and scaler's states, and give the losses so far."""
         if not self._file.exists():
-            return []
+            return History()
         states: defaultdict[int, dict[str, torch.Tensor]] = defaultdict(dict)
         with safe_open(self._file, "pt") as saved:
             if (facts := saved.metadata())["plan"] != self._plan:
-                return []
+                return History()
             for name in saved.offset_keys():
                 number, part = name.split(".")
                 states[int(number)][part] = saved.get_tensor(name)
@@ -38,9 +39,13 @@ class Checkpoint:
             parameter.data.copy_(states[number].pop(WEIGHT))
         stepped = {number: state for number, state in states.items() if state}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": stepped})
-        return json.loads(facts["losses"])
+        if scale := json.loads(facts["scaler"]):  # It is empty unless the training ran in fp16.
+            scaler.load_state_dict(scale)
+        return History.model_validate_json(facts["history"])
 
-    def save_if_due(self, optimiser: torch.optim.Optimizer, losses: list[float]) -> None:
+    def save_if_due(
+        self, optimiser: torch.optim.Optimizer, scaler: torch.amp.GradScaler, history: History
+    ) -> None:
         """Save the state, if enough time has passed since the last save."""
         if (started := time.monotonic()) < self._next_save:
             return
@@ -49,8 +54,13 @@ class Checkpoint:
             for number, parameter in enumerate(_parameters(optimiser))
             for part, tensor in {WEIGHT: parameter, **optimiser.state.get(parameter, {})}.items()
         }
+        facts = {
+            "plan": self._plan,
+            "history": history.model_dump_json(),
+            "scaler": json.dumps(scaler.state_dict()),
+        }
         with atomic_path(self._file) as temporary:
-            save_file(tensors, temporary, {"plan": self._plan, "losses": json.dumps(losses)})
+            save_file(tensors, temporary, facts)
         # A large model takes seconds to save, and is saved less often.
         self._next_save = started + SECONDS_BETWEEN_SAVES * max(time.monotonic() - started, 1)
 

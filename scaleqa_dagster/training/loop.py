@@ -2,6 +2,8 @@
 
 import logging
 import math
+from collections.abc import Callable, Sequence
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -14,9 +16,11 @@ from scaleqa_dagster.settings import Training
 from scaleqa_dagster.training.checkpoints import Checkpoint
 from scaleqa_dagster.training.embedding import embedder
 from scaleqa_dagster.training.losses import pair_loss, triplet_loss
-from scaleqa_dagster.training.models import Plan
+from scaleqa_dagster.training.models import Batch, History, Plan, recent_loss
 
 WARMUP_SHARE = 0.1
+VALIDATIONS = 4  # After the one before the first step.
+FEWEST_STEPS_BETWEEN_VALIDATIONS = 10
 
 log = logging.getLogger(__name__)
 
@@ -26,51 +30,78 @@ def train(
     plan: Plan,
     settings: Training,
     device: Device,
-    seed: int,
     checkpoint: Checkpoint | None = None,
-) -> list[float]:
-    """Tune the model in place and give the loss of each step."""
-    loss_of = (pair_loss if len(plan.batches[0][0]) == 2 else triplet_loss)(settings)
-    parameters = _unfreeze(model, settings.layers)
-    optimiser = torch.optim.AdamW(parameters, fused=True)
+) -> History:
+    """Tune the model in place, with its own prompts. Log and give the losses."""
+    learning = _unfreeze(model, settings.layers)
+    optimiser = torch.optim.AdamW(learning.parameters(), fused=True)
     scaler = torch.amp.GradScaler(device.kind, enabled=device.precision == "fp16")
-    losses, steps = checkpoint.restore(optimiser) if checkpoint else [], len(plan.batches)
-    if losses:
-        log.info("  going on from step %d of %d", len(losses), steps)
+    history, steps = checkpoint.restore(optimiser, scaler) if checkpoint else History(), len(plan.batches)
+    losses = history.losses
     full_length = model.max_seq_length
     model.max_seq_length = min(settings.max_tokens, full_length or settings.max_tokens)
-    model.train(settings.dropout)
-    embed = embedder(model, plan.prompt, device)
-    for step in reporting(range(len(losses), steps), steps - len(losses), "training steps"):
+    loss_of = _batch_loss(model, plan, settings, device)
+
+    def validate() -> None:
+        model.eval()
+        if plan.validation:
+            loss = history.validation[len(losses)] = _mean_loss(loss_of, plan.validation)
+            log.info("  validation loss after %d of %d steps: %.3f", len(losses), steps, loss)
+
+    if losses:
+        log.info("  going on from step %d of %d", len(losses), steps)
+    between_validations = max(math.ceil(steps / VALIDATIONS), FEWEST_STEPS_BETWEEN_VALIDATIONS)
+    model.eval()
+    for step in reporting(
+        range(len(losses), steps), steps - len(losses), "training steps", lambda: recent_loss(losses)
+    ):
+        if step % between_validations == 0:
+            validate()
+        # Frozen layers get no dropout: where no gradient is needed, attention on MPS refuses it.
+        learning.train(settings.dropout)
         # Dropout and the rate follow from the step's number alone, so a resumed training is the same one.
-        torch.manual_seed(seed * steps + step)
+        torch.manual_seed(settings.seed * steps + step)
         optimiser.param_groups[0]["lr"] = settings.learning_rate * _linear_warmup_decay(step, steps)
-        texts = [text for example in plan.batches[step] for text in example]
-        loss = loss_of(embed(texts))
+        loss = loss_of(plan.batches[step])
         losses.append(loss.item())  # Reading waits for a GPU, which later would be busy with the update.
         if not math.isfinite(losses[-1]):
             raise UserError("Training diverged. Lower training.learning_rate, or set compute.precision=fp32.")
         scaler.scale(loss).backward()
         scaler.unscale_(optimiser)
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        torch.nn.utils.clip_grad_norm_(learning.parameters(), 1.0)
         scaler.step(optimiser)
         scaler.update()
         optimiser.zero_grad()
         if checkpoint:
-            checkpoint.save_if_due(optimiser, losses)
+            checkpoint.save_if_due(optimiser, scaler, history)
+    validate()
     model.max_seq_length = full_length
-    model.eval()
-    return losses
+    return history
 
 
-def _unfreeze(model: SentenceTransformer, top_layers: int) -> list[torch.nn.Parameter]:
-    """Give the parameters to train. Only the transformer learns: later modules define the pooling."""
+def _batch_loss(
+    model: SentenceTransformer, plan: Plan, settings: Training, device: Device
+) -> Callable[[Batch], torch.Tensor]:
+    """Make the function that gives a batch's loss. An example's first text is the query."""
+    width = len(plan.batches[0][0])
+    loss_of, embed = (pair_loss if width == 2 else triplet_loss)(settings), embedder(model, device)
+    prompts = [model.prompts[role] or "" for role in ("query", *["document"] * (width - 1))]
+    return lambda batch: loss_of(embed([text for example in batch for text in example], prompts * len(batch)))
+
+
+@torch.no_grad()
+def _mean_loss(loss_of: Callable[[Batch], torch.Tensor], batches: Sequence[Batch]) -> float:
+    return fmean(loss_of(batch).item() for batch in batches)
+
+
+def _unfreeze(model: SentenceTransformer, top_layers: int) -> torch.nn.Module:
+    """Give the part to train. Only the transformer learns: later modules define the pooling."""
     learning: Any = model[0]
     if top_layers:
         stacks = (module for module in learning.modules() if isinstance(module, torch.nn.ModuleList))
         learning = next(stacks)[-top_layers:]
     model.requires_grad_(False)
-    return list(learning.requires_grad_(True).parameters())
+    return learning.requires_grad_(True)
 
 
 def _linear_warmup_decay(step: int, steps: int) -> float:

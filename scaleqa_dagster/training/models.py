@@ -1,10 +1,14 @@
 """What a model is trained on, and what is kept of its training."""
 
+from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 Batch = list[tuple[str, ...]]  # Anchors, each with its positive and perhaps a negative.
+
+RECENT_STEPS = 10
 
 
 class Triplet(BaseModel, frozen=True):
@@ -30,7 +34,15 @@ class Plan(NamedTuple):
     method: str
     batches: list[Batch]
     judgments: int
-    prompt: str = ""
+    prompt: str = ""  # The recipe's, which follows the base model's own prefixes.
+    validation: Sequence[Batch] = ()  # Of the validation judgments. They are measured, and never learnt from.
+
+
+class History(BaseModel):
+    """The losses of a training so far."""
+
+    losses: list[float] = []  # Of each step.
+    validation: dict[int, float] = {}  # By the number of steps done.
 
 
 class TrainingRecord(BaseModel, frozen=True):
@@ -47,3 +59,9 @@ class TrainingRecord(BaseModel, frozen=True):
     examples: int  # Triplets or pairs seen.
     seconds: float
     losses: list[float]
+    validation: dict[int, float] = {}  # The loss on validation judgments, by the number of steps done.
+
+
+def recent_loss(losses: Sequence[float]) -> str:
+    """Describe the mean loss of the last few steps, for a line of progress."""
+    return f"loss {fmean(losses[-RECENT_STEPS:]):.3f}"

@@ -37,7 +37,8 @@ def passage_batches(
 
     Some judgments come with one of those most like them, as a hard negative that costs no extra text.
     """
-    size = min(size, len(judgments))
+    if (size := min(size, len(judgments))) < 2:
+        return []
     planned = epochs * sum(len(each.sentences) for each in judgments) // (SENTENCES_A_PAIR * size) + 1
     texts = [" ".join(each.sentences) for each in judgments]
     nearest_to, specificity = _hard_negative_finder(texts), _specificity_measure(texts)

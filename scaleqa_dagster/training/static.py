@@ -11,6 +11,7 @@ from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.settings import Static
 from scaleqa_dagster.training.bm25 import idf
 from scaleqa_dagster.training.losses import in_batch_loss
+from scaleqa_dagster.training.models import recent_loss
 
 QUERY_TOKENS = (20, 60)
 PASSAGE_TOKENS = (40, 120)
@@ -24,12 +25,14 @@ MOST_DISTILLED = 60_000  # Of a multilingual vocabulary, only the corpus's token
 def distil(transformer: Any, used: np.ndarray) -> torch.Tensor:
     """Give each token's first vector: its input embedding plus the transformer's output for it alone."""
     inputs = transformer.auto_model.get_input_embeddings().weight
-    frame = torch.tensor(transformer.tokenizer("")["input_ids"])
+    # The special tokens before and after a text. A BERT has both, and a T5 only one after.
+    word = transformer.tokenizer("a", return_special_tokens_mask=True, return_tensors="pt")
+    frame, inside = word["input_ids"], torch.where(word["special_tokens_mask"][0] == 0)[0]
     chosen = torch.arange(len(inputs)) if len(inputs) <= MOST_DISTILLED else torch.from_numpy(used)
     outputs = []
     for tokens in chosen.split(512):
         around = frame.repeat(len(tokens), 1)
-        alone = torch.cat([around[:, :1], tokens[:, None], around[:, 1:]], dim=1)
+        alone = torch.cat([around[:, : inside[0]], tokens[:, None], around[:, inside[-1] + 1 :]], dim=1)
         outputs.append(transformer.auto_model(input_ids=alone).last_hidden_state.mean(dim=1))
     before, after = (normalize(view - view.mean(dim=0)) for view in (inputs, torch.cat(outputs)))
     # Some encoders' input embeddings are narrower than their output.
@@ -59,8 +62,8 @@ def train_static(
     vectors = torch.nn.Parameter(start[used])
     optimiser = torch.optim.Adam([vectors], lr=settings.learning_rate, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
-    losses = []
-    for _ in reporting(range(steps), steps, "training steps"):
+    losses: list[float] = []
+    for _ in reporting(range(steps), steps, "training steps", lambda: recent_loss(losses)):
         # One pair a judgment, so that no negative comes from the query's own.
         pairs = [_pair(judgments[i], random) for i in random.choice(len(judgments), size, replace=False)]
         spans = [span for side in zip(*pairs, strict=True) for span in side]

@@ -90,7 +90,7 @@ def assert_whole_but_for_the_corrupt_file(scaleqa):
         "corrupt.pdf": "FAILED"
     }
     assert "recall heat map" in scaleqa.metadata("retrieval_heatmaps") and scaleqa.stale() == set()
-    assert "citation pairs" in scaleqa.metadata("citation_model")["empty because"]
+    assert "training.citations is off" in scaleqa.metadata("citation_model")["empty because"]
 
 
 def test_materialize_all_succeeds_on_an_empty_home_and_with_a_corrupt_file(scaleqa, tmp_path, monkeypatch):

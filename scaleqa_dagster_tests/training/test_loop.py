@@ -1,3 +1,4 @@
+import logging
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from scaleqa_dagster import progress
 from scaleqa_dagster.devices import Device
 from scaleqa_dagster.retrieval.encoders.pretrained import load_published
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
@@ -34,9 +36,10 @@ def on_gpu(precision):
 def tuned(tiny_model, device=CPU, steps=20, width=3, layers=0, checkpoint=None, **models):
     model = load_published(Models(base=str(tiny_model), **models)).to(device.kind)
     examples = [Example((t.anchor, t.positive, t.negative)[:width]) for t in mine_triplets(REAL, 0)]
-    plan = Plan("", plan_batches(examples, 8, epochs=30, steps=steps, seed=0), 1)
+    batches = plan_batches(examples, 8, epochs=30, steps=steps, seed=0)
+    plan = Plan("", batches, 1, validation=batches[:1])
     settings = Training(learning_rate=3e-3, layers=layers, dropout=True)
-    return model, train(model, plan, settings, device, 0, checkpoint)
+    return model, train(model, plan, settings, device, checkpoint)
 
 
 @pytest.mark.parametrize("width", [2, 3])
@@ -44,8 +47,45 @@ def tuned(tiny_model, device=CPU, steps=20, width=3, layers=0, checkpoint=None, 
     "device", [CPU, Device("cpu", "bf16"), *map(on_gpu, ["fp32", "bf16", "fp16"])], ids=str
 )
 def test_the_loss_falls(tiny_model, device, width):
-    _, losses = tuned(tiny_model, device, width=width)
-    assert np.mean(losses[-5:]) < 0.8 * np.mean(losses[:5])
+    _, history = tuned(tiny_model, device, width=width)
+    assert np.mean(history.losses[-5:]) < 0.8 * np.mean(history.losses[:5])
+    assert list(history.validation) == [0, 10, 20] and history.validation[20] < history.validation[0]
+
+
+def test_the_losses_are_logged_as_training_goes(tiny_model, caplog, monkeypatch):
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(logging.getLogger("scaleqa_dagster"), "propagate", True)
+    with caplog.at_level(logging.INFO, "scaleqa_dagster"):
+        _, history = tuned(tiny_model, steps=2)
+    assert [line.strip() for line in caplog.messages] == [
+        f"validation loss after 0 of 2 steps: {history.validation[0]:.3f}",
+        f"training steps: 1 of 2, loss {history.losses[0]:.3f}",
+        f"validation loss after 2 of 2 steps: {history.validation[2]:.3f}",
+    ]
+
+
+def test_a_query_and_its_passages_are_each_trained_on_with_their_own_prefix(tiny_model, monkeypatch):
+    seen = []
+
+    def spy(embed, texts, prompts):
+        seen.extend(prompts)
+        return embed(texts, prompts)
+
+    monkeypatch.setattr(loop, "embedder", lambda *of: partial(spy, embedder(*of)))
+    tuned(tiny_model, steps=1, query_prefix="why ", passage_prefix="held ")
+    assert seen == ["why ", "held ", "held "] * 8 * 3
+
+
+def test_frozen_layers_have_no_dropout(tiny_model, monkeypatch):
+    attend, calls = torch.nn.functional.scaled_dot_product_attention, set()
+
+    def spy(query, *others, dropout_p, **options):
+        calls.add((query.requires_grad, dropout_p > 0))
+        return attend(query, *others, dropout_p=dropout_p, **options)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", spy)
+    tuned(tiny_model, steps=2, layers=1)
+    assert calls == {(True, True), (False, False)}
 
 
 def test_the_seed_fixes_the_training(tiny_model):
@@ -59,23 +99,24 @@ def test_only_the_top_layers_learn(tiny_model):
     assert moved and all(".layer.1." in name for name in moved)
 
 
-@pytest.mark.parametrize("device", [CPU, on_gpu("bf16")], ids=str)
+@pytest.mark.parametrize("device", [CPU, Device("cpu", "fp16"), on_gpu("bf16"), on_gpu("fp16")], ids=str)
 def test_a_training_that_was_cut_short_ends_as_an_undisturbed_one(tiny_model, tmp_path, monkeypatch, device):
     whole, expected = tuned(tiny_model, device, steps=6)
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_SAVES", 0)
     steps = []
 
-    def dying(embed, texts):
-        steps.append(None)
-        if len(steps) == 4:
-            raise KeyboardInterrupt
-        return embed(texts)
+    def dying(embed, *batch):
+        if torch.is_grad_enabled():
+            steps.append(None)
+            if len(steps) == 4:
+                raise KeyboardInterrupt
+        return embed(*batch)
 
     monkeypatch.setattr(loop, "embedder", lambda *of: partial(dying, embedder(*of)))
     with pytest.raises(KeyboardInterrupt):
         tuned(tiny_model, device, steps=6, checkpoint=Checkpoint(tmp_path / "state", "a plan"))
-    resumed, losses = tuned(tiny_model, device, steps=6, checkpoint=Checkpoint(tmp_path / "state", "a plan"))
-    assert (losses, len(steps)) == (expected, 4 + 3)
+    resumed, history = tuned(tiny_model, device, steps=6, checkpoint=Checkpoint(tmp_path / "state", "a plan"))
+    assert (history, len(steps)) == (expected, 4 + 3)
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
 
     tuned(tiny_model, device, steps=6, checkpoint=Checkpoint(tmp_path / "state", "other batches"))
@@ -97,10 +138,13 @@ def test_saving_on_padding_changes_no_vector_and_no_gradient(
     AutoTokenizer.from_pretrained(tiny_model).save_pretrained(tmp_path)
     model = load_published(Models(base=str(tmp_path), pooling=pooling, max_tokens=70)).to(device.kind).eval()
     model.requires_grad_(False)[0].requires_grad_(True)
-    embed = embedder(model, "the law ", device)
+    prompts = ["the law ", "", ""] * 7
+
+    def embed(texts):
+        return embedder(model, device)(texts, prompts[: len(texts)])
 
     def plainly(texts):
-        features = batch_to_device(model.preprocess(texts, prompt="the law "), model.device)
+        features = batch_to_device(model.preprocess(list(map(str.__add__, prompts, texts))), model.device)
         return model(features)["sentence_embedding"]
 
     def passes(run, texts):

@@ -1,5 +1,6 @@
 """The home's models folder: copies of published models, and each training with its record."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from scaleqa_dagster.engine.fingerprints import fingerprint
@@ -8,11 +9,16 @@ from scaleqa_dagster.home.files import atomic_path, delete
 from scaleqa_dagster.home.people import restored_models_file
 from scaleqa_dagster.home.results import read_result
 from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.retrieval.encoders.prompts import card_prompts
 from scaleqa_dagster.retrieval.encoders.transformer import CachedEncoder, vector_cache
 from scaleqa_dagster.retrieval.manifest import InService, read_manifest
-from scaleqa_dagster.settings import Models
+from scaleqa_dagster.settings import Models, Section, Settings
 from scaleqa_dagster.sources.keys import make_key
 from scaleqa_dagster.training.models import TrainingRecord
+
+# These enter a folder's name only when they are changed, so that a home made without them finds its models.
+NAMED_IF_CHANGED = ("query_prefix", "passage_prefix", "seed")
+NEVER_NAMED = ("citations",)
 
 
 def cached_encoder(project: Project, folder: Path) -> CachedEncoder:
@@ -23,13 +29,31 @@ def cached_encoder(project: Project, folder: Path) -> CachedEncoder:
 def published_model(project: Project, which: Models | None = None) -> Path:
     """Copy a published model into the home, where it cannot change or vanish under an index."""
     which = which or project.settings.models
-    folder = project.home.models / f"published-{make_key(Path(which.base).name, fingerprint(which))}"
+    folder = (
+        project.home.models
+        / f"published-{make_key(Path(which.base).name, fingerprint(_naming_value(which)))}"
+    )
     if not folder.exists():
         from scaleqa_dagster.retrieval.encoders.pretrained import load_published
 
         with atomic_path(folder) as temporary:
             load_published(which).save(str(temporary), create_model_card=False)
     return folder
+
+
+def model_family(asset: str, settings: Settings, names: Sequence[str]) -> str:
+    """Give the start of the folder's name that all trainings with these values of the settings share."""
+    picked = zip(names, settings.pick(names), strict=True)
+    values = [_naming_value(value) for name, value in picked if (name, value) != ("training.seed", 0)]
+    return f"{asset}-{fingerprint(values)[:8]}"
+
+
+def _naming_value(value: object) -> object:
+    if not isinstance(value, Section):
+        return value
+    unchanged = set(NAMED_IF_CHANGED) - set(value.model_dump(exclude_defaults=True))
+    from_the_card = card_prompts(value.base) if isinstance(value, Models) else {}
+    return value.model_dump(mode="json", exclude={*unchanged, *NEVER_NAMED}) | from_the_card
 
 
 def untuned_folder(folder: Path) -> Path:

@@ -21,7 +21,7 @@ from scaleqa_dagster.retrieval.segmentation import segmented_words
 from scaleqa_dagster.training.models import TrainingRecord
 
 # Their values name a model's folder, so another list or order would have every home train again.
-STATIC_SETTINGS = ("models.base", "static", "splits", "seed")
+STATIC_SETTINGS = ("models.base", "static", "splits", "seed", "training.seed")
 FEWEST_JUDGMENTS = 20
 BODY = f"SELECT key, text FROM chunks JOIN {DISTINCT} USING (key) WHERE part = 'body' ORDER BY key, number"
 METHOD = (
@@ -66,7 +66,7 @@ def _train(project: Project, folder: Path) -> Trained:
     start = distil(load_model(base).eval()[0], np.unique(np.concatenate(judgments)))
     weights = token_weights(passages, len(start))
     vectors, losses = train_static(
-        start, weights, list(filter(len, judgments)), settings.static, settings.seed
+        start, weights, list(filter(len, judgments)), settings.static, settings.training.seed
     )
     record = TrainingRecord(
         asset=STATIC,
@@ -74,7 +74,7 @@ def _train(project: Project, folder: Path) -> Trained:
         base=settings.models.base,
         prompt="",
         settings=settings.static.model_dump(),
-        seed=settings.seed,
+        seed=settings.training.seed,
         device="cpu, fp32",
         judgments=count,
         examples=len(losses) * min(settings.static.batch_size, count),

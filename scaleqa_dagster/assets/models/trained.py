@@ -9,13 +9,13 @@ from pydantic import BaseModel
 
 from scaleqa_dagster.assets.models.folders import (
     checkpoint_file,
+    model_family,
     prune_models,
     published_model,
     read_training_record,
     untuned_folder,
 )
 from scaleqa_dagster.engine.corpus_cache import Built
-from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.home.files import atomic_path, delete
 from scaleqa_dagster.home.results import read_result, write_result
@@ -83,22 +83,11 @@ def keep_or_train(
     def why_stale(folder: Path) -> str | None:
         return shortfall(read_training_record(folder)) or _what_changed(folder, request.versions)
 
-    home = project.home
-    family = f"{asset}-{fingerprint(project.settings.pick(settings))[:8]}"
-    folders = sorted(home.models.glob(f"{family}-*"))
-    new = home.models / f"{family}-{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
-    if (
-        not folders
-        or request.when == "always"
-        or (request.when == "stale" and why_stale(folders[-1]))
-        or checkpoint_file(home, new).exists()
-    ):
-        _save(new, *train(new), request.versions)
-        delete(checkpoint_file(home, new))
-        folders.append(new)
-    prune_models(home, folders[:-KEPT_TRAININGS])
+    def is_due(folder: Path) -> bool:
+        return request.when == "always" or (request.when == "stale" and bool(why_stale(folder)))
 
-    folder, figure = folders[-1], home.figure(f"{asset}_loss")
+    home, figure = project.home, project.home.figure(f"{asset}_loss")
+    folder, is_new = newest_training(project, asset, settings, request.versions, train, is_due)
     record = read_training_record(folder)
     draw_losses(
         figure, record.losses, f"{asset}: {record.base} on {record.examples} examples ({record.device})."
@@ -106,13 +95,40 @@ def keep_or_train(
     base = untuned_folder(folder) if untuned_folder(folder).exists() else published_model(project)
     model = TrainedModel(folder=folder.name, base_folder=base.name, stale=why_stale(folder))
     write_result(home.result(asset), model)
-    metadata = record.model_dump(exclude={"asset", "settings", "losses"}) | {
+    metadata = record.model_dump(exclude={"asset", "settings", "losses", "validation"}) | {
         "steps": len(record.losses),
+        "validation": [
+            {"steps done": steps, "validation loss": round(loss, 3)}
+            for steps, loss in record.validation.items()
+        ],
         "stale because": model.stale,
     }
     advice = f"{asset} is stale: {model.stale}. `scaleqa run --retrain` trains it again"
     files = [folder, base, figure, home.result(asset)]
-    return Built(folder.name, metadata, files, [advice] if shortfall(record) else [], reused=folder != new)
+    return Built(folder.name, metadata, files, [advice] if shortfall(record) else [], reused=not is_new)
+
+
+def newest_training(
+    project: Project,
+    asset: str,
+    settings: Sequence[str],
+    versions: MadeFrom,
+    train: Callable[[Path], Trained],
+    is_due: Callable[[Path], bool],
+) -> tuple[Path, bool]:
+    """Give the folder of the newest model that has these settings, and whether it was trained just now.
+
+    One is trained if there is none, if `is_due` says so of the newest, or if a training was cut short.
+    """
+    home, family = project.home, model_family(asset, project.settings, settings)
+    folders = sorted(home.models.glob(f"{family}-*"))
+    new = home.models / f"{family}-{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
+    if not folders or is_due(folders[-1]) or checkpoint_file(home, new).exists():
+        _save(new, *train(new), versions)
+        delete(checkpoint_file(home, new))
+        folders.append(new)
+    prune_models(home, folders[:-KEPT_TRAININGS])
+    return folders[-1], folders[-1] == new
 
 
 def _what_changed(folder: Path, now: MadeFrom) -> str | None:
@@ -127,4 +143,4 @@ def _save(folder: Path, model: "SentenceTransformer", record: TrainingRecord, ve
         model.save(str(temporary), create_model_card=False)
         write_result(temporary / "training.json", record)
         write_result(temporary / MADE_FROM, versions)
-        (temporary / "README.md").write_text(model_card(record), encoding="utf-8")
+        (temporary / "README.md").write_text(model_card(record, model.prompts), encoding="utf-8")

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from scaleqa_dagster.assets.models.folders import checkpoint_file, published_model
 from scaleqa_dagster.assets.models.recipes import plan_training
-from scaleqa_dagster.assets.models.trained import INTER, Trained, TrainingRequest, keep_or_train
+from scaleqa_dagster.assets.models.trained import (
+    CITATION,
+    INTER,
+    MadeFrom,
+    Trained,
+    TrainingRequest,
+    keep_or_train,
+    newest_training,
+)
 from scaleqa_dagster.devices import pick_device, uses_gpu
 from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
@@ -23,8 +31,19 @@ SHARE_FOR_THE_OTHERS = 0.25  # Of training.cpu_steps: a CPU's time goes to the o
 
 def build_transformer(project: Project, request: TrainingRequest, asset: str) -> Built:
     """Keep or train one of the three transformers."""
+    if asset == CITATION and not project.settings.training.citations:
+        raise TooLittleData("training.citations is off")
     train, shortfall = partial(_train, project, asset), partial(_cut_short_for_a_cpu, project)
     return keep_or_train(project, asset, TRANSFORMER_SETTINGS, request, train, shortfall)
+
+
+def transformer_folder(project: Project, asset: str, versions: MadeFrom) -> Path:
+    """Give the folder of the newest transformer with the project's settings, and train one if there is none.
+
+    The asset's own result is left as it is.
+    """
+    train = partial(_train, project, asset)
+    return newest_training(project, asset, TRANSFORMER_SETTINGS, versions, train, lambda _: False)[0]
 
 
 def trains_on_gpu(project: Project) -> bool:
@@ -56,21 +75,21 @@ def _train(project: Project, asset: str, folder: Path) -> Trained:
     from scaleqa_dagster.training.loop import train
 
     model = load_model(published_model(project), device.kind)
+    model.prompts = {role: (own or "") + plan.prompt for role, own in model.prompts.items()}
     checkpoint = Checkpoint(checkpoint_file(project.home, folder), fingerprint(plan))
     started = time.perf_counter()
-    losses = train(model, plan, training, device, settings.seed, checkpoint)
+    history = train(model, plan, training, device, checkpoint)
     record = TrainingRecord(
         asset=asset,
         method=plan.method,
         base=settings.models.base,
         prompt=plan.prompt,
-        settings=training.model_dump(),
-        seed=settings.seed,
+        settings=training.model_dump(exclude={"seed", "citations"}),
+        seed=training.seed,
         device=str(device),
         judgments=plan.judgments,
         examples=sum(map(len, plan.batches)),
         seconds=round(time.perf_counter() - started, 1),
-        losses=losses,
+        **history.model_dump(),
     )
-    model.prompts = {"query": plan.prompt, "document": plan.prompt}
     return model, record

@@ -8,21 +8,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scaleqa_dagster.devices import Device, pick_device
 from scaleqa_dagster.engine.cluster import cluster_executor
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER, OnnxModel
+from scaleqa_dagster.retrieval.encoders.prompts import Role, prompts_by_role
 from scaleqa_dagster.retrieval.encoders.static import l2_normalize
 from scaleqa_dagster.settings import Compute, Settings
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
-
-Role = Literal["query", "document"]
 
 PLAIN_CPU = Device("cpu", "fp32")
 TEXTS_PER_COMMIT = 256
@@ -38,11 +38,16 @@ class Encoder:
         """With no `compute` it runs on the CPU, in its ONNX form if it has one, and so starts fast."""
         self.folder = folder
         self._compute = compute
-        self.prompts = json.loads((folder / "config_sentence_transformers.json").read_bytes())["prompts"]
+        self.prompts = prompts_by_role(
+            json.loads((folder / "config_sentence_transformers.json").read_bytes())
+        )
 
     def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
         """Give each text's unit vector, with the model's prompt for that role."""
-        prompt = self.prompts.get(role) or ""
+        return self.encode_after(self.prompts[role], texts)
+
+    def encode_after(self, prompt: str, texts: Sequence[str]) -> np.ndarray:
+        """Give each text's unit vector, with this prompt before it."""
         if self._onnx:
             return l2_normalize(self._onnx.run([prompt + text for text in texts]))
         with self._device.autocast():
@@ -53,6 +58,11 @@ class Encoder:
                 convert_to_tensor=True,
                 show_progress_bar=False,
             ).float()
+        if not vectors.isfinite().all():
+            raise UserError(
+                f"{self.folder.name} gives vectors that are not numbers ({self._device}). "
+                "Some models overflow in 16 bits, so try compute.precision=fp32."
+            )
         return l2_normalize(vectors.cpu().numpy())
 
     def export_onnx(self) -> None:
@@ -93,7 +103,7 @@ class CachedEncoder(Encoder):
 
     def encode(self, texts: Sequence[str], role: Role) -> np.ndarray:
         """Give each text's unit vector, and embed only those that the cache lacks."""
-        prompt = self.prompts.get(role) or ""
+        prompt = self.prompts[role]
         hashes = [hashlib.blake2b((prompt + text).encode(), digest_size=16).digest() for text in texts]
         self._file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self._file, timeout=60)) as database:
@@ -104,7 +114,7 @@ class CachedEncoder(Encoder):
             batches = [
                 by_length[at : at + TEXTS_PER_COMMIT] for at in range(0, len(missing), TEXTS_PER_COMMIT)
             ]
-            with self._embedding([[missing[key] for key in keys] for keys in batches], role) as embedded:
+            with self._embedding([[missing[key] for key in keys] for keys in batches], prompt) as embedded:
                 progress = reporting(embedded, len(batches), f"embedding {len(missing)} texts, batch")
                 for keys, vectors in zip(batches, progress, strict=True):
                     fresh = dict(zip(keys, map(bytes, vectors.astype(np.float16)), strict=True))
@@ -115,13 +125,15 @@ class CachedEncoder(Encoder):
         return packed.reshape(len(texts), -1).astype(np.float32)
 
     @contextmanager
-    def _embedding(self, batches: list[list[str]], role: Role) -> Iterator[Iterator[np.ndarray]]:
+    def _embedding(self, batches: list[list[str]], prompt: str) -> Iterator[Iterator[np.ndarray]]:
         if not (self._scheduler and batches):
-            yield (Encoder.encode(self, texts, role) for texts in batches)
+            yield (self.encode_after(prompt, texts) for texts in batches)
             return
         self.export_onnx()
         with cluster_executor(self._scheduler, self.folder) as executor:
-            futures = [executor.submit(_encode, self.folder, self._compute, texts, role) for texts in batches]
+            futures = [
+                executor.submit(_encode, self.folder, self._compute, texts, prompt) for texts in batches
+            ]
             yield (future.result() for future in futures)
 
 
@@ -136,10 +148,10 @@ def query_encoder(folder: Path, precision: str) -> Encoder:
     return Encoder(folder, Compute.model_validate({"device": "cpu", "precision": precision}))
 
 
-def _encode(folder: Path, compute: Compute | None, texts: list[str], role: Role) -> np.ndarray:
+def _encode(folder: Path, compute: Compute | None, texts: list[str], prompt: str) -> np.ndarray:
     # An encoder takes every core or the whole GPU, so a worker's threads take turns.
     with _one_at_a_time:
-        return _kept_encoder(folder, compute).encode(texts, role)
+        return _kept_encoder(folder, compute).encode_after(prompt, texts)
 
 
 @lru_cache(maxsize=2)
