@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -94,7 +95,9 @@ def _from_assignment(assignment: str) -> tuple[str, Any]:
 def _typed(value: Any, like: Any) -> Any:
     """Split a text into items where the setting is a list. pydantic reads numbers by itself."""
     if isinstance(like, list) and isinstance(value, str):
-        items = (item.strip(" \"'") for item in value.strip("[]").split(","))
+        if like and isinstance(like[0], tuple):
+            return [_typed(group.strip(), []) for group in re.split(r"\]\s*,?\s*\[|;", value)]
+        items = (item.strip(" \"'") for item in value.strip("[] ").split(","))
         return [item for item in items if item]
     return value
 

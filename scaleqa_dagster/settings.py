@@ -29,6 +29,15 @@ def _known_zone(name: str) -> str:
     return name
 
 
+def _three_weights(weights: tuple[float, ...]) -> tuple[float, ...]:
+    if len(weights) != 3 or not any(weights):
+        raise ValueError("each set has three weights that are not all 0, as in [[0, 1, 0], [0.3, 0.4, 0.3]]")
+    return weights
+
+
+Weights = Annotated[tuple[NonNegativeFloat, ...], AfterValidator(_three_weights)]
+
+
 class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """A group of settings, which refuses unknown keys."""
 
@@ -122,12 +131,19 @@ class Static(Section, frozen=True):
 
 
 class Evaluation(Section, frozen=True):
-    """The size of the test set, and the models measured beside the tuned ones."""
+    """The test set, and what is measured on it."""
 
+    own_questions: str = ""  # A file of questions with their sources. A relative path starts at the home.
     questions: PositiveInt = 1000
     reviewed_only: bool = False
     cases: NonNegativeInt = 3000  # About how many cases of the test judgments are ranked. 0: all.
     baselines: list[Name] = []  # Untuned models to measure beside the base model.
+    # On the question, the snippet and the entities. These are CBR-RAG's.
+    weights: Annotated[list[Weights], Field(min_length=1, validate_default=True)] = [
+        *((1, 0, 0), (0, 1, 0), (0, 0, 1)),
+        *((0.2, 0.4, 0.4), (0.3, 0.4, 0.3), (0.25, 0.4, 0.35)),
+    ]
+    k: Annotated[list[PositiveInt], Field(min_length=1)] = [1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37]
 
 
 class Serving(Section, frozen=True):

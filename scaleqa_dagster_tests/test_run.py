@@ -119,7 +119,9 @@ def test_the_paper_preset_runs_with_another_base_model(copied, tiny_model, tmp_p
     longest = max(row["tokens"] for row in query(copied.home, "SELECT tokens FROM chunks", "chunks"))
     rows = query(copied.home, "SELECT DISTINCT model FROM retrieval_metrics", "retrieval_metrics")
     assert 240 < longest <= 384
-    assert {row["model"] for row in rows} == {"BM25", "plain-bert", "tiny-bert", "Tuned"}
+    assert {row["model"] for row in rows} == {
+        *("BM25", "Search", "plain-bert", "tiny-bert", "tiny-bert + prompt", "Tuned")
+    }
     assert (
         copied.training("inter_model").prompt == "Represent this sentence for searching relevant passages: "
     )

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from scaleqa_dagster.casebase.wording import is_copied
 from scaleqa_dagster.law.models import CaseRecord
 
 EXTRACTIVE = "extractive"  # The generator's name where rules, and no language model, did the work.
@@ -54,12 +55,18 @@ class HybridQuestion(BaseModel, frozen=True):
     answer: str | None
     sources: list[Source]
     shared_laws: list[str]
-    question_cosine: float
+    question_cosine: float | None  # None for a user's own question, whose cases were never paired.
     generator: str
     problem: str | None = None  # Why it is unfit. It then stays a candidate and goes no further.
     reviewed: bool = False
     edited: bool = False
     reviewer: str | None = None
+
+    @property
+    def copied_sentences(self) -> list[str]:
+        """The withheld sentences that the query, as it now stands, still copies."""
+        withheld = filter(None, (source.withheld for source in self.sources))
+        return [sentence for sentence in withheld if is_copied(sentence, self.query)]
 
     def is_from(self, judgments: Container[str]) -> bool:
         """Say whether both of its cases are from these judgments."""
@@ -79,7 +86,13 @@ class Decision(BaseModel, frozen=True):
 
     @property
     def accepted(self) -> HybridQuestion:
-        """The question with the reviewer's edits, marked as reviewed."""
+        """The question with the reviewer's edits, marked as reviewed.
+
+        One that keeps little of its wording is the reviewer's work, and no longer its generator's.
+        """
         edited = (self.query, self.answer) != (self.question.query, self.question.answer)
         changes = self.model_dump(include={"query", "answer", "reviewer"})
-        return self.question.model_copy(update=changes | {"reviewed": True, "edited": edited})
+        question = self.question.model_copy(update=changes | {"reviewed": True, "edited": edited})
+        if question.copied_sentences or is_copied(self.question.query, self.query):
+            return question
+        return question.model_copy(update={"generator": f"rewritten by {self.reviewer}"})

@@ -1,8 +1,8 @@
 """Comparing texts by their words, whatever the case, spacing and punctuation."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 from ahocorasick_rs import AhoCorasick
 
@@ -10,6 +10,8 @@ from scaleqa_dagster.text.models import Span
 
 NOT_WORDING = bytes(code for code in range(128) if not chr(code).isalnum())
 VERSUS = ("v", "vs", "versus")
+COPIED = 0.3  # The share of a sentence's word 4-grams that is left after an edit, and not after a rewriting.
+NEAR_COPY = 0.6  # The share of a text's word 4-grams that a near copy of it has.
 
 
 def locate(phrase: str, text: str) -> Span | None:
@@ -23,6 +25,27 @@ def ngram_containment(text: str, source: str) -> float:
     """Give the share of the text's word 4-grams that the source has too."""
     own = _four_grams(text)
     return len(own & _four_grams(source)) / len(own) if own else 0
+
+
+def is_copied(text: str, into: str) -> bool:
+    """Say whether much of the text's wording stands in the other."""
+    return text == into or ngram_containment(text, into) > COPIED
+
+
+def near_copies(texts: Sequence[str], wanted: Iterable[int]) -> dict[int, list[int]]:
+    """For each wanted text, give the places of the other texts that have most of its word 4-grams."""
+    grams = {place: _four_grams(texts[place]) for place in wanted}
+    owners = defaultdict(list)
+    for place, own in grams.items():
+        for gram in own:
+            owners[gram].append(place)
+    copies: dict[int, list[int]] = {place: [] for place in grams}
+    for other, text in enumerate(texts):
+        shared = Counter(place for gram in _four_grams(text) & owners.keys() for place in owners[gram])
+        for place, count in shared.items():
+            if place != other and count >= NEAR_COPY * len(grams[place]):
+                copies[place].append(other)
+    return copies
 
 
 def said_once(sentences: Collection[str], corpus: Iterable[str]) -> set[str]:

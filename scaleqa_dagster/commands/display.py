@@ -3,13 +3,15 @@
 import re
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from pydantic_core import to_json
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from scaleqa_dagster.evaluation.comparison import SystemMetrics
     from scaleqa_dagster.home.store import Home
     from scaleqa_dagster.research.status import Status
@@ -67,13 +69,17 @@ def show_measures(rows: Sequence["SystemMetrics"], as_json: bool) -> None:
     show_text("\n".join(lines))
 
 
-def show_run(status: "Status", home: "Home") -> None:
+def show_run(status: "Status", home: "Home", out_of_date: Container["Path"]) -> None:
     """Print what a run came to, and where its outputs lie."""
+
+    def listed(kind: str, file: "Path") -> str:
+        return f"Out of date: {file}" if file in out_of_date else f"{kind}: {file}"
+
     lines = ["", *_totals(status), *_problems(status, MOST_LINES_AFTER_A_RUN), "", f"Home: {home.root}"]
-    lines += [f"Figure: {figure}" for figure in sorted(home.figures.glob("*.png"))]
+    lines += [listed("Figure", figure) for figure in sorted(home.figures.glob("*.png"))]
     models = (folder for folder in home.models.glob("*_model-*") if not folder.name.startswith("untuned"))
     lines += [f"Model: {folder}" for folder in sorted(models)]
-    lines += [f"Report: {home.report}"] * home.report.exists()
+    lines += [listed("Report", home.report)] * home.report.exists()
     show_text("\n".join(lines))
 
 

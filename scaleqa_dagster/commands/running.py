@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scaleqa_dagster.commands import display
+from scaleqa_dagster.commands import display, measures
 from scaleqa_dagster.commands.options import (
     HomeOption,
     JsonOption,
@@ -29,6 +29,8 @@ class Export(StrEnum):
     sentences = "sentences"
     triplets = "triplets"
     testset = "testset"
+    metrics = "metrics"
+    scores = "scores"
     citations = "citations"
 
 
@@ -65,13 +67,14 @@ def run(
 
     run_pipeline(project, options, source, limit, until, retrain)
     found = read_status(project)
-    display.show_run(found, located)
+    measures.show_outputs(project, found)
     if found.failed and not found.judgments and not found.waiting:
         raise UserError("No judgment could be read.")
 
 
 def _check_request(project: "Project", source: str) -> None:
     """Refuse at once what would else fail after Dagster has started, or after hours of reading."""
+    from scaleqa_dagster.assets.casebase.own_questions import own_questions_file, read_own_questions
     from scaleqa_dagster.assets.listing.sources import is_folder, list_source, source_name
     from scaleqa_dagster.assets.serving.validation import own_queries_file
     from scaleqa_dagster.devices import pick_device
@@ -81,6 +84,8 @@ def _check_request(project: "Project", source: str) -> None:
         list_source(project, source_name(source))
     if file := own_queries_file(project):
         read_queries(file, LabelledQuery)
+    if file := own_questions_file(project):
+        read_own_questions(file)
     if project.settings.translation.glossary:
         from scaleqa_dagster.research.translating import open_glossary
 
@@ -139,15 +144,25 @@ def export(
     beir: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Write the test set there in BEIR's layout.")
     ] = None,
+    trec: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write the metrics' runs and qrels there.")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Print a table as JSON Lines."""
     from scaleqa_dagster.research.exports import EXPORTS, write_beir
+    from scaleqa_dagster.research.metric_exports import write_trec
 
+    if trec and what not in (Export.metrics, Export.scores):
+        raise UserError("--trec goes with `export metrics`.")
     if beir and what is not Export.testset:
         raise UserError("--beir goes with `export testset`.")
     if beir:
         write_beir(open_project(home), beir)
+    elif trec:
+        display.show_aside(f"Wrote qrels.txt and {write_trec(open_project(home), trec)} runs to {trec}.")
     else:
         for row in EXPORTS[what](open_project(home)):
             display.show_json(row)
+    if what in (Export.metrics, Export.scores):
+        measures.warn_if_out_of_date(open_project(home))

@@ -6,6 +6,7 @@ import dagster as dg
 
 from scaleqa_dagster.assets.casebase.candidates import build_candidates
 from scaleqa_dagster.assets.casebase.cases import CASES, REPLY_SETTINGS, build_casebase
+from scaleqa_dagster.assets.casebase.own_questions import own_questions_hash
 from scaleqa_dagster.assets.casebase.test_set import build_test_set, reviews_version
 from scaleqa_dagster.assets.warnings import read_warnings
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
@@ -58,17 +59,29 @@ def hybrid_qa_candidates(
 @dg.asset(
     group_name="casebase",
     tags={JOB: "questions"},
-    deps=["hybrid_qa_candidates", "distinct_judgments", "judgment_text"],
+    deps=["casebase", "hybrid_qa_candidates", "distinct_judgments", "judgment_text"],
     code_version=code_version(build_test_set),
     metadata=declare(
-        requires=["hybrid_qa_candidates"],
-        settings=["evaluation.questions", "evaluation.reviewed_only", "seed"],
-        also_reads=[reviews_version],
+        requires=["casebase"],
+        settings=[
+            *("evaluation.own_questions", "evaluation.cases"),
+            *("evaluation.questions", "evaluation.reviewed_only", "seed"),
+        ],
+        also_reads=[reviews_version, own_questions_hash],
     ),
-    check_specs=[enough_data("hybrid_qa_test_set")],
+    check_specs=[
+        enough_data("hybrid_qa_test_set"),
+        dg.AssetCheckSpec(
+            "own_questions_are_placed",
+            asset="hybrid_qa_test_set",
+            description="Every quote of the user's own questions was found, and in a test judgment.",
+        ),
+    ],
 )
 def hybrid_qa_test_set(
     context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource
 ) -> Events:
-    """The accepted questions, then unreviewed ones up to the wanted size. They only report."""
+    """Your own questions, or else the accepted ones and then unreviewed ones. They only report."""
     yield from materialize(context, project, build_test_set, config.redo)
+    warnings = read_warnings(project.open(), "hybrid_qa_test_set")
+    yield from warn_of(context, "own_questions_are_placed", warnings)

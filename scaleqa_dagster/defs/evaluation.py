@@ -2,6 +2,7 @@
 
 import dagster as dg
 
+from scaleqa_dagster.assets.evaluation.measurement import RECORDED_SETTINGS
 from scaleqa_dagster.assets.evaluation.metrics import build_heat_maps, build_metrics, build_similarities
 from scaleqa_dagster.assets.evaluation.report import FIGURES, TRAINED, build_report
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
@@ -11,28 +12,28 @@ from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.engine.code_versions import code_version
 
 MEASURED = ["hybrid_qa_test_set", "intra_model", "inter_model"]
-MEASURING_SETTINGS = ["evaluation.baselines", "models", "compute.precision", "seed"]
+SEARCHED = ["serving_models", "distinct_judgments", "chunks", "sentences", "sentence_voices"]
 
 
 @dg.asset(
     group_name="evaluation",
-    tags={JOB: "models"},
-    deps=MEASURED,
+    tags={JOB: "report"},
+    deps=[*MEASURED, *SEARCHED],
     code_version=code_version(build_metrics),
-    metadata=declare(requires=MEASURED, settings=MEASURING_SETTINGS),
+    metadata=declare(requires=["hybrid_qa_test_set", "serving_models"], settings=RECORDED_SETTINGS),
     check_specs=[enough_data("retrieval_metrics")],
     pool=GPU_POOL,
 )
 def retrieval_metrics(
     context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
 ) -> Events:
-    """Recall@K and F1@K with 95% intervals, by model and weights, beside BM25, on test judgments."""
+    """Recall@K and F1@K with 95% intervals, by model and weights, beside BM25 and search."""
     yield from materialize(context, project, build_metrics, config.redo, gpu)
 
 
 @dg.asset(
     group_name="evaluation",
-    tags={JOB: "models"},
+    tags={JOB: "report"},
     deps=["retrieval_metrics"],
     code_version=code_version(build_heat_maps),
     metadata=declare(requires=["retrieval_metrics"]),
@@ -47,10 +48,13 @@ def retrieval_heatmaps(
 
 @dg.asset(
     group_name="evaluation",
-    tags={JOB: "models"},
+    tags={JOB: "report"},
     deps=MEASURED,
     code_version=code_version(build_similarities),
-    metadata=declare(requires=MEASURED, settings=MEASURING_SETTINGS),
+    metadata=declare(
+        requires=["hybrid_qa_test_set"],
+        settings=["evaluation.baselines", "models", "compute.precision", "seed"],
+    ),
     check_specs=[enough_data("similarity_distributions")],
     pool=GPU_POOL,
 )

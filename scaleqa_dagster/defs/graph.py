@@ -18,7 +18,7 @@ from scaleqa_dagster.engine.graph import Graph
 # In the order of their definitions, where each must come after its dependencies.
 ASSETS = [
     asset
-    for group in (listing, documents, corpus, casebase, models, evaluation, serving, translation)
+    for group in (listing, documents, corpus, casebase, models, serving, evaluation, translation)
     for asset in vars(group).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]

@@ -15,8 +15,8 @@ DESCRIPTIONS = {
     "static": "Tunes the token vectors, if they are missing or stale.",
     "serving": "Chooses the encoder and builds the search index.",
     "questions": "The hybrid test set. If llm.model is set, this job calls it.",
-    "models": "Tunes the models that are missing or stale, and measures them.",
-    "report": "Writes the evaluation report from whatever has been measured.",
+    "models": "Tunes the models that are missing or stale.",
+    "report": "Measures BM25, search and the models, and draws the heat maps and the report.",
     "translation": "The lexicon for Sinhala and Tamil questions. It fetches a large model, so it comes last.",
 }
 

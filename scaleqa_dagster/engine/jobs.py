@@ -34,8 +34,8 @@ def job_order(settings: Settings) -> list[str]:
         *middle,
         "questions",
         "models",
-        "report",
         "serving",
+        "report",
         "translation",
     ]
 

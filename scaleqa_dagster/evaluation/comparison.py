@@ -7,17 +7,18 @@ from pydantic import BaseModel
 
 from scaleqa_dagster.evaluation.metrics import (
     bootstrap_interval,
+    by_seed,
     ndcg_at,
-    per_query,
     recall_at,
     reciprocal_rank,
 )
 
 K = 10
 BM25 = "BM25"
+SEARCH = "Search"
 
-# For each system and query, its relevant items' ranks.
-Ranks = Mapping[str, Sequence[np.ndarray] | np.ndarray]
+# For each system, the ranks of each query's relevant items: once, or once for each training seed.
+Ranks = Mapping[str, Sequence[np.ndarray]]
 
 
 class SystemMetrics(BaseModel, frozen=True):
@@ -40,8 +41,8 @@ class SystemMetrics(BaseModel, frozen=True):
 def compare(ranks: Ranks, rivals: Mapping[str, str], seed: int) -> list[SystemMetrics]:
     """Measure each system, and compare it with BM25 and with any rival that is named for it."""
     values = {
-        system: [per_query(measure, queries, K) for measure in (ndcg_at, reciprocal_rank, recall_at)]
-        for system, queries in ranks.items()
+        system: [by_seed(measure, runs, K).mean(axis=0) for measure in (ndcg_at, reciprocal_rank, recall_at)]
+        for system, runs in ranks.items()
     }
     rows = []
     for system, (ndcg, mrr, recall) in values.items():

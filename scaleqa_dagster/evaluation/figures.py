@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from scaleqa_dagster.evaluation.hybrid import Score
+from scaleqa_dagster.evaluation.scores import Score
 from scaleqa_dagster.home.files import atomic_path
 
 BLUE, GREY = "#2a6f97", "#adb5bd"
@@ -35,7 +35,7 @@ def draw_heat_map(path: Path, scores: Sequence[Score], measure: str, note: str) 
     axes.set_yticks(range(len(rows)), [label for label, _ in rows], fontsize=9, parse_math=False)
     weighted = any(score.weights for score in scores)
     axes.set(xlabel="K", ylabel="Model [question, snippet, entities]" if weighted else "")
-    axes.set_title(f"{measure.capitalize()}@K{' on held-out judgments' if weighted else ''}")
+    axes.set_title(f"{measure.capitalize()}@K")
     figure.colorbar(image)
     _save(figure, path, f"{note} The widest 95% interval is ±{margin:.2f}.")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scaleqa_dagster.evaluation.comparison import BM25, Ranks
-from scaleqa_dagster.evaluation.metrics import ranks_of
+from scaleqa_dagster.evaluation.metrics import pad_ranks, ranks_of
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.evidence.dense import transformer_vectors
@@ -59,7 +59,7 @@ def rank_queries(
     names = list(transformers)
     rivals = {later: earlier for earlier, later in pairwise(steps)}
     rivals |= {f"{name} {use}": f"{names[0]} {use}" for name in names[1:] for use in ("alone", "fused")}
-    return Rankings(ranks, rivals)
+    return Rankings({system: [pad_ranks(own)] for system, own in ranks.items()}, rivals)
 
 
 def _plain_bm25(index: Index) -> Bm25:

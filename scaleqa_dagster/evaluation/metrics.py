@@ -1,11 +1,16 @@
-"""Retrieval measures, one value a query, and intervals on their means."""
+"""Retrieval measures, one value a query, and intervals on their means.
 
-from collections.abc import Callable, Sequence
+A measure takes a row of ranks for each query. A query with fewer relevant items has infinity for the rest.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 RESAMPLES = 1000
+
+Measure = Callable[[np.ndarray, int], np.ndarray]
 
 
 class Interval(NamedTuple):
@@ -18,27 +23,37 @@ class Interval(NamedTuple):
 
 def ranks_of(scores: np.ndarray, relevant: Sequence[Sequence[int]], seed: int) -> np.ndarray:
     """Give the ranks, from 1, of each query's relevant items. Ties fall at random."""
+    orders = zip(best_first(scores, seed), relevant, strict=True)
+    return pad_ranks([np.flatnonzero(np.isin(order, wanted)) + 1 for order, wanted in orders])
+
+
+def best_first(scores: np.ndarray, seed: int) -> Iterator[np.ndarray]:
+    """Yield each query's items in the order of their scores. Ties fall at random."""
     random = np.random.default_rng(seed)
-    ranks = []
-    for row, wanted in zip(scores, relevant, strict=True):
-        order = np.lexsort((random.random(len(row)), -row))
-        ranks.append(np.flatnonzero(np.isin(order, wanted)) + 1)
-    return np.array(ranks)
+    return (np.lexsort((random.random(len(row)), -row)) for row in scores)
+
+
+def pad_ranks(ranks: Sequence[Sequence[int] | np.ndarray]) -> np.ndarray:
+    """Stack the queries' ranks as the measures take them."""
+    padded = np.full((len(ranks), max(map(len, ranks))), np.inf)
+    for row, own in zip(padded, ranks, strict=True):
+        row[: len(own)] = own
+    return padded
 
 
 def recall_at(ranks: np.ndarray, k: int) -> np.ndarray:
     """Give each query's Recall@k."""
-    return (ranks <= k).mean(axis=1)
+    return (ranks <= k).sum(axis=1) / _relevant(ranks)
 
 
 def f1_at(ranks: np.ndarray, k: int) -> np.ndarray:
     """Give each query's F1@k."""
-    return 2 * (ranks <= k).sum(axis=1) / (k + ranks.shape[1])
+    return 2 * (ranks <= k).sum(axis=1) / (k + _relevant(ranks))
 
 
 def ndcg_at(ranks: np.ndarray, k: int) -> np.ndarray:
     """Give each query's nDCG@k, with binary relevance."""
-    ideal = (1 / np.log2(np.arange(min(k, ranks.shape[1])) + 2)).sum()
+    ideal = np.cumsum(1 / np.log2(np.arange(k) + 2))[_relevant(ranks).clip(max=k) - 1]
     return ((ranks <= k) / np.log2(ranks + 1)).sum(axis=1) / ideal
 
 
@@ -47,13 +62,9 @@ def reciprocal_rank(ranks: np.ndarray, k: int) -> np.ndarray:
     return ((ranks <= k) / ranks).max(axis=1)
 
 
-def per_query(
-    measure: Callable[[np.ndarray, int], np.ndarray], ranks: Sequence[np.ndarray] | np.ndarray, k: int
-) -> np.ndarray:
-    """Apply a measure to each query. In a list, each may have its own number of relevant items."""
-    if isinstance(ranks, np.ndarray):
-        return measure(ranks, k)
-    return np.array([measure(own[None], k)[0] for own in ranks])
+def by_seed(measure: Measure, runs: Sequence[np.ndarray], k: int) -> np.ndarray:
+    """Apply a measure to one system's ranks under each training seed, as a row of queries for each."""
+    return np.array([measure(ranks, k) for ranks in runs])
 
 
 def bootstrap_interval(values: np.ndarray, seed: int) -> Interval:
@@ -73,3 +84,7 @@ def auroc(true: np.ndarray, false: np.ndarray) -> float:
     ordered = np.sort(false)
     below = np.searchsorted(ordered, true, "left") + np.searchsorted(ordered, true, "right")
     return float(below.mean() / 2 / len(false))
+
+
+def _relevant(ranks: np.ndarray) -> np.ndarray:
+    return np.isfinite(ranks).sum(axis=1)

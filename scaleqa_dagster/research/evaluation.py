@@ -9,9 +9,9 @@ from scaleqa_dagster.assets.serving.labels import read_labels
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.evaluation.comparison import SystemMetrics, compare
-from scaleqa_dagster.evaluation.hybrid import scores_at_each_k
 from scaleqa_dagster.evaluation.labelled import rank_queries
 from scaleqa_dagster.evaluation.report import write_report
+from scaleqa_dagster.evaluation.scores import cut_offs, scores_at_each_k
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.index import Index
 
@@ -35,9 +35,8 @@ def evaluate_queries(project: Project, file: Path, models: bool, report: Path | 
         from scaleqa_dagster.evaluation.figures import draw_heat_map
 
         about = f"{len(queries)} queries of {file.name}, over {len(indexed)} judgments."
-        scores = [
-            each for name in ranks for each in scores_at_each_k(ranks[name], len(indexed), name, None, seed)
-        ]
+        ks = cut_offs(project.settings.evaluation.k, len(indexed))
+        scores = [each for name in ranks for each in scores_at_each_k(name, ranks[name], ks, seed)]
         with TemporaryDirectory() as folder:
             draw_heat_map(figure := Path(folder) / "recall.png", scores, "recall", about)
             write_report(report, "queries.html", about=about, rows=rows, heat_map=figure)

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, get_args
 
-from scaleqa_dagster.assets.casebase.candidates import CANDIDATES
-from scaleqa_dagster.assets.casebase.test_set import assemble_test_set
 from scaleqa_dagster.assets.casebase.written_records import best_record
 from scaleqa_dagster.assets.corpus.field_corrections import corrections_of, read_field_histories
 from scaleqa_dagster.assets.corpus.judgments import (
@@ -20,12 +18,13 @@ from scaleqa_dagster.assets.corpus.judgments import (
 from scaleqa_dagster.assets.listing.table import read_listing
 from scaleqa_dagster.assets.rows import Listed
 from scaleqa_dagster.engine.project import Project
-from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import atomic_path, write_text
 from scaleqa_dagster.home.tables import query, read_rows
 from scaleqa_dagster.law.field_corrections import RecordFields, apply_corrections
 from scaleqa_dagster.law.models import CaseMention, CaseRecord, Treatment
 from scaleqa_dagster.law.voices.models import SentenceVoice
+from scaleqa_dagster.research.made import require_made, todays_test_set
+from scaleqa_dagster.research.metric_exports import export_metrics, export_scores
 from scaleqa_dagster.text.models import Sentence
 from scaleqa_dagster.training.models import Triplet
 
@@ -100,8 +99,8 @@ def export_casebase(project: Project) -> Rows:
 
 def export_test_set(project: Project) -> Rows:
     """Yield the test set's questions. They are assembled afresh, to follow a review made a moment ago."""
-    rows = _listed(project, CANDIDATES)
-    for question in assemble_test_set(project).questions:
+    rows = read_listing(project.home)
+    for question in todays_test_set(project).questions:
         sources = [{"file": rows[source.judgment].file, **dict(source)} for source in question.sources]
         yield dict(question) | {"sources": sources}
 
@@ -117,8 +116,7 @@ def export_citations(project: Project) -> Rows:
 
 def write_beir(project: Project, folder: Path) -> None:
     """Write the test set, and the cases that are ranked for it, in BEIR's layout."""
-    _listed(project, CANDIDATES)
-    test_set = assemble_test_set(project)
+    test_set = todays_test_set(project)
     files = {
         "corpus.jsonl": [{"_id": case.id, "title": "", "text": case.snippet} for case in test_set.cases],
         "queries.jsonl": [{"_id": question.id, "text": question.query} for question in test_set.questions],
@@ -133,13 +131,7 @@ def write_beir(project: Project, folder: Path) -> None:
 
 def _listed(project: Project, asset: str) -> dict[str, Listed]:
     """Read the listing, or refuse if the asset has no output."""
-    if not (project.home.table(asset).exists() or project.home.stored_keys(asset)):
-        record = project.ledger.unpartitioned_record(asset)
-        raise UserError(
-            f"{asset} was skipped, as {record.reason}."
-            if record and record.reason
-            else f"{asset} is not made yet: use `scaleqa run`."
-        )
+    require_made(project, asset)
     return read_listing(project.home)
 
 
@@ -149,5 +141,7 @@ EXPORTS: dict[str, Callable[[Project], Rows]] = {
     "sentences": export_sentences,
     "triplets": export_triplets,
     "testset": export_test_set,
+    "metrics": export_metrics,
+    "scores": export_scores,
     "citations": export_citations,
 }

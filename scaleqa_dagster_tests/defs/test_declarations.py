@@ -24,11 +24,12 @@ OWNERS = {
     "held_out_cases": "hybrid_qa_candidates",
     "hybrid_qa_test_cases": "hybrid_qa_test_set",
     "ranking_metrics": "retrieval_metrics",
+    "ranked_cases": "retrieval_metrics",
     "citation_metrics": "evaluation_report",
 }
 READ_IN_OTHER_HOMES = {
     "casebase": {"judgment_text"},  # With a language model.
-    "hybrid_qa_test_set": {"judgment_text"},  # With reviews.
+    "hybrid_qa_test_set": {"judgment_text", "casebase"},  # With reviews, and with own questions.
     "intra_model": {"bm25_triplets"},  # With the paper's recipe.
     "inter_model": {"bm25_triplets"},
     "translation_lexicon": {"chunks", "sentences", "distinct_judgments"},  # With a multilingual model.

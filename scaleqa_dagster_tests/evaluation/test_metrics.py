@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scaleqa_dagster.assets.casebase.test_set import stored_test_set
-from scaleqa_dagster.evaluation.hybrid import WEIGHTS, Score
 from scaleqa_dagster.evaluation.metrics import (
     bootstrap_interval,
     f1_at,
@@ -14,6 +13,7 @@ from scaleqa_dagster.evaluation.metrics import (
     recall_at,
     reciprocal_rank,
 )
+from scaleqa_dagster.evaluation.scores import Score
 from scaleqa_dagster.home.tables import read_rows
 
 
@@ -46,7 +46,7 @@ def test_the_interval_agrees_with_the_normal_approximation():
 def test_the_table_has_bm25_and_every_model_and_weight_with_k_capped(finished):
     scores = read_rows(finished.home.table("retrieval_metrics"), Score)
     cases = len(stored_test_set(finished.project).cases)
-    assert {score.model for score in scores} == {"BM25", "tiny-bert", "Tuned"}
-    assert len({score.label for score in scores}) == 1 + 2 * len(WEIGHTS)
+    assert {score.model for score in scores} == {"BM25", "Search", "tiny-bert", "Tuned"}
+    assert len({score.label for score in scores}) == 2 + 2 * 6
     assert max(score.k for score in scores) == cases < 37
     assert {score.recall for score in scores if score.k == cases} == {1}

@@ -155,12 +155,15 @@ def test_decisions_survive_re_chunking_and_only_they_count_as_reviewed(copied, v
         (before[2].query, False),
         (before[3].query, False),
     ]
-    assert [question.sources for question in reviewed] == [before[n].sources for n in (0, 2, 3)]
+    assert [question.sources for question in reviewed[1:]] == [before[n].sources for n in (2, 3)]
     assert before[1].query not in trial.queries and len(trial.questions) > 3
     snippets = {case.id: case.snippet for case in trial.cases}
-    for source in (source for question in trial.questions for source in question.sources):
+    for was in before[0].sources:  # The rewritten question copies nothing, so its snippets are whole.
+        assert was.withheld in snippets[was.id] and was.snippet in snippets[was.id]
+    for source in (source for question in trial.questions[1:] for source in question.sources):
         assert source.id in snippets and not any(source.withheld in snippet for snippet in snippets.values())
-    assert "3 reviewed by a person" in copied.metadata("retrieval_heatmaps")["about"]
+    about = copied.metadata("retrieval_heatmaps")["about"]
+    assert f"rewritten by {reviewed[0].reviewer}: 1), 3 reviewed by " in about and "a person" not in about
 
     copied("remove", review_state(copied.home).files[reviewed[0].sources[0].judgment])
     assert EDITED not in json.dumps(copied.lines("export", "testset")) + client.get("/review").text

@@ -39,7 +39,7 @@ def build_candidates(project: Project) -> Built:
     home = project.home
     # Extractive questions never validate a model: held-out sentences do that.
     pools = {
-        split: _draw_pool(project, split) for split in (SHARES if project.settings.llm.model else ["test"])
+        split: draw_pool(project, split) for split in (SHARES if project.settings.llm.model else ["test"])
     }
     questions, complete = (
         _written(project, pools) if project.settings.llm.model else (_extractive(project, pools), True)
@@ -77,7 +77,7 @@ def describe_questions(questions: Sequence[HybridQuestion]) -> Metadata:
     return {
         "questions": len(questions),
         "generator": " and ".join(sorted({question.generator for question in questions})),
-        "reviewed by a person": sum(question.reviewed for question in questions),
+        "reviewed": sum(question.reviewed for question in questions),
         "preview": [{"query": q.query, "shared laws": "; ".join(q.shared_laws)} for q in questions[:5]],
     }
 
@@ -127,7 +127,7 @@ def _embed(project: Project, texts: list[str]) -> np.ndarray:
     return cached_encoder(project, published_model(project)).encode(texts, "document")
 
 
-def _draw_pool(project: Project, split: str) -> list[Case]:
+def draw_pool(project: Project, split: str) -> list[Case]:
     """Draw whole judgments in a stable random order until there are enough cases, to bound the embedding."""
     pool: list[Case] = []
     enough = project.settings.evaluation.cases * SHARES[split]

@@ -1,6 +1,8 @@
-"""hybrid_qa_test_set, which follows the reviews."""
+"""hybrid_qa_test_set: the user's own questions, or the generated ones as their reviews leave them."""
 
 from typing import NamedTuple
+
+from pydantic import BaseModel
 
 from scaleqa_dagster.assets.casebase.candidates import (
     POOLS,
@@ -8,6 +10,7 @@ from scaleqa_dagster.assets.casebase.candidates import (
     read_candidates,
     unrepeated_sentences,
 )
+from scaleqa_dagster.assets.casebase.own_questions import own_questions_file, place_own_questions
 from scaleqa_dagster.assets.corpus.judgments import read_judgments
 from scaleqa_dagster.casebase.models import Case, HybridQuestion
 from scaleqa_dagster.casebase.reviews import Reviews
@@ -16,14 +19,23 @@ from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import TooLittleData
+from scaleqa_dagster.evaluation.captions import describe_test_set
 from scaleqa_dagster.evaluation.hybrid import HybridTestSet
 from scaleqa_dagster.home.people import removed_keys
+from scaleqa_dagster.home.results import read_result, write_result
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows, write_rows
 
 TEST_SET = "hybrid_qa_test_set"
 TEST_CASES = "hybrid_qa_test_cases"
 FEWEST_QUESTIONS = 5
+
+
+class Caption(BaseModel, frozen=True):
+    """What the test set is, in the words that every figure of it carries."""
+
+    text: str
+    left_out: list[str] = []  # Why each of the user's questions that could not be placed is left out.
 
 
 class ReviewState(NamedTuple):
@@ -49,16 +61,20 @@ def review_state(home: Home) -> ReviewState:
     return ReviewState(accepted, len(decisions) - len(accepted), waiting, files)
 
 
-def assemble_test_set(project: Project) -> HybridTestSet:
+def assemble_test_set(project: Project) -> tuple[HybridTestSet, list[str]]:
+    """Take the user's own questions, with why any is left out, or else the generated ones."""
+    file = own_questions_file(project)
+    return place_own_questions(project, file) if file else (_generated_test_set(project), [])
+
+
+def _generated_test_set(project: Project) -> HybridTestSet:
     """Choose the accepted questions, and then unreviewed ones up to `evaluation.questions`."""
     home, settings = project.home, project.settings
     state = review_state(home)
     # A judgment that came after the review may quote a withheld sentence, and would be trained on.
-    withheld = {
-        source.withheld for question in state.accepted for source in question.sources if source.withheld
-    }
+    withheld = {sentence for question in state.accepted for sentence in question.copied_sentences}
     repeated = withheld - unrepeated_sentences(home, withheld)
-    accepted = [q for q in state.accepted if repeated.isdisjoint(source.withheld for source in q.sources)]
+    accepted = [question for question in state.accepted if repeated.isdisjoint(question.copied_sentences)]
     pool = [case for case in read_rows(home.table(POOLS, "test"), Case) if case.judgment in state.files]
     others = [] if settings.evaluation.reviewed_only else state.waiting
     return HybridTestSet(
@@ -68,15 +84,35 @@ def assemble_test_set(project: Project) -> HybridTestSet:
 
 def build_test_set(project: Project) -> Built:
     """Write the test set's questions, and the cases that are ranked for them."""
-    test_set = assemble_test_set(project)
-    if (count := len(test_set.questions)) < FEWEST_QUESTIONS:
+    home, (test_set, left_out) = project.home, assemble_test_set(project)
+    count = len(test_set.questions)
+    if left_out and not count:
+        raise TooLittleData(f"none of the {len(left_out)} questions could be placed. {left_out[0]}")
+    if count < FEWEST_QUESTIONS and not own_questions_file(project):
         raise TooLittleData(f"the test judgments give {count} questions, and {FEWEST_QUESTIONS} are needed")
-    files = [project.home.table(TEST_SET), project.home.table(TEST_CASES)]
+    ranked = {case.judgment for case in test_set.cases}
+    seen = [row.file for row in read_judgments(home) if row.key in ranked and row.split != "test"]
+    caption = Caption(text=describe_test_set(test_set, len(seen), len(left_out)), left_out=left_out)
+    files = [home.table(TEST_SET), home.table(TEST_CASES), home.result(TEST_SET)]
     write_rows(files[0], HybridQuestion, test_set.questions)
     write_rows(files[1], Case, test_set.cases)
+    write_result(files[2], caption)
+    warnings = [
+        f"evaluation.own_questions has sources in {len(seen)} judgments outside the test split, such as "
+        f"{seen[0]}. Training or validation has seen them, which may flatter the tuned models"
+        for _ in seen[:1]
+    ]
     return Built(
-        fingerprint(test_set.questions, test_set.cases), describe_questions(test_set.questions), files
+        fingerprint(test_set.questions, test_set.cases, caption),
+        {"about": caption.text} | describe_questions(test_set.questions),
+        files,
+        [*warnings, *left_out],
     )
+
+
+def read_caption(home: Home) -> Caption:
+    """Read what the test set is, as it was last written."""
+    return read_result(home.result(TEST_SET), Caption) or Caption(text="")
 
 
 def stored_test_set(project: Project) -> HybridTestSet:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 from typing import Any
 
 from scaleqa_dagster.assets.corpus.field_corrections import corrections_of, read_field_histories
@@ -35,6 +36,16 @@ def judgments_with_duplicates(home: Home) -> dict[str, Judgment]:
 def read_judgments(home: Home) -> list[Judgment]:
     """Read the judgments that count: the copy of each that serves."""
     return [row for row in judgments_with_duplicates(home).values() if not row.duplicate_of]
+
+
+def keys_by_name(home: Home) -> defaultdict[str, set[str]]:
+    """Map each case-folded key, file and file stem to the keys of the serving judgments that it may mean."""
+    keys = defaultdict(set)
+    for judgment in judgments_with_duplicates(home).values():
+        file = PurePosixPath(judgment.file)
+        for name in (judgment.key, judgment.file, file.name, file.stem):
+            keys[name.casefold()].add(judgment.duplicate_of or judgment.key)
+    return keys
 
 
 def known_details(row: Listed, read: dict[str, Any]) -> dict[str, Any]:

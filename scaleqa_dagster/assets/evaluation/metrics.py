@@ -1,71 +1,69 @@
 """retrieval_metrics, retrieval_heatmaps and similarity_distributions."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
-from pydantic import BaseModel
-
-from scaleqa_dagster.assets.casebase.test_set import stored_test_set
-from scaleqa_dagster.assets.models.folders import cached_encoder, published_model
-from scaleqa_dagster.assets.models.trained import INTER, INTRA, read_trained_model
+from scaleqa_dagster.assets.casebase.test_set import read_caption, stored_test_set
+from scaleqa_dagster.assets.evaluation.measurement import METRICS, describe_measurement, read_measurement
+from scaleqa_dagster.assets.evaluation.search import search_scores
+from scaleqa_dagster.assets.evaluation.systems import measured_systems
+from scaleqa_dagster.assets.serving.selection import Selection, read_selection
 from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.evaluation.comparison import SystemMetrics
+from scaleqa_dagster.evaluation.captions import is_synthetic
+from scaleqa_dagster.evaluation.comparison import BM25, SEARCH, SystemMetrics
 from scaleqa_dagster.evaluation.hybrid import (
     HybridTestSet,
-    Score,
+    Run,
     System,
+    bm25_scores,
     question_snippet_cosines,
-    score_systems,
+    score_runs,
+    weighted_runs,
 )
+from scaleqa_dagster.evaluation.scores import Score, at_headline_k, cut_offs
 from scaleqa_dagster.home.files import file_hash
-from scaleqa_dagster.home.results import read_result, write_result
-from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.home.results import write_result
 from scaleqa_dagster.home.tables import read_rows, write_rows
-from scaleqa_dagster.retrieval.encoders.transformer import CachedEncoder
-from scaleqa_dagster.settings import Models
 
-METRICS = "retrieval_metrics"
 RANKINGS = "ranking_metrics"
-HEADLINE_K = 5
-
-
-class Caption(BaseModel, frozen=True):
-    """What the metrics were measured on, in the words that every figure of them carries."""
-
-    text: str
+RUNS = "ranked_cases"
 
 
 def build_metrics(project: Project) -> Built:
-    """Rank the test set's cases with each model and with BM25, and score the rankings."""
-    home, test_set = project.home, stored_test_set(project)
-    scores, rankings = score_systems(test_set, _systems(project))
+    """Rank the test set's cases by BM25, by search and with each model, and score the rankings."""
+    home, settings, test_set = project.home, project.settings.evaluation, stored_test_set(project)
+    if not (selection := read_selection(home)):
+        raise UserError("The result of serving_models is gone, so materialise that first.")
+    systems, ks = measured_systems(project), cut_offs(settings.k, len(test_set.cases))
+    runs = [
+        test_set.run(bm25_scores(test_set), ks[-1], BM25),
+        test_set.run(search_scores(project, test_set, selection.in_service), ks[-1], SEARCH),
+        *(run for system in systems for run in weighted_runs(test_set, system, settings.weights, ks[-1])),
+    ]
+    scores, rankings = score_runs(runs, ks, test_set.seed)
+    caption = " ".join([read_caption(home).text, *_notes_on_rows(test_set, selection, systems)])
+    measurement = describe_measurement(project, caption, test_set, systems)
+    write_rows(home.table(RUNS), Run, runs)
     write_rows(home.table(RANKINGS), SystemMetrics, rankings)
     write_rows(home.table(METRICS), Score, scores)
-    k = max(score.k for score in scores if score.k <= HEADLINE_K)
-    headline = [
+    write_result(home.result(METRICS), measurement)
+    headline = at_headline_k(scores)
+    recalls = [
         {
             "model": s.label,
             "recall": round(s.recall, 3),
             "95% interval": f"{s.recall_low:.3f} to {s.recall_high:.3f}",
         }
-        for s in scores
-        if s.k == k
+        for s in headline
     ]
-    caption = Caption(text=_about(test_set))
-    write_result(home.result(METRICS), caption)
-    files = [home.table(METRICS), home.table(RANKINGS), home.result(METRICS)]
     return Built(
-        fingerprint(scores, rankings, caption), {"about": caption.text, f"recall at {k}": headline}, files
+        fingerprint(scores, rankings, caption),
+        {"about": caption, f"recall at {headline[0].k}": recalls},
+        [*map(home.table, (METRICS, RANKINGS, RUNS)), home.result(METRICS)],
     )
-
-
-def read_caption(home: Home) -> str:
-    """Read the sentence that says what the metrics were measured on."""
-    caption = read_result(home.result(METRICS), Caption)
-    return caption.text if caption else ""
 
 
 def build_heat_maps(project: Project) -> Built:
@@ -73,7 +71,7 @@ def build_heat_maps(project: Project) -> Built:
     from scaleqa_dagster.evaluation.figures import draw_heat_map
 
     scores = read_rows(project.home.table(METRICS), Score)
-    about = read_caption(project.home)
+    about = read_measurement(project.home).text
     figures = {measure: project.home.figure(f"{measure}_heat_map") for measure in ("recall", "f1")}
     for measure, figure in figures.items():
         draw_heat_map(figure, scores, measure, about)
@@ -86,13 +84,15 @@ def build_similarities(project: Project) -> Built:
     """Draw each model's cosines of a question with its own snippet, and with another."""
     from scaleqa_dagster.evaluation.figures import draw_similarities
 
-    test_set = stored_test_set(project)
-    cosines = {
-        system.name: question_snippet_cosines(test_set.cases, system.inter) for system in _systems(project)
-    }
+    cases = stored_test_set(project).cases
+    first_seeds: dict[str, System] = {}
+    for system in measured_systems(project):
+        first_seeds.setdefault(system.name, system)
+    cosines = {name: question_snippet_cosines(cases, system.inter) for name, system in first_seeds.items()}
     figure = project.home.figure("similarity_distributions")
-    about = _about(test_set)
-    if any(case.generator == EXTRACTIVE for case in test_set.cases):
+    generators = sorted({case.generator for case in cases})
+    about = f"The {len(cases)} ranked cases, each with its own question ({' and '.join(generators)})."
+    if EXTRACTIVE in generators:
         about += " An extractive case's question is a sentence of its own snippet."
     draw_similarities(figure, cosines, about)
     means = [
@@ -102,35 +102,10 @@ def build_similarities(project: Project) -> Built:
     return Built(file_hash(figure), {"about": about, "mean cosines": means}, [figure])
 
 
-def _systems(project: Project) -> list[System]:
-    settings = project.settings
-    untuned = [
-        Models(base=name, max_tokens=settings.models.max_tokens) for name in settings.evaluation.baselines
-    ]
-    systems: dict[str, System] = {}
-    for which in [*untuned, settings.models]:
-        encoder = cached_encoder(project, published_model(project, which))
-        systems.pop(Path(which.base).name, None)
-        systems[Path(which.base).name] = System(Path(which.base).name, encoder, encoder)
-    return [*systems.values(), System("Tuned", _tuned(project, INTRA), _tuned(project, INTER))]
-
-
-def _tuned(project: Project, asset: str) -> CachedEncoder:
-    if not (model := read_trained_model(project.home, asset)):
-        raise UserError(f"The folder of {asset} is gone, so materialise that first.")
-    return cached_encoder(project, project.home.models / model.folder)
-
-
-def _is_synthetic(test_set: HybridTestSet) -> bool:
-    """Tell whether any query is extractive. Those resemble the training signal, and flatter a tuned model."""
-    return any(question.generator == EXTRACTIVE and not question.edited for question in test_set.questions)
-
-
-def _about(test_set: HybridTestSet) -> str:
-    questions, cases = test_set.questions, test_set.cases
-    generators = " and ".join(sorted({question.generator for question in questions}))
-    return (
-        f"{'Synthetic: ' if _is_synthetic(test_set) else ''}{len(questions)} questions ({generators}), "
-        f"{sum(question.reviewed for question in questions)} reviewed by a person, "
-        f"over {len(cases)} cases of {len({case.judgment for case in cases})} test judgments."
-    )
+def _notes_on_rows(test_set: HybridTestSet, selection: Selection, systems: Sequence[System]) -> list[str]:
+    """Say what Search is made of, and what each tuned row is held against."""
+    notes = [f"{SEARCH} is the product's ranking of these passages, by {selection.description}."]
+    if selection.in_service.static and is_synthetic(test_set):
+        notes.append("Its token vectors have seen the withheld sentences, which flatters it.")
+    rivals = {system.name: system.rival for system in systems if system.rival}
+    return notes + [f"{name} has the same prompts as {rival}." for name, rival in rivals.items()]

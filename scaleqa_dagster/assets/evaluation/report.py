@@ -1,7 +1,8 @@
 """evaluation_report: everything that was measured, as one HTML page."""
 
 from scaleqa_dagster.assets.corpus.judgments import read_judgments
-from scaleqa_dagster.assets.evaluation.metrics import METRICS, RANKINGS, read_caption
+from scaleqa_dagster.assets.evaluation.measurement import METRICS, read_measurement
+from scaleqa_dagster.assets.evaluation.metrics import RANKINGS
 from scaleqa_dagster.assets.models.citation_pairs import appeal_pairs, openings, pairs_within
 from scaleqa_dagster.assets.models.folders import cached_encoder, published_model, read_training_record
 from scaleqa_dagster.assets.models.trained import CITATION, INTER, INTRA, STATIC, read_trained_model
@@ -34,7 +35,7 @@ def build_report(project: Project) -> Built:
         home.report,
         "models.html",
         base=project.settings.models.base,
-        about=read_caption(home),
+        about=read_measurement(home).text,
         rows=rows,
         comparisons=comparisons,
         enough=f"it takes {FEWEST_PAIRS}, and for AUROC from {FEWEST_TOPICS} authorities",

@@ -46,6 +46,27 @@ def plan_next_run(
     return next_run(project, GRAPH, goal, is_due, after)
 
 
+def out_of_date_assets(project: Project) -> set[str]:
+    """Name the assets that today's inputs and settings would change, and all that is made from them."""
+    documents, listed = {asset.name: asset for asset in DOCUMENT_ASSETS}, read_listing(project.home)
+    behind: set[str] = set()
+    for name, asset in GRAPH.items():
+        if name == LISTING or asset.trains:
+            is_behind = asset.trains and not is_current(project, asset)
+        elif name in documents:
+            # A failure that may pass is tried on every run, and so would be behind for ever.
+            failed = {key for key, record in project.ledger.records(name).items() if record.reason}
+            is_behind = bool(set(stale_documents(project, documents[name], listed)) - failed)
+        else:
+            record = project.ledger.unpartitioned_record(name)
+            # So is an asset that a passing fault left incomplete. The report's are whole or cut short.
+            is_incomplete = record and record.inputs is None and asset.job != "report"
+            is_behind = not (is_incomplete or is_current(project, asset))
+        if is_behind or (not asset.trains and behind.intersection(asset.deps)):
+            behind.add(name)
+    return behind
+
+
 def _is_corpus_asset_due(instance: dg.DagsterInstance, project: Project, asset: Declaration) -> bool:
     record = project.ledger.unpartitioned_record(asset.name)
     if not (record and is_current(project, asset)):

@@ -38,7 +38,9 @@ def read_queries(path: Path, kind: type[Kind], exact: bool | None = None) -> lis
             read_query(queries[-1].query, exact)
         except ValidationError as error:
             problem = error.errors()[0]
-            cause = " ".join([*map(str, problem["loc"][:1]), problem["msg"]])
+            cause = " ".join(
+                [*(name for name in problem["loc"][:3:2] if isinstance(name, str)), problem["msg"]]
+            )
             shape = ", ".join(f'"{name}": ...' for name in kind.model_fields)
             raise UserError(f"{path}, {place}: {cause}. Each query is {{{shape}}}.") from None
         except UserError as error:
