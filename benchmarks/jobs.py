@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 from measuring import Bench, judgment_files, plain_text
 
+from scaleqa_dagster.assets.listing.asking import ask_sources
+from scaleqa_dagster.home.kinds import JUDGMENT
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.settings import Compute, Models, Training
@@ -66,7 +68,7 @@ def our_triplets(bench: Bench) -> Timed:
     assets = DOCUMENT_ASSETS[: DOCUMENT_ASSETS.index(bm25_triplets) + 1]
 
     def make() -> list[int]:
-        refresh_listing(project, str(bench.folder))
+        refresh_listing(project, JUDGMENT, ask_sources(project, str(bench.folder))[JUDGMENT])
         rows = read_listing(home)
         with Workers(project.settings, len(rows)) as workers:
             return [len(list(update_in_workers(project, asset, rows, workers))) for asset in assets]

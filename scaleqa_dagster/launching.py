@@ -23,6 +23,7 @@ from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.engine.setting_changes import describe_setting_changes
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import write_bytes
+from scaleqa_dagster.home.kinds import KINDS
 from scaleqa_dagster.home.store import Home
 
 SHIPPED = Path(__file__).parent / "defs"
@@ -42,19 +43,19 @@ def open_instance(home: Home) -> dg.DagsterInstance:
 
 
 def run_pipeline(
-    project: Project, options: Options, source: str, limit: int, until: str | None, retrain: bool
+    project: Project, options: Options, source: str, acts: str, limit: int, until: str | None, retrain: bool
 ) -> None:
     """Refresh the listing, and bring every asset up to date, or only `until` and what it is made from."""
     goal = goal_until(GRAPH, project.settings, until) if until is not None else EVERYTHING
     if project.home.table(LISTING).exists():
         for line in describe_setting_changes(project, project.home.settings(), GRAPH, goal):
             log.info("%s", line)
-    _run_jobs(project, options, goal, {"source": source, "limit": limit}, retrain)
+    _run_jobs(project, options, goal, {"source": source, "acts": acts, "limit": limit}, retrain)
 
 
 def update_search(project: Project) -> None:
     """Carry a person's decision through to the tables and the index, with no refresh and no training."""
-    jobs = {"documents", "corpus", "cases", "questions", "serving"}
+    jobs = {"documents", "statutes", "corpus", "cases", "questions", "serving"}
     _run_jobs(
         project, project.home.remembered_options(), Goal([n for n in GRAPH if GRAPH[n].job in jobs]), {}
     )
@@ -63,7 +64,8 @@ def update_search(project: Project) -> None:
 def serve_ui(home: Home, port: int) -> NoReturn:
     """Become Dagster's webserver and daemon, on this home."""
     with open_instance(home) as instance:
-        match_partitions(instance, read_listing(home), delete=False)
+        for kind in KINDS:
+            match_partitions(instance, kind, read_listing(home, kind), delete=False)
     os.environ[START_VARIABLE] = str(Path.cwd())
     os.chdir(home.dagster)  # Dagster reads a .env, and imports modules, from wherever it starts.
     print(f"Starting Dagster at http://127.0.0.1:{port}/ on {home.root}. Ctrl-C stops it.", flush=True)

@@ -49,6 +49,7 @@ class Sources(Section, frozen=True):
 
     mirror_court: Literal["supreme", "appeal"] = "supreme"
     mirror_url: str | None = None  # None: the public mirror of mirror_court. Empty: off.
+    acts_url: str = "https://raw.githubusercontent.com/nuuuwan/lk_legal_docs/data_lk_acts/data/lk_acts/"
     court_url: str = "https://supremecourt.lk/judgements/"
     archive_url: str = "https://web.archive.org/"
     requests_per_second: PositiveFloat = 2
@@ -211,6 +212,7 @@ class Settings(Section, frozen=True):
 
     preset: str = "default"
     source: str = ""  # Empty: every source that the home has used, or else the mirror.
+    acts: str = ""  # Empty: every source of Acts that the home has used.
     seed: NonNegativeInt = 0
     sources: Sources = Sources()
     limits: Limits = Limits()

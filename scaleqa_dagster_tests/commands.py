@@ -22,7 +22,9 @@ from scaleqa_dagster.cli import main
 from scaleqa_dagster.definitions import build_definitions
 from scaleqa_dagster.defs.automation import follow_up
 from scaleqa_dagster.defs.resources import ProjectResource
+from scaleqa_dagster.defs.support.partitions import placeholder
 from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.home.kinds import JUDGMENT, KINDS
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.launching import open_instance
 from scaleqa_dagster.sources.folder import SAMPLE
@@ -57,7 +59,7 @@ class Scaleqa:
             "serving.reranker = ''\n"
             "translation.model = ''\n"
             "workers.processes = 1\n"
-            "sources = {mirror_url = '', court_url = '', archive_url = ''}\n"
+            "sources = {mirror_url = '', acts_url = '', court_url = '', archive_url = ''}\n"
         )
         return cls(root)
 
@@ -96,8 +98,8 @@ class Scaleqa:
     def project(self):
         return Project(self.home, self.home.settings())
 
-    def keys(self):
-        return {row.file: key for key, row in read_listing(self.home).items()}
+    def keys(self, kind=JUDGMENT):
+        return {row.file: key for key, row in read_listing(self.home, kind).items()}
 
     def job(self, name):
         return build_definitions(self.home, self.home.settings()).resolve_job_def(name)
@@ -105,10 +107,10 @@ class Scaleqa:
     def instance(self):
         return open_instance(self.home)
 
-    def partition_statuses(self, asset):
+    def partition_statuses(self, asset, kind=JUDGMENT):
         with self.instance() as instance:
-            keys = self.keys()
-            partitions = dg.DynamicPartitionsDefinition(name="judgments")
+            keys = self.keys(kind)
+            partitions = dg.DynamicPartitionsDefinition(name=kind.plural)
             statuses = instance.get_status_by_partition(dg.AssetKey(asset), list(keys.values()), partitions)
             return {file: statuses[key] and statuses[key].value for file, key in keys.items()}
 
@@ -141,12 +143,15 @@ class Scaleqa:
         with self.instance() as instance:
             view = AssetGraphView.for_test(build_definitions(self.home, self.home.settings()), instance)
             graph = view.asset_graph
-            resolver, keys = CachingStaleStatusResolver(instance, graph, view), self.keys()
+            resolver = CachingStaleStatusResolver(instance, graph, view)
+            keys = {kind.plural: self.keys(kind) or {"none": placeholder(kind)} for kind in KINDS}
             return {
                 (node.key.to_user_string(), file) if file else node.key.to_user_string()
                 for node in graph.asset_nodes
-                for file in (keys if node.is_partitioned else [None])
-                if resolver.get_status(node.key, keys.get(file)) == StaleStatus.STALE
+                for file, key in (
+                    keys[node.partitions_def.name].items() if node.is_partitioned else [(None, None)]
+                )
+                if resolver.get_status(node.key, key) == StaleStatus.STALE
             }
 
     def by_hand(self, *assets, config=None, **how):

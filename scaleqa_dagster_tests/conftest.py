@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from scaleqa_dagster.settings import Models, Serving
-from scaleqa_dagster.sources.folder import SAMPLE
+from scaleqa_dagster.sources.folder import SAMPLE, SAMPLE_ACTS
 from scaleqa_dagster_tests.chat_server import ChatServer
 from scaleqa_dagster_tests.commands import Scaleqa
 from scaleqa_dagster_tests.fictional import write_judgments
@@ -56,12 +56,12 @@ def scaleqa(tmp_path, tiny_model):
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory, tiny_model):
-    """A home after a whole run on a folder with the sample and a corrupt file. Tests only read it."""
+    """A home after a whole run on the sample, its Acts and a corrupt file. Tests only read it."""
     root = tmp_path_factory.mktemp("finished")
     shutil.copytree(SAMPLE, root / "judgments")
     (root / "judgments" / "corrupt.pdf").write_bytes(b"%PDF-1.7 and nothing more")
     scaleqa = Scaleqa.configured(root / "home", tiny_model)
-    scaleqa("run", "--source", root / "judgments")
+    scaleqa("run", "--source", root / "judgments", "--acts", shutil.copytree(SAMPLE_ACTS, root / "acts"))
     return scaleqa
 
 
@@ -80,7 +80,16 @@ def published(tmp_path_factory):
     write_judgments(root / "judgments")
     scaleqa = Scaleqa.configured(root / "home", Models().base)
     defaults = ["--set", "compute.precision=auto", "--set", f"serving.reranker={Serving().reranker}"]
-    scaleqa("run", "--source", root / "judgments", "--until", "search_index", *defaults)
+    scaleqa(
+        "run",
+        "--source",
+        root / "judgments",
+        "--acts",
+        shutil.copytree(SAMPLE_ACTS, root / "acts"),
+        "--until",
+        "search_index",
+        *defaults,
+    )
     return scaleqa
 
 

@@ -203,6 +203,7 @@ class Sites:
         """The `sources` section for these servers, with waits short enough for tests."""
         return {
             "mirror_url": f"{self.mirror.url}/data/",
+            "acts_url": f"{self.mirror.url}/acts/",
             "court_url": f"{self.court.url}/judgements/",
             "archive_url": f"{self.archive.url}/",
             "requests_per_second": 1000,

@@ -65,7 +65,7 @@ def remove(
     undo: UndoOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Take a judgment out of every table, index and export, and keep it out."""
+    """Take a judgment or a statute out of every table, index and export, and keep it out."""
     from scaleqa_dagster.research import curation
 
     project = open_project(home)
@@ -76,9 +76,16 @@ def remove(
 
 def forget(
     source: Annotated[str, typer.Argument(help="A source, as `scaleqa status` names it.")],
-    with_judgments: Annotated[
+    with_documents: Annotated[
         bool,
-        typer.Option("--with-judgments", help="Also take its judgments out, until it is a source again."),
+        typer.Option(
+            "--with-judgments",
+            "--with-statutes",
+            help="Also take its documents out, until it is a source again.",
+        ),
+    ] = False,
+    acts: Annotated[
+        bool, typer.Option("--acts", help="The source of Acts, where both have one name.")
     ] = False,
     home: HomeOption = None,
 ) -> None:
@@ -88,11 +95,13 @@ def forget(
 
     project = open_project(home)
     with project.home.locked():
-        name, count = curation.forget_source(project, source, with_judgments)
-    if with_judgments:
+        name, counts = curation.forget_source(project, source, with_documents, acts)
+    if with_documents:
         update_search(project)
-    fate = "are out of the collection" if with_judgments else "stay; --with-judgments takes them out"
-    display.show_text(f"Forgot {name}. Its {count} judgments {fate}.")
+    brought = " and ".join(f"{count} {kind.plural}" for kind, count in counts.items())
+    option = f"--with-{next(iter(counts)).plural}"
+    fate = "are out of the collection" if with_documents else f"stay; {option} takes them out"
+    display.show_text(f"Forgot {name}. Its {brought} {fate}.")
 
 
 def restore(

@@ -3,6 +3,7 @@
 import re
 import sys
 import textwrap
+from collections import Counter
 from collections.abc import Container, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from pydantic_core import to_json
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from scaleqa_dagster.assets.listing.sources import Scrape
     from scaleqa_dagster.evaluation.comparison import SystemMetrics
     from scaleqa_dagster.home.store import Home
     from scaleqa_dagster.research.status import Status
@@ -90,11 +92,9 @@ def show_status(status: "Status") -> None:
         lines.append(f"`scaleqa restore` would bring back: {', '.join(status.restorable)}")
     if status.options:
         lines.append(f"Options of the last run, which the UI and schedules keep: {' '.join(status.options)}")
-    lines += ["", "Sources"]
-    lines += [
-        f"  {s.source}: {s.listed} listed" + (f" on {s.at:%Y-%m-%d %H:%M} UTC" if s.at else "")
-        for s in status.sources
-    ]
+    lines += ["", "Sources", *map(_source_line, status.sources)]
+    if status.statutes.sources:
+        lines += ["", "Sources of Acts", *map(_source_line, status.statutes.sources)]
     lines += ["", "Coverage"]
     for court, years in groupby(status.coverage, key=lambda row: row.court):
         counts = {str(row.year or "undated"): row.judgments for row in years}
@@ -102,6 +102,11 @@ def show_status(status: "Status") -> None:
     if status.missing_by_year:
         lines.append(_by_year("Listed but not read", status.missing_by_year))
     show_text("\n".join(lines + _problems(status, None)))
+
+
+def _source_line(scrape: "Scrape") -> str:
+    when = f" on {scrape.at:%Y-%m-%d %H:%M} UTC" if scrape.at else ""
+    return f"  {scrape.source}: {scrape.listed} listed{when}"
 
 
 def _by_year(label: str, counts: dict[str, int]) -> str:
@@ -112,16 +117,20 @@ def _by_year(label: str, counts: dict[str, int]) -> str:
 
 
 def _totals(status: "Status") -> list[str]:
+    failed, statutes = Counter(failure.kind for failure in status.failed), status.statutes
     others = {
-        "failed": len(status.failed),
+        "failed": failed["judgment"],
         "waiting": status.waiting,
         "duplicate": status.duplicates,
         "superseded": status.superseded,
         "corrected": status.corrected,
         "removed": status.removed,
     }
-    details = "".join(f", {count} {what}" for what, count in others.items() if count)
-    lines = [f"Judgments: {status.judgments} read of {status.listed} listed{details}."]
+    lines = [_counts("Judgments", status.judgments, status.listed, others)]
+    if statutes.listed or statutes.removed:
+        others = {"failed": failed["statute"], "waiting": statutes.waiting, "removed": statutes.removed}
+        label = "Fictional statutes" if statutes.fictional else "Statutes"
+        lines.append(_counts(label, statutes.read, statutes.listed, others))
     if status.model:
         lines.append(f"Search: {status.searchable} judgments, by {status.model}.")
         lines.append(f"Choice of token vectors: {status.static_reason}.")
@@ -129,14 +138,20 @@ def _totals(status: "Status") -> list[str]:
     return [*lines, FICTIONAL] if status.fictional else lines
 
 
+def _counts(label: str, read: int, listed: int, others: dict[str, int]) -> str:
+    details = "".join(f", {count} {what}" for what, count in others.items() if count)
+    return f"{label}: {read} read of {listed} listed{details}."
+
+
 def _problems(status: "Status", most: int | None) -> list[str]:
     skipped: dict[str, list[str]] = {}
     for asset in status.assets:
         if asset.skipped:
             skipped.setdefault(asset.skipped, []).append(asset.name)
+    sources = [*status.sources, *status.statutes.sources]
     sections = {
         "Failed": [f"{failure.file}: {failure.reason}" for failure in status.failed],
-        "Passed over": [f"{each.path} is {each.reason}" for s in status.sources for each in s.passed_over],
+        "Passed over": [f"{each.path} is {each.reason}" for s in sources for each in s.passed_over],
         "Skipped": [f"{', '.join(names)}: {reason}" for reason, names in skipped.items()],
         "Warnings": status.warnings,
     }

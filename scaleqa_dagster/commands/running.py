@@ -32,6 +32,7 @@ class Export(StrEnum):
     metrics = "metrics"
     scores = "scores"
     citations = "citations"
+    sections = "sections"
 
 
 def run(
@@ -42,13 +43,16 @@ def run(
             show_default="those used before, or else mirror",
         ),
     ] = "",
+    acts: Annotated[
+        str, typer.Option(help="A folder of statutes, or mirror.", show_default="those used before")
+    ] = "",
     preset: PresetOption = "",
     until: Annotated[
         str | None, typer.Option(metavar="ASSET", help="Make only this asset and what it needs.")
     ] = None,
     retrain: Annotated[bool, typer.Option("--retrain", help="Train again although models exist.")] = False,
     limit: Annotated[
-        int, typer.Option(min=0, help="Take only the first so many judgments.", show_default=False)
+        int, typer.Option(min=0, help="Take only the first so many files of each source.", show_default=False)
     ] = 0,
     settings: SetOption = None,
     home: HomeOption = None,
@@ -61,27 +65,31 @@ def run(
 
     located, options = Home.locate(home), Options(preset=preset, assignments=settings or [])
     project = Project(located, located.settings(options))
-    _check_request(project, source)
+    _check_request(project, source, acts)
 
     from scaleqa_dagster.launching import run_pipeline
 
-    run_pipeline(project, options, source, limit, until, retrain)
+    run_pipeline(project, options, source, acts, limit, until, retrain)
     found = read_status(project)
     measures.show_outputs(project, found)
-    if found.failed and not found.judgments and not found.waiting:
+    if found.listed and not found.judgments and not found.waiting:
         raise UserError("No judgment could be read.")
+    if found.statutes.listed and not (found.listed or found.statutes.read or found.statutes.waiting):
+        raise UserError("No statute could be read.")
 
 
-def _check_request(project: "Project", source: str) -> None:
+def _check_request(project: "Project", source: str, acts: str) -> None:
     """Refuse at once what would else fail after Dagster has started, or after hours of reading."""
     from scaleqa_dagster.assets.casebase.own_questions import own_questions_file, read_own_questions
     from scaleqa_dagster.assets.listing.sources import is_folder, list_source, source_name
     from scaleqa_dagster.assets.serving.validation import own_queries_file
     from scaleqa_dagster.devices import pick_device
+    from scaleqa_dagster.home.kinds import JUDGMENT, STATUTE
     from scaleqa_dagster.retrieval.query.files import LabelledQuery, read_queries
 
-    if source and is_folder(source):
-        list_source(project, source_name(source))
+    for kind, name in {JUDGMENT: source, STATUTE: acts}.items():
+        if name and is_folder(name, kind):
+            list_source(project, source_name(name, kind), kind)
     if file := own_queries_file(project):
         read_queries(file, LabelledQuery)
     if file := own_questions_file(project):

@@ -10,7 +10,6 @@ from filelock import Timeout
 from scaleqa_dagster.assets.casebase.candidates import CANDIDATES
 from scaleqa_dagster.assets.casebase.test_set import TEST_SET, reviews_version
 from scaleqa_dagster.assets.listing.sources import SAMPLE, is_folder, known_sources
-from scaleqa_dagster.assets.listing.table import LISTING
 from scaleqa_dagster.defs.graph import GRAPH
 from scaleqa_dagster.defs.jobs import jobs, retrain_job
 from scaleqa_dagster.defs.resources import GpuResource, ProjectResource
@@ -22,6 +21,7 @@ from scaleqa_dagster.engine.corpus_cache import is_current
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.jobs import job_order
 from scaleqa_dagster.home.files import delete
+from scaleqa_dagster.home.kinds import KINDS
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.settings import Schedules
 from scaleqa_dagster.sources.folder import folder_state
@@ -88,9 +88,10 @@ def _backfill_goes_on(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
 
 @dg.sensor(default_status=dg.DefaultSensorStatus.RUNNING, minimum_interval_seconds=600)
 def first_partition(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SkipReason:
-    """Gives a home with no listing one partition, so that "Materialize all" can be launched."""
-    if not Home.locate(project.home).table(LISTING).exists():
-        match_partitions(context.instance, [], delete=False)
+    """Gives a home with no listing one partition of each kind, so that "Materialize all" can be launched."""
+    for kind in KINDS:
+        if not Home.locate(project.home).table(kind.listing).exists():
+            match_partitions(context.instance, kind, [], delete=False)
     return dg.SkipReason("It launches no run.")
 
 
@@ -100,18 +101,20 @@ def first_partition(context: dg.SensorEvaluationContext, project: ProjectResourc
 )
 def watched_folders(context: dg.SensorEvaluationContext, project: ProjectResource) -> dg.SensorResult:
     """Refreshes a source folder once its files have changed and then kept still for one tick."""
-    folders = [name for name in known_sources(project.open()) if is_folder(name) and name != SAMPLE]
+    opened = project.open()
+    sources = ((kind, name) for kind in KINDS for name in known_sources(opened, kind))
+    folders = {name: kind for kind, name in sources if is_folder(name, kind) and name != SAMPLE}
     if not folders:
         return dg.SensorResult(skip_reason="No folder is a source yet. Refresh from one, or set `source`.")
     earlier = json.loads(context.cursor or "{}")
     states, requests = {}, []
-    for folder in folders:
+    for folder, kind in folders.items():
         now = folder_state(Path(folder))
         seen, refreshed = earlier.get(folder, (None, None))
         if now == seen != refreshed:
             refreshed = now
             requests.append(
-                dg.RunRequest(run_config={"ops": {"judgment_listing": {"config": {"source": folder}}}})
+                dg.RunRequest(run_config={"ops": {"judgment_listing": {"config": {kind.option: folder}}}})
             )
         states[folder] = now, refreshed
     return dg.SensorResult(requests, cursor=json.dumps(states))

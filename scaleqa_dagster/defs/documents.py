@@ -1,10 +1,8 @@
-"""The per-document assets. Many documents share a run, and each keeps its own status and data version."""
+"""The per-judgment assets. Many documents share a run, and each keeps its own status and data version."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import dagster as dg
-from pydantic import Field
 
 from scaleqa_dagster.assets.documents.extraction import (
     make_chunks,
@@ -14,27 +12,17 @@ from scaleqa_dagster.assets.documents.extraction import (
     make_triplets,
     make_voices,
 )
-from scaleqa_dagster.assets.documents.originals import fetch_original, source_stamps, stored_version
 from scaleqa_dagster.assets.documents.text import earlier_text_version, read_text
-from scaleqa_dagster.assets.listing.table import LISTING
 from scaleqa_dagster.assets.warnings import read_warnings
 from scaleqa_dagster.defs.resources import ProjectResource
-from scaleqa_dagster.defs.support.caching import RedoConfig
 from scaleqa_dagster.defs.support.checks import as_evaluation, warn_of
-from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.defs.support.document_runs import DocumentRun
-from scaleqa_dagster.defs.support.partitions import judgment_partitions
+from scaleqa_dagster.defs.support.document_specs import DocumentsConfig, document_specs, originals_asset
 from scaleqa_dagster.engine.document_cache import DocumentAsset
+from scaleqa_dagster.home.kinds import JUDGMENT
 from scaleqa_dagster.home.people import correction_hashes
 
-raw_judgments = DocumentAsset(
-    "raw_judgments",
-    fetch_original,
-    "The file as fetched, with where it came from, when, and its hash. Earlier versions are kept.",
-    outside_inputs=source_stamps,
-    last_good_version=stored_version,
-    fixed_code_version="as-fetched",  # New code would fetch the same bytes.
-)
+raw_judgments = originals_asset(JUDGMENT)
 judgment_text = DocumentAsset(
     "judgment_text",
     read_text,
@@ -93,28 +81,9 @@ DOCUMENT_ASSETS = [
 ]
 
 
-class DocumentsConfig(RedoConfig):
-    """What the launchpad offers for the per-document assets."""
-
-    keys: list[str] = Field([], description="For a run with no partition. Empty: all that are out of date.")
-
-
 # One step for them all: Dagster would skip a second step, since events for single keys are no output.
 @dg.multi_asset(
-    specs=[
-        dg.AssetSpec(
-            asset.name,
-            description=asset.description,
-            group_name="documents",
-            tags={JOB: "documents"},
-            deps=asset.deps or [LISTING],
-            code_version=asset.code_version,
-            metadata=declare(settings=asset.settings),
-            partitions_def=judgment_partitions,
-            skippable=True,
-        )
-        for asset in DOCUMENT_ASSETS
-    ],
+    specs=document_specs(DOCUMENT_ASSETS, "documents"),
     check_specs=[
         dg.AssetCheckSpec(
             "text_is_readable",
@@ -141,11 +110,4 @@ def judgment_documents(
             as_evaluation, warn_of(context, "text_is_readable", read_warnings(opened, "judgment_text"))
         )
         yield from map(as_evaluation, warn_of(context, "chunks_are_in_size", read_warnings(opened, "chunks")))
-        run.show_failures(_failed_document_job)
-
-
-@cache
-def _failed_document_job(*assets: str) -> dg.JobDefinition:
-    job = dg.define_asset_job("failed_document", dg.AssetSelection.assets(*assets).without_checks())
-    resources = {"project": ProjectResource(home="")}  # It is never executed.
-    return dg.Definitions([judgment_documents], jobs=[job], resources=resources).resolve_job_def(job.name)
+        run.show_failures(judgment_documents)

@@ -10,6 +10,7 @@ from scaleqa_dagster.defs import (
     listing,
     models,
     serving,
+    statutes,
     translation,
 )
 from scaleqa_dagster.defs.support.declarations import declaration_of
@@ -18,7 +19,7 @@ from scaleqa_dagster.engine.graph import Graph
 # In the order of their definitions, where each must come after its dependencies.
 ASSETS = [
     asset
-    for group in (listing, documents, corpus, casebase, models, serving, evaluation, translation)
+    for group in (listing, documents, statutes, corpus, casebase, models, serving, evaluation, translation)
     for asset in vars(group).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]

@@ -8,8 +8,9 @@ from scaleqa_dagster.defs.graph import GRAPH
 from scaleqa_dagster.defs.support.declarations import JOB
 
 DESCRIPTIONS = {
-    "refresh": "Start here. Lists a source; documents, corpus, models and index then follow by themselves.",
+    "refresh": "Start here. Lists the sources; the documents, models and index then follow by themselves.",
     "documents": "Fetches and reads judgments. With no partition chosen, all that are out of date.",
+    "statutes": "Fetches and reads Acts. With no partition chosen, all that are out of date.",
     "corpus": "Duplicates and splits, statistics and the citation graph.",
     "cases": "The casebase. If llm.model is set, this job calls it.",
     "static": "Tunes the token vectors, if they are missing or stale.",

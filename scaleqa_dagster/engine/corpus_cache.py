@@ -68,14 +68,14 @@ def update_asset(
 
 def upstream_version(project: Project, asset: Declaration) -> str:
     """Hash the outputs of all that the asset is made from."""
-    return fingerprint([project.ledger.versions(name) for name in asset.deps])
+    return fingerprint([project.ledger.versions(name) for name in asset.inputs])
 
 
 def _inputs(project: Project, asset: Declaration, skipped: bool) -> str:
     own = project.settings.pick(asset.settings), [read(project) for read in asset.outside_inputs]
     if asset.trains and not skipped:
         return fingerprint(own)  # Training is slow, so new judgments and new code do not make it due.
-    lacks = [record and record.reason for record in map(project.ledger.unpartitioned_record, asset.deps)]
+    lacks = [record and record.reason for record in map(project.ledger.unpartitioned_record, asset.inputs)]
     return fingerprint(own, asset.code_version, upstream_version(project, asset), lacks)
 
 

@@ -12,6 +12,7 @@ from scaleqa_dagster.engine.ledger import Metadata, Record, Update, metadata_jso
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import DocumentError, Unavailable, UserError, Withheld
 from scaleqa_dagster.home.files import delete
+from scaleqa_dagster.home.kinds import JUDGMENT, DocumentKind
 from scaleqa_dagster.home.people import removed_keys
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.progress import reporting
@@ -44,6 +45,7 @@ class DocumentAsset:
     outside_inputs: Callable[[Home], Mapping[str, object]] = lambda _: {}  # By key: what no asset makes.
     last_good_version: Callable[[Home, str], str | None] = lambda *_: None  # What serves after a failure.
     fixed_code_version: str | None = None
+    kind: DocumentKind = JUDGMENT
 
     @property
     def code_version(self) -> str:
@@ -170,7 +172,7 @@ def _inputs(project: Project, asset: DocumentAsset, keys: Collection[str]) -> di
 
 def _failure_inputs(project: Project, asset: DocumentAsset, inputs: str, withheld: bool) -> str:
     """Add what may lift a failure without redoing other documents: code, a limit or an undone removal."""
-    lifting = sorted(removed_keys(project.home)) if withheld else project.settings.limits
+    lifting = sorted(removed_keys(project.home, asset.kind)) if withheld else project.settings.limits
     return fingerprint(inputs, code_version(asset.make), lifting)
 
 

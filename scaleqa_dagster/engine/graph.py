@@ -15,9 +15,16 @@ class Declaration:
     code_version: str
     deps: tuple[str, ...] = ()
     required: tuple[str, ...] = ()  # The corpus assets among `deps` that it cannot do without.
+    follows: tuple[str, ...] = ()  # Those among `deps` that come before it, but that it does not read.
     settings: tuple[str, ...] = ()  # Dotted names of settings or of whole sections.
     outside_inputs: tuple[Callable[[Project], object], ...] = ()  # What no asset makes, such as reviews.
     trains: bool = False
+    partitioned: bool = False
+
+    @property
+    def inputs(self) -> list[str]:
+        """The assets that it is made from."""
+        return [name for name in self.deps if name not in self.follows]
 
 
 Graph = Mapping[str, Declaration]  # By name, with each asset after its dependencies.

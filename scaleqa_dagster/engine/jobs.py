@@ -30,6 +30,7 @@ def job_order(settings: Settings) -> list[str]:
     return [
         "refresh",
         "documents",
+        "statutes",
         "corpus",
         *middle,
         "questions",
@@ -47,7 +48,8 @@ def goal_until(graph: Graph, settings: Settings, until: str) -> Goal:
     order = job_order(settings)
     position = order.index(graph[until].job)
     earlier = {name: asset for name, asset in graph.items() if asset.job in order[: position + 1]}
-    return Goal(with_ancestors(earlier, [until]), position)
+    listings = [name for name, asset in graph.items() if asset.job == order[0]]  # One step makes them all.
+    return Goal(with_ancestors(earlier, [until, *listings]), position)
 
 
 def next_run(
@@ -63,7 +65,7 @@ def next_run(
 
 
 def _due_assets(project: Project, graph: Graph, names: list[str], is_due: Callable[[str], bool]) -> list[str]:
-    if names and graph[names[0]].job == "documents":
+    if names and graph[names[0]].partitioned:
         # All or none: Dagster cannot start a run with no partition in the middle of a partitioned chain.
         return names if any(map(is_due, names)) else []
     due: list[str] = []

@@ -16,7 +16,7 @@ def describe_setting_changes(project: Project, before: Settings, graph: Graph, g
         if name in made and name in goal.assets:
             if before.pick(asset.settings) != now.pick(asset.settings):
                 changed.append(name)
-            elif not asset.trains and {*changed, *following}.intersection(asset.deps):
+            elif not asset.trains and {*changed, *following}.intersection(asset.inputs):
                 following.append(name)
     if not changed:
         return []

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import ExitStack, contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import IO, Any, Self, TypeVar
@@ -94,6 +94,12 @@ class Workers:
 def expect_progress_within(seconds: float) -> None:
     """End this worker unless called again in time. It works even while C code holds the interpreter."""
     faulthandler.dump_traceback_later(seconds, exit=True, file=_null_device())
+
+
+def page_watchdog(seconds: float) -> Callable[[], None]:
+    """Start the time limit for a file's first page, and give the function that starts it for the next."""
+    expect_progress_within(seconds)
+    return partial(expect_progress_within, seconds)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from scaleqa_dagster.home.files import delete, file_hash, write_bytes
+from scaleqa_dagster.home.kinds import JUDGMENT, DocumentKind
 from scaleqa_dagster.home.store import Home
 
 
@@ -46,14 +47,14 @@ def withdraw_correction(home: Home, key: str) -> bool:
     return existed
 
 
-def removal_file(home: Home, key: str) -> Path:
-    """Name the file that says that a judgment was removed."""
-    return home.people / "removed" / f"{key}.json"
+def removal_file(home: Home, key: str, kind: DocumentKind = JUDGMENT) -> Path:
+    """Name the file that says that a document was removed."""
+    return home.people / kind.removals_folder / f"{key}.json"
 
 
-def removed_keys(home: Home) -> set[str]:
-    """List the keys of the removed judgments."""
-    return {file.stem for file in (home.people / "removed").glob("*.json")}
+def removed_keys(home: Home, kind: DocumentKind = JUDGMENT) -> set[str]:
+    """List the keys of the removed documents."""
+    return {file.stem for file in (home.people / kind.removals_folder).glob("*.json")}
 
 
 def restored_models_file(home: Home) -> Path:

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from scaleqa_dagster.configuration import HOME_VARIABLE, Options, load_settings
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import delete, write_text
+from scaleqa_dagster.home.kinds import DocumentKind
 from scaleqa_dagster.home.migrations import MIGRATIONS
 from scaleqa_dagster.settings import Settings
 
@@ -96,6 +97,10 @@ class Home:
         """Name a fetched file."""
         return self.originals / name
 
+    def sources(self, kind: DocumentKind) -> Path:
+        """Name the file of the sources that the home refreshes. A run cannot make this again."""
+        return self.root / kind.sources_file
+
     def figure(self, name: str) -> Path:
         """Name a figure's file."""
         return self.figures / f"{name}.png"
@@ -114,11 +119,6 @@ class Home:
     def results(self) -> Path:
         """The assets' JSON results."""
         return self.root / "results"
-
-    @property
-    def sources(self) -> Path:
-        """The sources that the home refreshes. A run cannot make this again."""
-        return self.root / "sources.json"
 
     @property
     def ledger(self) -> Path:

@@ -15,10 +15,14 @@ from scaleqa_dagster.assets.corpus.judgments import (
     other_keys,
     split_of,
 )
+from scaleqa_dagster.assets.documents.statutes import SECTIONS, read_statutes
+from scaleqa_dagster.assets.listing.sources import SAMPLE
 from scaleqa_dagster.assets.listing.table import read_listing
 from scaleqa_dagster.assets.rows import Listed
 from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import atomic_path, write_text
+from scaleqa_dagster.home.kinds import STATUTE
 from scaleqa_dagster.home.tables import query, read_rows
 from scaleqa_dagster.law.field_corrections import RecordFields, apply_corrections
 from scaleqa_dagster.law.models import CaseMention, CaseRecord, Treatment
@@ -114,6 +118,30 @@ def export_citations(project: Project) -> Rows:
             yield {"file": rows[edge["source"]].file, "target_file": target and target.file, **edge}
 
 
+def export_sections(project: Project) -> Rows:
+    """Yield each section of each statute's file, as that edition prints it."""
+    if not read_listing(project.home, STATUTE):
+        raise UserError("This home has no statutes. Add some with `scaleqa run --acts PATH`.")
+    _listed(project, SECTIONS)
+    for row, statute in read_statutes(project.home):
+        about = statute.model_dump(include={"number", "year", "certified", "edition", "edition_year"})
+        for section in statute.sections:
+            yield {
+                "file": row.file,
+                "key": row.key,
+                "act": statute.title,
+                **about,
+                "section": section.number,
+                **section.model_dump(exclude={"number"}),
+                "amends": [
+                    each.model_dump(exclude={"section"})
+                    for each in statute.amendments
+                    if each.section == section.number
+                ],
+                "fictional": row.source == SAMPLE,
+            }
+
+
 def write_beir(project: Project, folder: Path) -> None:
     """Write the test set, and the cases that are ranked for it, in BEIR's layout."""
     test_set = todays_test_set(project)
@@ -144,4 +172,5 @@ EXPORTS: dict[str, Callable[[Project], Rows]] = {
     "metrics": export_metrics,
     "scores": export_scores,
     "citations": export_citations,
+    "sections": export_sections,
 }

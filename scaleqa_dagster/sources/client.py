@@ -16,7 +16,7 @@ import tenacity
 
 from scaleqa_dagster.settings import Sources
 from scaleqa_dagster.sources.models import Provenance
-from scaleqa_dagster.sources.urls import mirror_base, site_of
+from scaleqa_dagster.sources.urls import mirror_sites, site_of
 
 T = TypeVar("T")
 
@@ -79,7 +79,7 @@ class PoliteClient:
     def __init__(self, settings: Sources) -> None:
         self.settings = settings
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
-        if mirror := site_of(mirror_base(settings)):
+        for mirror in mirror_sites(settings):
             self._hosts[mirror].is_mirror = True
         self._lock = threading.Lock()
         self._http = httpx.Client(

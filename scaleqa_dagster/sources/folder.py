@@ -1,4 +1,4 @@
-"""A folder of judgments, with its optional judgments.csv."""
+"""A folder of judgments, with its optional judgments.csv, or a folder of statutes."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import DocumentError, Unavailable, UserError
+from scaleqa_dagster.home.kinds import JUDGMENT, DocumentKind
 from scaleqa_dagster.sources.details import read_details
 from scaleqa_dagster.sources.models import Details, Entry, PassedOver, Provenance
 from scaleqa_dagster.sources.saved_pages import holds_listing
@@ -19,17 +20,18 @@ DETAILS_FILE = "judgments.csv"
 READABLE = (".pdf", ".txt", ".docx", *WEB_PAGE, ".tif", ".tiff")
 # Likely to be judgments, so they are listed too, and fail with advice.
 CONVERTIBLE = (".doc", ".docm", ".odt", ".rtf", ".wpd", ".pages", ".mht", ".mhtml")
-KINDS = "PDF, text, Word (.docx), HTML or TIFF"
+FORMATS = "PDF, text, Word (.docx), HTML or TIFF"
 
 
-def list_folder(root: Path) -> list[Entry]:
-    """List the judgments in a folder, its sub-folders and the folders that it links to, or a single file."""
+def list_folder(root: Path, kind: DocumentKind = JUDGMENT) -> list[Entry]:
+    """List the documents in a folder, its sub-folders and the folders that it links to, or a single file."""
     if not root.exists():
-        raise UserError(f"The source {root} does not exist. Name a folder, or sample, mirror or court.")
-    paths, sheet, others = _sort_files(root)
+        sites = "sample, mirror or court" if kind == JUDGMENT else "sample or mirror"
+        raise UserError(f"The source {root} does not exist. Name a folder, or {sites}.")
+    paths, sheet, others = _sort_files(root, kind)
     if not any(path.suffix.lower() in READABLE for path in paths):
         example = f" ({_name(others[0].path, root)} is {others[0].reason})" if others else ""
-        raise UserError(f"{root} holds no judgments: no {KINDS} file was found there{example}.")
+        raise UserError(f"{root} holds no {kind.plural}: no {FORMATS} file was found there{example}.")
     names = [_name(path, root) for path in paths]
     details = _match_details(read_details(sheet), names) if sheet else {}
     return [
@@ -44,11 +46,11 @@ def list_folder(root: Path) -> list[Entry]:
     ]
 
 
-def passed_over(root: Path) -> list[PassedOver]:
+def passed_over(root: Path, kind: DocumentKind = JUDGMENT) -> list[PassedOver]:
     """Name each file and folder that `list_folder` leaves out, with the reason."""
     return [
         PassedOver(path=_name(path, root), reason=_printable(reason or ""))
-        for path, reason in _sort_files(root)[2]
+        for path, reason in _sort_files(root, kind)[2]
     ]
 
 
@@ -81,25 +83,25 @@ def copy_file(path: Path, target: Path, max_bytes: int) -> Provenance:
     return Provenance(location=str(path))
 
 
-def _sort_files(root: Path) -> tuple[list[Path], Path | None, list[Found]]:
-    """A folder's judgments, its judgments.csv, and everything else."""
-    judgments, sheet, others = [], None, []
+def _sort_files(root: Path, kind: DocumentKind) -> tuple[list[Path], Path | None, list[Found]]:
+    """A folder's documents, its judgments.csv, and everything else."""
+    documents, sheet, others = [], None, []
     for path, reason in walk(root):
         suffix = path.suffix.lower()
         if reason:
             others.append(Found(path, reason))
-        elif path.name.lower() == DETAILS_FILE:
+        elif kind == JUDGMENT and path.name.lower() == DETAILS_FILE:
             if path.parent == root and not sheet:
                 sheet = path
             else:
                 others.append(Found(path, "a table of details, of which only the top folder's is read"))
-        elif suffix in WEB_PAGE and holds_listing(path):
+        elif kind == JUDGMENT and suffix in WEB_PAGE and holds_listing(path):
             others.append(Found(path, "a saved listing: give it as a source of its own"))
         elif suffix in READABLE + CONVERTIBLE:
-            judgments.append(path)
+            documents.append(path)
         else:
-            others.append(Found(path, f"not a {KINDS} file"))
-    return judgments, sheet, others
+            others.append(Found(path, f"not a {FORMATS} file"))
+    return documents, sheet, others
 
 
 def _name(path: Path, root: Path) -> str:

@@ -30,7 +30,17 @@ def mirror_base(settings: Sources) -> str:
     """Return the mirror's folder with its closing slash, or "" when the mirror is off."""
     if settings.mirror_url is None:
         return MIRROR.format(REPOSITORIES[settings.mirror_court])
-    return settings.mirror_url and settings.mirror_url.rstrip("/") + "/"
+    return _as_folder(settings.mirror_url)
+
+
+def acts_base(settings: Sources) -> str:
+    """Return the folder of the Acts' mirror with its closing slash, or "" when that is off."""
+    return _as_folder(settings.acts_url)
+
+
+def mirror_sites(settings: Sources) -> set[str]:
+    """Return the hosts of the mirrors that are on."""
+    return set(filter(None, map(site_of, [mirror_base(settings), acts_base(settings)])))
 
 
 def strip_archive_prefix(link: str) -> str:
@@ -39,8 +49,8 @@ def strip_archive_prefix(link: str) -> str:
 
 
 def is_enabled_site(address: str, settings: Sources) -> bool:
-    """Tell whether an address is at the mirror or the court that the settings name now."""
-    sites = {site_of(mirror_base(settings)), site_of(settings.court_url)} - {None}
+    """Tell whether an address is at a mirror or the court that the settings name now."""
+    sites = {*mirror_sites(settings), site_of(settings.court_url)} - {None}
     if site_of(settings.court_url) == SUPREME_COURT:
         sites.add(COURT_OF_APPEAL)
     return site_of(address) in sites
@@ -65,3 +75,7 @@ def archive_location(link: str, settings: Sources) -> str | None:
     if archive == INTERNET_ARCHIVE and site not in (SUPREME_COURT, COURT_OF_APPEAL):
         return None  # It cannot hold a private server's files, and need not learn their names.
     return f"{settings.archive_url.rstrip('/')}/web/2id_/{link.partition('#')[0]}"
+
+
+def _as_folder(address: str) -> str:
+    return address and address.rstrip("/") + "/"

@@ -7,7 +7,6 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from scaleqa_dagster.defs.support.partitions import PLACEHOLDER
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster_tests.commands import SAMPLES, folder_of
 from scaleqa_dagster_tests.pdfs import pdf_bytes
@@ -15,6 +14,7 @@ from scaleqa_dagster_tests.running import chromium, new_page, serving, wait_for
 from scaleqa_dagster_tests.sites import LISTING, Sites
 
 pytestmark = pytest.mark.slow
+PLACEHOLDER = "all-judgments"
 
 
 def finished_runs(scaleqa, **tags):

@@ -10,8 +10,10 @@ from scaleqa_dagster.assets.documents.document import Document
 from scaleqa_dagster.assets.listing.table import read_listing
 from scaleqa_dagster.defs.documents import DOCUMENT_ASSETS
 from scaleqa_dagster.defs.graph import GRAPH
+from scaleqa_dagster.defs.statutes import STATUTE_ASSETS
 from scaleqa_dagster.defs.support import caching
 from scaleqa_dagster.engine.workers import _watched
+from scaleqa_dagster.home.kinds import STATUTE
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.settings import Section
 from scaleqa_dagster_tests.commands import SAMPLES
@@ -89,25 +91,30 @@ def test_lineage_and_settings_are_the_true_inputs(copied, monkeypatch):
     )
     for asset in DOCUMENT_ASSETS[1:]:
         tracer.trace(asset.name, _watched, asset.make, document)
+    statute = Document(
+        project.home, project.settings, next(iter(read_listing(project.home, STATUTE).values())), STATUTE
+    )
+    for asset in STATUTE_ASSETS[1:]:
+        tracer.trace(asset.name, _watched, asset.make, statute)
     tracer.trace("casebase", make_cases, document)
 
     def traced(project, asset, build, redo):
         return update_asset(project, asset, lambda each: tracer.trace(asset.name, build, each), redo)
 
     monkeypatch.setattr(caching, "update_asset", traced)
-    corpus = [name for name in GRAPH if GRAPH[name].job not in ("refresh", "documents")]
+    corpus = [name for name in GRAPH if GRAPH[name].job != "refresh" and not GRAPH[name].partitioned]
     for name in corpus:
         for cache in (project.home.cache / "segmentations").glob("*"):
             cache.unlink()
         assert copied.by_hand(name, config={"ops": {name: {"config": {"redo": True}}}}).success
 
     untrue = {}
-    for name in [*corpus, *(asset.name for asset in DOCUMENT_ASSETS[1:])]:
+    for name in [*corpus, *(asset.name for asset in DOCUMENT_ASSETS[1:] + STATUTE_ASSETS[1:])]:
         asset, read = GRAPH[name], tracer.tables[name] - {name}
         known = [f"{each}." for each in (*asset.settings, *OPERATIONAL)]
         faults = {
-            "reads undeclared": read - set(asset.deps),
-            "declares unread": set(asset.deps) - read - READ_IN_OTHER_HOMES.get(name, set()),
+            "reads undeclared": read - set(asset.inputs),
+            "declares unread": set(asset.inputs) - read - READ_IN_OTHER_HOMES.get(name, set()),
             "undeclared settings": {
                 key for key in tracer.settings[name] if not f"{key}.".startswith(tuple(known))
             },

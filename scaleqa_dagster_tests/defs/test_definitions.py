@@ -134,8 +134,9 @@ def test_the_follow_up_asks_for_what_is_due_and_only_goes_forward(scaleqa, three
         return scaleqa.follow_up(scaleqa.launch("refresh", tags=tags))
 
     assert after().job_name == "documents"
-    assert after(**{POSITION_TAG: "1"}).job_name == "corpus"
-    assert isinstance(after(**{POSITION_TAG: "10"}), dg.SkipReason)
+    assert after(**{POSITION_TAG: "1"}).job_name == "statutes"
+    assert after(**{POSITION_TAG: "2"}).job_name == "corpus"
+    assert isinstance(after(**{POSITION_TAG: str(len(job_order(Settings())))}), dg.SkipReason)
 
 
 def test_a_watched_folder_is_refreshed_once_after_it_changes_and_settles(scaleqa, three, tmp_path):

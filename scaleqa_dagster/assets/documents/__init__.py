@@ -1,1 +1,1 @@
-"""The assets that have one partition for each judgment."""
+"""The assets that have one partition for each judgment, or for each statute."""

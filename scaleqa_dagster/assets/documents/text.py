@@ -1,18 +1,18 @@
 """judgment_text: the clean text of a judgment's file, or of a person's correction."""
 
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from scaleqa_dagster.assets.documents.corrections import read_correction_basis
 from scaleqa_dagster.assets.documents.document import PREVIEW_CHARACTERS, Document
-from scaleqa_dagster.assets.documents.originals import RAW, latest_original
-from scaleqa_dagster.assets.listing.removals import read_removals
+from scaleqa_dagster.assets.documents.originals import RAW, latest_original, read_newest_readable
+from scaleqa_dagster.assets.listing.removals import withhold_if_removed
 from scaleqa_dagster.assets.rows import Original, StoredText
 from scaleqa_dagster.casebase.duplicates import Signature, is_same_judgment, minhash_sketch
 from scaleqa_dagster.engine.document_cache import Output
 from scaleqa_dagster.engine.fingerprints import fingerprint
-from scaleqa_dagster.engine.workers import expect_progress_within
-from scaleqa_dagster.errors import DocumentError, Withheld
+from scaleqa_dagster.engine.workers import page_watchdog
+from scaleqa_dagster.home.kinds import JUDGMENT
 from scaleqa_dagster.home.people import correction_file
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
@@ -27,20 +27,20 @@ MOST_GIBBERISH = 0.5
 def read_text(document: Document) -> Output:
     """Read a judgment's correction if it has one, and else the newest readable version of its file."""
     home, key = document.home, document.row.key
-    versions = document.read(RAW, Original)
     if corrected := correction_file(home, key).exists():
-        read, original = read_file(correction_file(home, key), document.settings.limits), versions[-1]
+        read = read_file(correction_file(home, key), document.settings.limits)
+        original = document.read(RAW, Original)[-1]
         basis = read_correction_basis(home, key)
         is_overtaken = basis and basis.sha256 != original.sha256
         notes = (
             ["has changed since it was corrected, and the correction still serves"] if is_overtaken else []
         )
     else:
-        read, original, notes = _read_newest_readable(document, versions)
+        read, original, notes = read_newest_readable(document, read_file)
     text = StoredText(
         **dict(read), corrected=corrected, sketch=minhash_sketch(read.text), read_from=original.sha256
     )
-    _withhold_if_removed(home, text)
+    withhold_if_removed(home, JUDGMENT, original.sha256, partial(_is_copy_of, text))
     metadata = {
         "pages": len(text.page_starts),
         "pages read by OCR": len(text.ocr_pages),
@@ -60,8 +60,7 @@ def read_file(path: Path, limits: Limits) -> JudgmentText:
     """Read a file in a worker process, which is ended if a page takes too long."""
     from scaleqa_dagster.text.reading import read_judgment
 
-    expect_progress_within(limits.page_seconds)
-    return read_judgment(path, limits, on_page=lambda: expect_progress_within(limits.page_seconds))
+    return read_judgment(path, limits, page_watchdog(limits.page_seconds))
 
 
 def earlier_text_version(home: Home, key: str) -> str | None:
@@ -71,29 +70,6 @@ def earlier_text_version(home: Home, key: str) -> str | None:
         texts and original and not texts[0].corrected and texts[0].read_from not in (None, original.sha256)
     )
     return fingerprint(texts) if is_earlier else None
-
-
-def _read_newest_readable(
-    document: Document, versions: list[Original]
-) -> tuple[JudgmentText, Original, list[str]]:
-    home, limits = document.home, document.settings.limits
-    *earlier, newest = versions
-    try:
-        return read_file(home.original(newest.name), limits), newest, []
-    except DocumentError as error:
-        for original in (each for each in reversed(earlier) if home.original(each.name).exists()):
-            with suppress(DocumentError):
-                day = original.fetched.date()
-                note = f"could not be read after it changed ({error}), so its version of {day} serves"
-                return read_file(home.original(original.name), limits), original, [note]
-        raise
-
-
-def _withhold_if_removed(home: Home, text: StoredText) -> None:
-    for removal in read_removals(home):
-        has_its_bytes = removal.originals and removal.originals[-1].sha256 == text.read_from
-        if has_its_bytes or (removal.likeness and _is_copy_of(text, removal.likeness)):
-            raise Withheld(f"it is a copy of {removal.row.file}, which was removed")
 
 
 def _is_copy_of(text: StoredText, removed: Signature) -> bool:

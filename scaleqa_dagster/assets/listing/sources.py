@@ -8,17 +8,19 @@ from pydantic import BaseModel
 
 from scaleqa_dagster.assets.listing.table import read_listing
 from scaleqa_dagster.engine.project import Project
-from scaleqa_dagster.home.results import read_result
+from scaleqa_dagster.home.kinds import JUDGMENT, STATUTE, DocumentKind
+from scaleqa_dagster.home.results import read_result, write_result
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.sources import folder
 from scaleqa_dagster.sources.client import PoliteClient
 from scaleqa_dagster.sources.court import list_court, list_saved_page
-from scaleqa_dagster.sources.mirror import list_mirror
+from scaleqa_dagster.sources.mirror import list_acts_mirror, list_mirror
 from scaleqa_dagster.sources.models import Entry, PassedOver
 from scaleqa_dagster.sources.saved_pages import is_saved_listing, partial_listing_warning
 
 SAMPLE = "sample"
-SITES = {"mirror": list_mirror, "court": list_court}
+SAMPLE_FOLDERS = {JUDGMENT: folder.SAMPLE, STATUTE: folder.SAMPLE_ACTS}
+SITES = {JUDGMENT: {"mirror": list_mirror, "court": list_court}, STATUTE: {"mirror": list_acts_mirror}}
 
 
 class Scrape(BaseModel, frozen=True):
@@ -31,68 +33,79 @@ class Scrape(BaseModel, frozen=True):
     newest: date | None = None
     error: str | None = None
     warning: str | None = None  # That a saved page holds only some of its table.
-    passed_over: list[PassedOver] = []  # What a folder holds besides judgments.
+    passed_over: list[PassedOver] = []  # What a folder holds besides its documents.
 
 
 class SourceHistory(BaseModel, frozen=True):
-    """The home's sources.json."""
+    """The home's sources of one kind of document."""
 
     scrapes: list[Scrape]
     rechecked_up_to: str = ""  # The last key whose server was asked whether the file had been replaced.
 
 
-def read_source_history(home: Home) -> SourceHistory:
+def read_source_history(home: Home, kind: DocumentKind = JUDGMENT) -> SourceHistory:
     """Read the home's sources. If their file is lost, the listing still names them."""
-    if history := read_result(home.sources, SourceHistory):
+    if history := read_result(home.sources(kind), SourceHistory):
         return history
-    names = dict.fromkeys(row.source for row in read_listing(home).values())
+    names = dict.fromkeys(row.source for row in read_listing(home, kind).values())
     return SourceHistory(scrapes=[Scrape(source=name) for name in names])
 
 
-def known_sources(project: Project) -> list[str]:
+def write_source_history(home: Home, history: SourceHistory, kind: DocumentKind) -> None:
+    """Store the home's sources."""
+    write_result(home.sources(kind), history)
+
+
+def configured_source(project: Project, kind: DocumentKind) -> str:
+    """Name the source that the settings give, or "" if they give none."""
+    source = getattr(project.settings, kind.option)
+    return source and source_name(source, kind)
+
+
+def known_sources(project: Project, kind: DocumentKind) -> list[str]:
     """Name the source of the settings, or else all that the home has used."""
-    if project.settings.source:
-        return [source_name(project.settings.source)]
-    return [scrape.source for scrape in read_source_history(project.home).scrapes]
+    if source := configured_source(project, kind):
+        return [source]
+    return [scrape.source for scrape in read_source_history(project.home, kind).scrapes]
 
 
-def source_name(source: str) -> str:
+def source_name(source: str, kind: DocumentKind) -> str:
     """Give the name that a source is remembered by. A path is made absolute."""
-    return source if source in (SAMPLE, *SITES) else str(Path(source).expanduser().resolve())
+    return source if source in (SAMPLE, *SITES[kind]) else str(Path(source).expanduser().resolve())
 
 
-def is_folder(source: str) -> bool:
+def is_folder(source: str, kind: DocumentKind) -> bool:
     """Tell whether the source's files lie on this machine."""
-    return source not in SITES and not is_saved_listing(Path(source))
+    return source not in SITES[kind] and not (kind == JUDGMENT and is_saved_listing(Path(source)))
 
 
-def list_source(project: Project, source: str) -> list[Entry]:
-    """Ask a source which judgments it holds."""
+def list_source(project: Project, source: str, kind: DocumentKind) -> list[Entry]:
+    """Ask a source which documents it holds."""
     settings = project.settings.sources
-    if is_folder(source):
-        return folder.list_folder(folder.SAMPLE if source == SAMPLE else Path(source))
-    if source not in SITES:
+    if is_folder(source, kind):
+        return folder.list_folder(SAMPLE_FOLDERS[kind] if source == SAMPLE else Path(source), kind)
+    if source not in SITES[kind]:
         return list_saved_page(Path(source), settings)
     with PoliteClient(settings) as client:
-        return SITES[source](client, settings, project.home.cache / "listings")
+        return SITES[kind][source](client, settings, project.home.cache / "listings")
 
 
-def omissions(source: str) -> dict[str, Any]:
+def omissions(source: str, kind: DocumentKind) -> dict[str, Any]:
     """Find what listing a folder or a saved page leaves out, as the fields of its scrape."""
-    if source in (SAMPLE, *SITES):
+    if source in (SAMPLE, *SITES[kind]):
         return {}
-    if is_folder(source):
-        return {"passed_over": folder.passed_over(Path(source))}
+    if is_folder(source, kind):
+        return {"passed_over": folder.passed_over(Path(source), kind)}
     return {"warning": partial_listing_warning(Path(source))}
 
 
-def incomplete_sources(project: Project) -> list[str]:
-    """Describe each source that did not answer, was saved in part, or lists fewer judgments than before."""
+def incomplete_sources(project: Project, kind: DocumentKind) -> list[str]:
+    """Describe each source that did not answer, was saved in part, or lists fewer documents than before."""
     return [
         each.error
         or each.warning
-        or f"{each.source} lists {each.listed} judgments, down from {each.listed_before}; all are kept"
-        for each in read_source_history(project.home).scrapes
+        or f"{each.source} lists {each.listed} {kind.plural}, down from {each.listed_before}; all are kept"
+        for each in read_source_history(project.home, kind).scrapes
         if each.error or each.warning or each.listed < each.listed_before
     ]
 
@@ -103,5 +116,5 @@ def stalled_sources(project: Project) -> list[str]:
     return [
         f"the newest judgment that {each.source} lists is of {each.newest}, over {days} days ago"
         for each in read_source_history(project.home).scrapes
-        if each.source in SITES and each.newest and (date.today() - each.newest).days > days
+        if each.source in SITES[JUDGMENT] and each.newest and (date.today() - each.newest).days > days
     ]

@@ -17,14 +17,21 @@ def declare(
     requires: Sequence[str] = (),
     settings: Sequence[str] = (),
     also_reads: Sequence[Callable[[Project], object]] = (),
+    follows: Sequence[str] = (),
 ) -> dict[str, list[str]]:
     """Give the rest of what decides an asset, as the metadata of its definition.
 
     It is skipped along with any corpus asset that it `requires`, and does without its other `deps`. It is
-    made again when one of its `settings` changes, or the value of a function that it `also_reads`.
+    made again when one of its `settings` changes, or the value of a function that it `also_reads`. Of its
+    `deps`, those that it only `follows` are made before it, but a change in them does not make it again.
     """
     _outside_inputs.update({read.__name__: read for read in also_reads})
-    lists = {"requires": requires, "settings": settings, "also reads": [read.__name__ for read in also_reads]}
+    lists = {
+        "requires": requires,
+        "follows": follows,
+        "settings": settings,
+        "also reads": [read.__name__ for read in also_reads],
+    }
     return {name: list(values) for name, values in lists.items() if values}
 
 
@@ -36,7 +43,9 @@ def declaration_of(spec: dg.AssetSpec) -> Declaration:
         code_version=str(spec.code_version),
         deps=tuple(sorted(dep.asset_key.to_user_string() for dep in spec.deps)),
         required=tuple(spec.metadata.get("requires", ())),
+        follows=tuple(spec.metadata.get("follows", ())),
         settings=tuple(spec.metadata.get("settings", ())),
         outside_inputs=tuple(_outside_inputs[name] for name in spec.metadata.get("also reads", ())),
         trains=spec.group_name == MODELS_GROUP,
+        partitioned=spec.partitions_def is not None,
     )

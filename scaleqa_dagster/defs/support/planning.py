@@ -5,13 +5,14 @@ from functools import cache, partial
 
 import dagster as dg
 
-from scaleqa_dagster.assets.listing.table import LISTING, read_listing
+from scaleqa_dagster.assets.listing.table import read_listing
 from scaleqa_dagster.defs.documents import DOCUMENT_ASSETS
 from scaleqa_dagster.defs.graph import GRAPH
+from scaleqa_dagster.defs.statutes import STATUTE_ASSETS
 from scaleqa_dagster.defs.support.caching import RECORD_TAG, record_tag
 from scaleqa_dagster.defs.support.document_runs import unshown_failures
-from scaleqa_dagster.defs.support.partitions import keys_shown_as, partition_changes
-from scaleqa_dagster.defs.support.provenance import DATA_VERSION, INPUT_DATA_VERSION
+from scaleqa_dagster.defs.support.partitions import keys_shown_as, partition_changes, placeholder
+from scaleqa_dagster.defs.support.provenance import CODE_VERSION, DATA_VERSION, INPUT_DATA_VERSION, last_tags
 from scaleqa_dagster.engine.corpus_cache import is_current
 from scaleqa_dagster.engine.document_cache import (
     DocumentAsset,
@@ -22,7 +23,10 @@ from scaleqa_dagster.engine.document_cache import (
 from scaleqa_dagster.engine.graph import Declaration
 from scaleqa_dagster.engine.jobs import Goal, PlannedRun, next_run
 from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.home.kinds import JUDGMENT, STATUTE
 
+ASSETS_BY_KIND = {JUDGMENT: DOCUMENT_ASSETS, STATUTE: STATUTE_ASSETS}
+PER_DOCUMENT = {asset.name: asset for assets in ASSETS_BY_KIND.values() for asset in assets}
 EVERYTHING = Goal(GRAPH.keys())
 ALL_BUT_TRAINING = Goal([name for name, asset in GRAPH.items() if not asset.trains])
 
@@ -31,14 +35,13 @@ def plan_next_run(
     instance: dg.DagsterInstance, project: Project, goal: Goal, after: int = -1, retrain: bool = False
 ) -> PlannedRun | None:
     """Find the next run towards the goal, past position `after` in the order of the jobs."""
-    documents = {asset.name: asset for asset in DOCUMENT_ASSETS}
     listed = cache(partial(read_listing, project.home))
 
     def is_due(name: str) -> bool:
-        if name in documents:
-            return _has_due_documents(instance, project, documents[name], listed())
+        if document := PER_DOCUMENT.get(name):
+            return _has_due_documents(instance, project, document, listed(document.kind))
         return (
-            name == LISTING
+            GRAPH[name].job == "refresh"
             or (retrain and GRAPH[name].trains)
             or _is_corpus_asset_due(instance, project, GRAPH[name])
         )
@@ -48,15 +51,15 @@ def plan_next_run(
 
 def out_of_date_assets(project: Project) -> set[str]:
     """Name the assets that today's inputs and settings would change, and all that is made from them."""
-    documents, listed = {asset.name: asset for asset in DOCUMENT_ASSETS}, read_listing(project.home)
+    listed = cache(partial(read_listing, project.home))
     behind: set[str] = set()
     for name, asset in GRAPH.items():
-        if name == LISTING or asset.trains:
+        if asset.job == "refresh" or asset.trains:
             is_behind = asset.trains and not is_current(project, asset)
-        elif name in documents:
+        elif document := PER_DOCUMENT.get(name):
             # A failure that may pass is tried on every run, and so would be behind for ever.
             failed = {key for key, record in project.ledger.records(name).items() if record.reason}
-            is_behind = bool(set(stale_documents(project, documents[name], listed)) - failed)
+            is_behind = bool(set(stale_documents(project, document, listed(document.kind))) - failed)
         else:
             record = project.ledger.unpartitioned_record(name)
             # So is an asset that a passing fault left incomplete. The report's are whole or cut short.
@@ -71,7 +74,7 @@ def _is_corpus_asset_due(instance: dg.DagsterInstance, project: Project, asset: 
     record = project.ledger.unpartitioned_record(asset.name)
     if not (record and is_current(project, asset)):
         return True
-    upstream = [name for name in asset.deps if GRAPH[name].job != "documents" and not asset.trains]
+    upstream = [name for name in asset.deps if not GRAPH[name].partitioned and not asset.trains]
     shown = instance.get_asset_records(list(map(dg.AssetKey, [asset.name, *upstream])))
     entries = {each.asset_entry.asset_key.to_user_string(): each.asset_entry for each in shown}
     tags = {
@@ -93,11 +96,17 @@ def _has_due_documents(
 ) -> bool:
     if stale_documents(project, asset, listed) or orphaned_documents(project, asset, listed):
         return True
+    kind = asset.kind
+    if (
+        not listed
+        and last_tags(instance, asset.name, placeholder(kind)).get(CODE_VERSION) != asset.code_version
+    ):
+        return True
     made = {key for key, record in project.ledger.records(asset.name).items() if not record.reason}
-    if made - keys_shown_as(instance, asset.name, made, "MATERIALIZED"):
+    if made - keys_shown_as(instance, kind, asset.name, made, "MATERIALIZED"):
         return True
     # What is common to all the assets is looked at with the first, which every run of them includes.
     return not asset.deps and (
-        any(partition_changes(instance, listed))
-        or bool(unshown_failures(instance, document_failures(project, DOCUMENT_ASSETS)))
+        any(partition_changes(instance, kind, listed))
+        or bool(unshown_failures(instance, kind, document_failures(project, ASSETS_BY_KIND[kind])))
     )

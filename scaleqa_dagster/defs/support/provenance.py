@@ -1,6 +1,6 @@
 """The tags from which Dagster works out what is stale. It adds them only to a step's own outputs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import dagster as dg
 
@@ -21,14 +21,19 @@ def provenance_tags(instance: dg.DagsterInstance, code_version: str, deps: Seque
     for name in deps:
         latest = instance.fetch_materializations(dg.AssetKey(name), limit=1).records
         tags[INPUT_EVENT.format(name)] = str(latest[0].storage_id) if latest else "NULL"
-        tags[INPUT_DATA_VERSION.format(name)] = _data_version(latest).get(DATA_VERSION, "INITIAL")
+        tags[INPUT_DATA_VERSION.format(name)] = _tags(latest).get(DATA_VERSION, "INITIAL")
     return tags
+
+
+def last_tags(instance: dg.DagsterInstance, asset: str, key: str) -> Mapping[str, str]:
+    """Give the tags of a partition's latest materialisation."""
+    only = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[key])
+    return _tags(instance.fetch_materializations(only, limit=1).records)
 
 
 def last_data_version(instance: dg.DagsterInstance, asset: str, key: str) -> dict[str, str]:
     """Give a partition's latest data version as a tag, for an event that must make nothing stale."""
-    only = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[key])
-    return _data_version(instance.fetch_materializations(only, limit=1).records)
+    return {name: value for name, value in last_tags(instance, asset, key).items() if name == DATA_VERSION}
 
 
 def backfill_assets(instance: dg.DagsterInstance, run: dg.DagsterRun) -> set[str]:
@@ -37,6 +42,5 @@ def backfill_assets(instance: dg.DagsterInstance, run: dg.DagsterRun) -> set[str
     return {key.to_user_string() for key in (backfill and backfill.asset_selection) or ()}
 
 
-def _data_version(records: Sequence[dg.EventLogRecord]) -> dict[str, str]:
-    tags = (records[0].event_log_entry.tags or {}) if records else {}
-    return {DATA_VERSION: tags[DATA_VERSION]} if DATA_VERSION in tags else {}
+def _tags(records: Sequence[dg.EventLogRecord]) -> Mapping[str, str]:
+    return (records[0].event_log_entry.tags or {}) if records else {}

@@ -1,0 +1,91 @@
+"""The first half of a refresh: choosing the sources of each kind, and asking them what they hold."""
+
+from collections.abc import Mapping
+
+from scaleqa_dagster.assets.listing.sources import (
+    SAMPLE,
+    known_sources,
+    list_source,
+    read_source_history,
+    source_name,
+    write_source_history,
+)
+from scaleqa_dagster.assets.listing.table import read_listing
+from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.kinds import JUDGMENT, KINDS, STATUTE, DocumentKind
+from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.sources.models import Entry
+
+WHERE_TO_START = (
+    "To start from other judgments, give `scaleqa run` a --source, or the job `refresh` a `source`."
+)
+
+Answers = dict[str, list[Entry] | UserError]  # By source.
+
+
+def ask_sources(project: Project, source: str = "", acts: str = "") -> dict[DocumentKind, Answers]:
+    """List the named sources, or else every source of the home, or else the judgments' mirror.
+
+    It is an error if a named source does not answer, or if none does.
+    """
+    home, named = project.home, {JUDGMENT: source, STATUTE: acts}
+    names = choose_sources(project, named)
+    # Only a new home turns to the mirror, and not one whose sources were all forgotten.
+    is_fallback = not any(names.values()) and not home.sources(JUDGMENT).exists()
+    if is_fallback:
+        names[JUDGMENT] = ["mirror"]
+    answers = {kind: {name: _answer(project, kind, name) for name in names[kind]} for kind in KINDS}
+    every = [(kind, answer) for kind in KINDS for answer in answers[kind].values()]
+    errors = [(kind, str(answer)) for kind, answer in every if isinstance(answer, UserError)]
+    if errors and (len(errors) == len(every) or any(named[kind] for kind, _ in errors)):
+        for kind in KINDS:
+            _record_errors(home, kind, answers[kind])
+        raise UserError(" ".join([error for _, error in errors] + [WHERE_TO_START] * is_fallback))
+    return answers
+
+
+def choose_sources(project: Project, named: Mapping[DocumentKind, str]) -> dict[DocumentKind, list[str]]:
+    """Name the sources that a refresh lists, and refuse to mix the fictional sample with real documents."""
+    home, names = project.home, {}
+    for kind in KINDS:
+        names[kind] = [source_name(named[kind], kind)] if named[kind] else known_sources(project, kind)
+        if any(named.values()) and not named[kind]:
+            # The other kind's sources wait for a whole refresh, but for a new one in the settings.
+            listed = {scrape.source for scrape in read_source_history(home, kind).scrapes}
+            names[kind] = [name for name in names[kind] if name not in listed]
+    real = {kind: has_real_rows(home, kind) or bool(set(names[kind]) - {SAMPLE}) for kind in KINDS}
+    if SAMPLE in names[JUDGMENT] and real[JUDGMENT]:
+        raise UserError(f"{home.root} holds real judgments, so give the fictional sample another --home.")
+    if not any(real.values()):
+        names[STATUTE] = [SAMPLE] if SAMPLE in names[JUDGMENT] else names[STATUTE]
+    elif named[STATUTE] == SAMPLE:
+        raise UserError(f"{home.root} is for real law, so give the fictional Acts another --home.")
+    else:
+        names[STATUTE] = [name for name in names[STATUTE] if name != SAMPLE]
+    return names
+
+
+def has_real_rows(home: Home, kind: DocumentKind) -> bool:
+    """Tell whether the listing holds anything but the fictional sample."""
+    return any(row.source != SAMPLE for row in read_listing(home, kind).values())
+
+
+def _answer(project: Project, kind: DocumentKind, source: str) -> list[Entry] | UserError:
+    try:
+        return list_source(project, source, kind)
+    except UserError as error:
+        return error
+
+
+def _record_errors(home: Home, kind: DocumentKind, answers: Answers) -> None:
+    """Let `status` and the checks show that a known source no longer answers."""
+    history = read_source_history(home, kind)
+    scrapes = [
+        scrape.model_copy(update={"error": str(error)})
+        if isinstance(error := answers.get(scrape.source), UserError)
+        else scrape
+        for scrape in history.scrapes
+    ]
+    if scrapes:
+        write_source_history(home, history.model_copy(update={"scrapes": scrapes}), kind)
