@@ -49,8 +49,8 @@ def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finish
     with finished.instance() as instance:
         jobs = [run.job_name for run in reversed(instance.get_runs())]
     assert (
-        " ".join(jobs)
-        == "refresh documents failed_document corpus cases static serving questions models report serving"
+        " ".join(jobs) == "refresh documents failed_document statutes corpus cases static serving questions"
+        " models report serving"
         " translation"
     )
 
@@ -58,7 +58,7 @@ def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finish
 def test_running_again_redoes_nothing(copied):
     with copied.materialisations() as made:
         copied("run")
-    assert made == [("judgment_listing", None)]
+    assert made == [("judgment_listing", None), ("statute_listing", None)]
     assert copied.stale() == set()
 
 
@@ -149,7 +149,7 @@ def test_a_deleted_output_is_made_again(copied):
     figure.unlink()
     with copied.materialisations() as made:
         copied("run")
-    assert [asset for asset, _ in made] == ["judgment_listing", "retrieval_heatmaps"]
+    assert [asset for asset, _ in made] == ["judgment_listing", "statute_listing", "retrieval_heatmaps"]
     assert figure.exists()
 
 
@@ -181,7 +181,7 @@ def test_bad_files_fail_alone_and_a_tiny_corpus_is_still_searchable(scaleqa, tmp
 
     with scaleqa.materialisations() as made:
         scaleqa("run")
-    assert made == [("judgment_listing", None)]
+    assert made == [("judgment_listing", None), ("statute_listing", None)]
 
     # Mending or deleting a file clears its failure, and a grown corpus gets what was skipped.
     write_pdf(folder / "locked.pdf", NEW_JUDGMENT.replace("990", "991"))
@@ -226,7 +226,7 @@ def test_until_makes_only_what_that_asset_needs(scaleqa):
         scaleqa("run", "--source", "sample", "--limit", 2, "--until", "citation_graph")
     assert set(dict(made)) == {
         *("judgment_listing", "raw_judgments", "judgment_text", "chunks", "sentences", "case_records"),
-        *("sentence_voices", "case_mentions", "distinct_judgments", "citation_graph"),
+        *("sentence_voices", "case_mentions", "distinct_judgments", "citation_graph", "statute_listing"),
     }
     said = scaleqa("run", "--limit", 2, "--until", "sentences", "--set", "chunks.tokens=99").err
     assert said.splitlines()[1:4] == [

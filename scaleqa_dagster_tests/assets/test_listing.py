@@ -17,7 +17,7 @@ def test_two_folders_may_each_hold_their_own_file_of_one_name(scaleqa, tmp_path)
     with scaleqa.materialisations() as made:
         scaleqa("run", *RAW)
     assert len(set(scaleqa.project.ledger.versions("raw_judgments").values())) == 2
-    assert len(made) == 1
+    assert dict(made).keys() == {"judgment_listing", "statute_listing"}
 
 
 def test_a_moved_folder_keeps_its_keys(scaleqa, tmp_path):

@@ -65,7 +65,7 @@ def out_of_date_assets(project: Project) -> set[str]:
             # So is an asset that a passing fault left incomplete. The report's are whole or cut short.
             is_incomplete = record and record.inputs is None and asset.job != "report"
             is_behind = not (is_incomplete or is_current(project, asset))
-        if is_behind or (not asset.trains and behind.intersection(asset.deps)):
+        if is_behind or (not asset.trains and behind.intersection(asset.inputs)):
             behind.add(name)
     return behind
 
