@@ -3,6 +3,8 @@
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
@@ -76,7 +78,7 @@ def serve_ui(home: Home, port: int) -> NoReturn:
 def _run_jobs(project: Project, options: Options, goal: Goal, refresh: dict, retrain: bool = False) -> None:
     definitions = build_definitions(project.home, project.settings)
     resource = {"home": str(project.home.root), "preset": options.preset, "set": options.assignments}
-    with open_instance(project.home) as instance:
+    with _keeping_environment(), open_instance(project.home) as instance:
         fail_dead_runs(instance, project.home)
         position = -1
         while planned := plan_next_run(instance, project, goal, position, retrain):
@@ -95,6 +97,20 @@ def _run_jobs(project: Project, options: Options, goal: Goal, refresh: dict, ret
                     raise_on_error=False,
                 )
             _raise_failure(result)
+
+
+@contextmanager
+def _keeping_environment() -> Iterator[None]:
+    """Undo what `open_instance` sets, so that a program's default home stays what it was."""
+    before = {name: os.environ.get(name) for name in (HOME_VARIABLE, "DAGSTER_HOME")}
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
 
 
 def _raise_failure(result: dg.ExecuteInProcessResult) -> None:

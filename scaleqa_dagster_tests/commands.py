@@ -27,9 +27,10 @@ from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.home.kinds import JUDGMENT, KINDS
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.launching import open_instance
-from scaleqa_dagster.sources.folder import SAMPLE
+from scaleqa_dagster.sources.folder import SAMPLE, SAMPLE_ACTS
 
 SAMPLES = sorted(SAMPLE.glob("*.txt"))
+ACT, AMENDMENT = sorted(SAMPLE_ACTS.glob("*.txt"))
 
 
 def folder_of(folder, samples):

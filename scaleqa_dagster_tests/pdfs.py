@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from io import BytesIO
+from textwrap import wrap
 
 import pypdfium2
 from PIL import Image, ImageFilter
@@ -37,6 +38,14 @@ def pdf_bytes(*pages, password=None, size=A4):
         canvas.showPage()
     canvas.save()
     return buffer.getvalue()
+
+
+def printed(path):
+    """A text file as a PDF."""
+    lines = [
+        part for line in path.read_text(encoding="utf-8").splitlines() for part in wrap(line, 95) or [""]
+    ]
+    return pdf_bytes(*("\n".join(lines[at : at + 48]) for at in range(0, len(lines), 48)))
 
 
 def write_pdf(path, *pages, password=None, size=A4):

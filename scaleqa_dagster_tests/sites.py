@@ -1,4 +1,4 @@
-"""The mirror, the court and the Internet Archive, played by real HTTP servers on loopback.
+"""The mirrors, the court and the Internet Archive, played by real HTTP servers on loopback.
 
 with Sites({"a.pdf": pdf_bytes}) as sites:
     sites.mirror.fail("a.pdf", "404")
@@ -25,6 +25,7 @@ LISTING = "listing"  # Stands for a site's listing wherever a file's name is ask
 FAULTS = {"challenge", "cut", "cut-unannounced", "html", "slow", "drip", "hang-up"}  # Or any status code.
 ERROR_PAGE = b"<!DOCTYPE html><html><body>Something went wrong.</body></html>"
 MIRROR_COLUMNS = "doc_type doc_id num date_str description url_metadata lang url_pdf parties judgement_by"
+ACTS_COLUMNS = "doc_type doc_id num date_str description url_metadata lang url_pdf doc_number"
 UPLOADS = "/wp-content/uploads/judgements/"
 
 
@@ -40,6 +41,22 @@ class Judgment:
     @property
     def doc_id(self):
         return f"{self.decided}-{self.case_number.replace('/', '-').replace(' ', '-')}"
+
+
+@dataclass
+class Act:
+    number: int
+    certified: date
+    content: bytes | None  # None: the mirror lists it, but has no copy.
+    language: str = "en"
+
+    @property
+    def doc_id(self):
+        return f"{self.certified}-{self.certified}-{self.number:02}-{self.certified.year}-{self.language}"
+
+    @property
+    def name(self):
+        return f"{self.number:02}-{self.certified.year}_{self.language[0].upper()}.pdf"
 
 
 @dataclass
@@ -162,6 +179,7 @@ class Handler(BaseHTTPRequestHandler):
 class Sites:
     def __init__(self, pdfs=None):
         self.judgments = []
+        self.acts = []
         self._serial = 0
         self.mirror = Site(self._at_mirror)
         self.court = Site(self._at_court)
@@ -243,6 +261,17 @@ class Sites:
             )
         return index.getvalue()
 
+    def acts_index(self):
+        """Each row's own link is to the court's stand-in, which would log a request for it."""
+        rows = [
+            [
+                *("lk_acts", act.doc_id, act.doc_id[11:], act.certified, "An Act", "", act.language),
+                *(f"{self.court.url}/acts/{act.name}", f"{act.number:02}/{act.certified.year}"),
+            ]
+            for act in self.acts
+        ]
+        return "".join("\t".join(map(str, row)) + "\n" for row in [ACTS_COLUMNS.split(), *rows])
+
     def court_page(self):
         return court_page(
             court_row(judgment.decided, judgment.case_number, judgment.parties, [self.link(judgment)])
@@ -250,6 +279,11 @@ class Sites:
         )
 
     def _at_mirror(self, path):
+        if path == "/acts/docs_all.tsv":
+            return LISTING, self.acts_index().encode()
+        for act in self.acts:
+            if path == f"/acts/{act.certified.year // 10}0s/{act.certified.year}/{act.doc_id}/doc.pdf":
+                return act.name, act.content
         if path == "/data/docs_all.tsv":
             return LISTING, self.mirror_index().encode()
         for judgment in self.judgments:

@@ -11,15 +11,16 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
-from textwrap import wrap
 
 import pyarrow.parquet as pq
 import pytest
 
-from scaleqa_dagster_tests.commands import SAMPLES, Scaleqa
-from scaleqa_dagster_tests.pdfs import pdf_bytes
-from scaleqa_dagster_tests.sites import Sites
+from scaleqa_dagster.home.kinds import STATUTE
+from scaleqa_dagster_tests.commands import ACT, AMENDMENT, SAMPLES, Scaleqa
+from scaleqa_dagster_tests.pdfs import printed
+from scaleqa_dagster_tests.sites import Act, Sites
 
 pytestmark = pytest.mark.slow
 
@@ -29,13 +30,16 @@ from scaleqa_dagster.training import checkpoints
 from scaleqa_dagster.cli import main
 checkpoints.SECONDS_BETWEEN_SAVES = 0.1
 main()"""
-# Training, indexing, extraction and download, by the lines of progress that end them.
+MIRRORS = "--source", "mirror", "--acts", "mirror"
+# Training, indexing, extraction, download and statutes, by the lines of progress that end them.
 STEPS = [
     ("static_model", "intra_model", "inter_model"),
     ("serving_models", "search_index"),
     ("judgment_text", "chunks", "sentences", "case_records", "casebase"),
     ("raw_judgments",),
+    ("raw_statutes", "statute_text", "statute_sections"),
 ]
+IN_THE_STATUTES = 100 * len(STEPS) - 1  # A seed that kills the last of those.
 
 
 @dataclass
@@ -46,7 +50,7 @@ class Undisturbed:
 
 @contextmanager
 def started(scaleqa, **options):
-    command = [sys.executable, "-c", PROGRAM, "run", "--source", "mirror", "--home", scaleqa.root]
+    command = [sys.executable, "-c", PROGRAM, "run", *MIRRORS, "--home", scaleqa.root]
     with subprocess.Popen(
         command,
         stdout=subprocess.DEVNULL,
@@ -66,7 +70,8 @@ def started(scaleqa, **options):
 def undisturbed(tmp_path_factory, tiny_model):
     """The sample as PDFs on a mirror, with a correction, a removal, a review and a kept answer."""
     root = tmp_path_factory.mktemp("undisturbed")
-    with Sites({f"{path.stem}.pdf": as_pdf(path) for path in SAMPLES}) as sites:
+    with Sites({f"{path.stem}.pdf": printed(path) for path in SAMPLES}) as sites:
+        sites.acts = [Act(91, date(2009, 9, 14), printed(ACT)), Act(92, date(2019, 3, 5), printed(AMENDMENT))]
         first = Scaleqa(root / "first")
         first.root.mkdir()
         settings = [
@@ -81,7 +86,7 @@ def undisturbed(tmp_path_factory, tiny_model):
         ]
         (first.root / "scaleqa.toml").write_text("\n".join(settings))
         for asset in ("search_index", "hybrid_qa_test_set"):
-            first("run", "--source", "mirror", "--until", asset)
+            first("run", *MIRRORS, "--until", asset)
         add_peoples_work(first, root)
         scaleqa, progress = beginning_like(first, root / "home"), []
         with started(scaleqa) as process:
@@ -89,13 +94,6 @@ def undisturbed(tmp_path_factory, tiny_model):
             progress += [(time.monotonic() - began, line) for line in process.stderr]
             assert process.wait() == 0, progress
         yield Undisturbed(scaleqa, progress)
-
-
-def as_pdf(path):
-    lines = [
-        part for line in path.read_text(encoding="utf-8").splitlines() for part in wrap(line, 95) or [""]
-    ]
-    return pdf_bytes(*("\n".join(lines[at : at + 48]) for at in range(0, len(lines), 48)))
 
 
 def add_peoples_work(scaleqa, scratch):
@@ -141,11 +139,12 @@ def contents(scaleqa):
 
 
 def assert_finished_alike(scaleqa, undisturbed):
-    scaleqa("run", "--source", "mirror")
+    scaleqa("run", *MIRRORS)
     found, expected = contents(scaleqa), contents(undisturbed.scaleqa)
     assert [name for name in found | expected if found.get(name) != expected.get(name)] == []
     assert expected["shown"][0] and "retrieval_metrics.parquet" in expected
     assert set(scaleqa.partition_statuses("case_records").values()) == {"MATERIALIZED"}
+    assert list(scaleqa.partition_statuses("statute_sections", STATUTE).values()) == ["MATERIALIZED"] * 2
     assert not list(scaleqa.root.rglob(".*.partial"))
     with scaleqa.instance() as instance:
         assert [run.job_name for run in instance.get_runs() if not run.is_finished] == []
@@ -165,7 +164,7 @@ def wait_until(process, undisturbed, seed):
 
 def pytest_generate_tests(metafunc):
     if "seed" in metafunc.fixturenames:
-        metafunc.parametrize("seed", range(metafunc.config.getoption("kills")))
+        metafunc.parametrize("seed", [IN_THE_STATUTES, *range(metafunc.config.getoption("kills"))])
 
 
 def test_a_kill(fresh, undisturbed, seed):

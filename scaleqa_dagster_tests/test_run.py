@@ -50,8 +50,7 @@ def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finish
         jobs = [run.job_name for run in reversed(instance.get_runs())]
     assert (
         " ".join(jobs) == "refresh documents failed_document statutes corpus cases static serving questions"
-        " models report serving"
-        " translation"
+        " models serving report translation"
     )
 
 

@@ -92,10 +92,9 @@ def show_status(status: "Status") -> None:
         lines.append(f"`scaleqa restore` would bring back: {', '.join(status.restorable)}")
     if status.options:
         lines.append(f"Options of the last run, which the UI and schedules keep: {' '.join(status.options)}")
-    lines += ["", "Sources", *map(_source_line, status.sources)]
-    if status.statutes.sources:
-        lines += ["", "Sources of Acts", *map(_source_line, status.statutes.sources)]
-    lines += ["", "Coverage"]
+    for title, scrapes in {"Sources": status.sources, "Sources of Acts": status.statutes.sources}.items():
+        lines += ["", title, *map(_source_line, scrapes)] if scrapes else []
+    lines += ["", "Coverage"] if status.listed else []
     for court, years in groupby(status.coverage, key=lambda row: row.court):
         counts = {str(row.year or "undated"): row.judgments for row in years}
         lines.append(_by_year(f"{court or 'Court not read'} ({sum(counts.values())})", counts))
@@ -127,6 +126,8 @@ def _totals(status: "Status") -> list[str]:
         "removed": status.removed,
     }
     lines = [_counts("Judgments", status.judgments, status.listed, others)]
+    if statutes.listed and not status.listed:
+        lines = ["Judgments: none. `scaleqa run --source` adds them, and search needs at least one."]
     if statutes.listed or statutes.removed:
         others = {"failed": failed["statute"], "waiting": statutes.waiting, "removed": statutes.removed}
         label = "Fictional statutes" if statutes.fictional else "Statutes"
@@ -146,7 +147,7 @@ def _counts(label: str, read: int, listed: int, others: dict[str, int]) -> str:
 def _problems(status: "Status", most: int | None) -> list[str]:
     skipped: dict[str, list[str]] = {}
     for asset in status.assets:
-        if asset.skipped:
+        if asset.skipped and (status.listed or not status.statutes.listed):
             skipped.setdefault(asset.skipped, []).append(asset.name)
     sources = [*status.sources, *status.statutes.sources]
     sections = {

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,9 +16,6 @@ from scaleqa_dagster.commands.options import (
     open_project,
 )
 from scaleqa_dagster.errors import UserError
-
-if TYPE_CHECKING:
-    from scaleqa_dagster.engine.project import Project
 
 
 class Export(StrEnum):
@@ -58,48 +55,16 @@ def run(
     home: HomeOption = None,
 ) -> None:
     """Bring the assets up to date."""
+    from scaleqa_dagster.commands.pipeline import bring_up_to_date
     from scaleqa_dagster.configuration import Options
-    from scaleqa_dagster.engine.project import Project
-    from scaleqa_dagster.home.store import Home
-    from scaleqa_dagster.research.status import read_status
 
-    located, options = Home.locate(home), Options(preset=preset, assignments=settings or [])
-    project = Project(located, located.settings(options))
-    _check_request(project, source, acts)
-
-    from scaleqa_dagster.launching import run_pipeline
-
-    run_pipeline(project, options, source, acts, limit, until, retrain)
-    found = read_status(project)
+    options = Options(preset=preset, assignments=settings or [])
+    project, found = bring_up_to_date(home, options, source, acts, limit, until, retrain)
     measures.show_outputs(project, found)
     if found.listed and not found.judgments and not found.waiting:
         raise UserError("No judgment could be read.")
     if found.statutes.listed and not (found.listed or found.statutes.read or found.statutes.waiting):
         raise UserError("No statute could be read.")
-
-
-def _check_request(project: "Project", source: str, acts: str) -> None:
-    """Refuse at once what would else fail after Dagster has started, or after hours of reading."""
-    from scaleqa_dagster.assets.casebase.own_questions import own_questions_file, read_own_questions
-    from scaleqa_dagster.assets.listing.sources import is_folder, list_source, source_name
-    from scaleqa_dagster.assets.serving.validation import own_queries_file
-    from scaleqa_dagster.devices import pick_device
-    from scaleqa_dagster.home.kinds import JUDGMENT, STATUTE
-    from scaleqa_dagster.retrieval.query.files import LabelledQuery, read_queries
-
-    for kind, name in {JUDGMENT: source, STATUTE: acts}.items():
-        if name and is_folder(name, kind):
-            list_source(project, source_name(name, kind), kind)
-    if file := own_queries_file(project):
-        read_queries(file, LabelledQuery)
-    if file := own_questions_file(project):
-        read_own_questions(file)
-    if project.settings.translation.glossary:
-        from scaleqa_dagster.research.translating import open_glossary
-
-        open_glossary(project)
-    if project.settings.compute.device not in ("auto", "cpu"):
-        pick_device(project.settings.compute)
 
 
 def ui(

@@ -99,7 +99,8 @@ def remove(project: Project, name: str, only_this_version: bool = False) -> list
     """
     home = project.home
     listings = {kind: read_listing(home, kind) for kind in KINDS}
-    asked = find_row((row for rows in listings.values() for row in rows.values()), name)
+    what = "judgment or statute" if listings[STATUTE] else "judgment"
+    asked = find_row((row for rows in listings.values() for row in rows.values()), name, what=what)
     kind = next(kind for kind in KINDS if asked.key in listings[kind])
     rows = listings[kind]
     if kind == STATUTE:

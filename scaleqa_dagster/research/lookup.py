@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 LONGEST_NAME = 300
 
 
-def find_row(rows: Iterable[Listed], name: str, where: str = "in this home") -> Listed:
-    """Find a judgment by key, path or file name: exactly if possible, or else in any letter case."""
+def find_row(
+    rows: Iterable[Listed], name: str, where: str = "in this home", what: str = "judgment"
+) -> Listed:
+    """Find a document by key, path or file name: exactly if possible, or else in any letter case."""
     rows = list(rows)
     path = None
     with suppress(ValueError, RuntimeError, OSError):  # Not every name can be a path.
@@ -38,7 +40,7 @@ def find_row(rows: Iterable[Listed], name: str, where: str = "in this home") -> 
                 raise UserError(
                     f"'{name}' fits several. Name one by its key: {', '.join(r.key for r in several)}."
                 )
-    raise UnknownName(f"No judgment named '{name}' is {where}.")
+    raise UnknownName(f"No {what} named '{name}' is {where}.")
 
 
 def listed_judgments(home: Home) -> dict[str, Judgment]:

@@ -4,13 +4,14 @@ import os
 import shutil
 import unicodedata
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.errors import DocumentError, Unavailable, UserError
-from scaleqa_dagster.home.kinds import JUDGMENT, DocumentKind
+from scaleqa_dagster.home.kinds import JUDGMENT, STATUTE, DocumentKind
 from scaleqa_dagster.sources.details import read_details
-from scaleqa_dagster.sources.models import Details, Entry, PassedOver, Provenance
+from scaleqa_dagster.sources.models import Details, Entry, PassedOver, Provenance, SourceListing
 from scaleqa_dagster.sources.saved_pages import holds_listing
 from scaleqa_dagster.sources.walking import WEB_PAGE, Found, walk
 
@@ -23,18 +24,21 @@ CONVERTIBLE = (".doc", ".docm", ".odt", ".rtf", ".wpd", ".pages", ".mht", ".mhtm
 FORMATS = "PDF, text, Word (.docx), HTML or TIFF"
 
 
-def list_folder(root: Path, kind: DocumentKind = JUDGMENT) -> list[Entry]:
-    """List the documents in a folder, its sub-folders and the folders that it links to, or a single file."""
+def list_folder(root: Path, kind: DocumentKind = JUDGMENT, apart: Collection[str] = ()) -> SourceListing:
+    """List the documents in a folder, its sub-folders and the folders that it links to, or a single file.
+
+    `apart` names the sources of the other kind of document, which may lie inside it.
+    """
     if not root.exists():
         sites = "sample, mirror or court" if kind == JUDGMENT else "sample or mirror"
         raise UserError(f"The source {root} does not exist. Name a folder, or {sites}.")
-    paths, sheet, others = _sort_files(root, kind)
+    paths, sheet, others = _sort_files(root, kind, apart)
     if not any(path.suffix.lower() in READABLE for path in paths):
         example = f" ({_name(others[0].path, root)} is {others[0].reason})" if others else ""
         raise UserError(f"{root} holds no {kind.plural}: no {FORMATS} file was found there{example}.")
     names = [_name(path, root) for path in paths]
     details = _match_details(read_details(sheet), names) if sheet else {}
-    return [
+    entries = [
         Entry(
             identity=name,
             file=PurePosixPath(name).name,
@@ -44,14 +48,8 @@ def list_folder(root: Path, kind: DocumentKind = JUDGMENT) -> list[Entry]:
         )
         for path, name in zip(paths, names, strict=True)
     ]
-
-
-def passed_over(root: Path, kind: DocumentKind = JUDGMENT) -> list[PassedOver]:
-    """Name each file and folder that `list_folder` leaves out, with the reason."""
-    return [
-        PassedOver(path=_name(path, root), reason=_printable(reason or ""))
-        for path, reason in _sort_files(root, kind)[2]
-    ]
+    left_out = [PassedOver(path=_name(path, root), reason=_printable(why or "")) for path, why in others]
+    return SourceListing(entries, left_out)
 
 
 def folder_state(root: Path) -> str:
@@ -83,10 +81,13 @@ def copy_file(path: Path, target: Path, max_bytes: int) -> Provenance:
     return Provenance(location=str(path))
 
 
-def _sort_files(root: Path, kind: DocumentKind) -> tuple[list[Path], Path | None, list[Found]]:
+def _sort_files(
+    root: Path, kind: DocumentKind, apart: Collection[str]
+) -> tuple[list[Path], Path | None, list[Found]]:
     """A folder's documents, its judgments.csv, and everything else."""
     documents, sheet, others = [], None, []
-    for path, reason in walk(root):
+    other = STATUTE if kind == JUDGMENT else JUDGMENT
+    for path, reason in walk(root, dict.fromkeys(apart, f"a source of {other.plural}")):
         suffix = path.suffix.lower()
         if reason:
             others.append(Found(path, reason))

@@ -1,6 +1,7 @@
 """What a source says it holds, and what fetching one of its rows gives."""
 
 from datetime import date
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -14,7 +15,7 @@ class Details(BaseModel, frozen=True):
 
 
 class Entry(BaseModel, frozen=True):
-    """One judgment as a source lists it."""
+    """One document as a source lists it."""
 
     identity: str  # The same on every scrape, and for the mirror and the court alike.
     file: str
@@ -26,10 +27,18 @@ class Entry(BaseModel, frozen=True):
 
 
 class PassedOver(BaseModel, frozen=True):
-    """A file or folder of a source that is not listed as a judgment."""
+    """A file or folder of a source that is not listed as a document."""
 
     path: str  # Relative to the source.
     reason: str  # Follows "is": "hidden", "a link to nothing".
+
+
+class SourceListing(NamedTuple):
+    """What a source holds, and what was left out of that."""
+
+    entries: list[Entry]
+    passed_over: list[PassedOver] = []
+    warning: str | None = None  # That a saved page holds only some of its table.
 
 
 class Provenance(BaseModel, frozen=True):

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,22 +21,26 @@ class Found(NamedTuple):
     reason: str | None = None
 
 
-def walk(root: Path) -> Iterator[Found]:
+def walk(root: Path, skipped: Mapping[str, str] | None = None) -> Iterator[Found]:
     """Yield what lies under a folder in a fixed order, or the file that `root` is.
 
-    Links are followed last, so that a file with a path of its own keeps that path, and so its key.
+    Links are followed last, so that a file with a path of its own keeps that path, and so its key. `skipped`
+    gives the reason for each resolved path that is to be left out.
     """
     if not root.is_dir():
         yield from [Found(root)] if root.exists() else []
         return
     if os.path.exists(root / FORMAT_FILE):  # noqa: PTH110 - Path.exists raises in a folder that is locked.
-        raise UserError(f"The source {root} is a SCaLe-QA home. Keep judgments in a folder of their own.")
+        raise UserError(f"The source {root} is a SCaLe-QA home. Keep your files in a folder of their own.")
     seen: dict[str, Path] = {}
     above = {str(folder) for folder in root.resolve().parents}
     paths, links = [root], deque[Path]()
     while paths or links:
         path = paths.pop() if paths else links.popleft()
         real, is_folder = os.path.realpath(path), os.path.isdir(path)  # noqa: PTH112
+        if skipped and real in skipped and path != root:
+            yield Found(path, skipped[real])
+            continue
         # A link may give a judgment's name to a file that is not listed under its own.
         real += "" if is_folder else f"/{path.suffix.lower()}"
         if real in seen:

@@ -7,8 +7,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from scaleqa_dagster.home.kinds import STATUTE
 from scaleqa_dagster.retrieval.manifest import read_manifest
-from scaleqa_dagster_tests.commands import SAMPLES, folder_of
+from scaleqa_dagster_tests.commands import ACT, AMENDMENT, SAMPLES, folder_of
 from scaleqa_dagster_tests.pdfs import pdf_bytes
 from scaleqa_dagster_tests.running import chromium, new_page, serving, wait_for
 from scaleqa_dagster_tests.sites import LISTING, Sites
@@ -74,14 +75,15 @@ def test_from_an_empty_home_to_the_heat_maps_with_the_ui_alone(scaleqa, tmp_path
         assert scaleqa.partition_statuses("chunks")["corrupt.pdf"] == "FAILED"
 
 
-def materialize_all(page, button):
+def materialize_all(page, instance):
+    before = len(instance.get_backfills())
     page.goto("/asset-groups")
     page.get_by_role("button", name="Materialize all").click()
-    dialog = page.get_by_role("dialog")
-    dialog.get_by_role("button", name="All", exact=True).click()
-    dialog.get_by_role("button", name=button).click()
-    expect(dialog).to_be_hidden(timeout=60_000)
+    page.get_by_role("dialog").get_by_role("button", name="Launch backfill").click()
+    wait_for(lambda: len(instance.get_backfills()) > before)
     page.goto("about:blank")
+    wait_for(lambda: instance.get_backfills()[0].status.value != "REQUESTED")
+    assert instance.get_backfills()[0].status.value == "COMPLETED_SUCCESS"
 
 
 def assert_whole_but_for_the_corrupt_file(scaleqa):
@@ -103,16 +105,17 @@ def test_materialize_all_succeeds_on_an_empty_home_and_with_a_corrupt_file(scale
         scaleqa.instance() as instance,
     ):
         page = new_page(browser, address)
-        materialize_all(page, "Launch 1 run")
-        wait_for(lambda: finished_runs(scaleqa, **{"dagster/partition": PLACEHOLDER}))
+        materialize_all(page, instance)
         assert_whole_but_for_the_corrupt_file(scaleqa)
-        wait_for(lambda: not instance.has_dynamic_partition("judgments", PLACEHOLDER))
         model = scaleqa.model("inter_model")
 
-        materialize_all(page, "Launch backfill")
-        wait_for(lambda: instance.get_backfills()[0].status.value != "REQUESTED")
-        assert instance.get_backfills()[0].status.value == "COMPLETED_SUCCESS"
+        acts = folder_of(tmp_path / "acts", [ACT, AMENDMENT, folder / "corrupt.pdf"])
+        scaleqa("run", "--acts", acts, "--until", "statute_listing")
+        assert not instance.has_dynamic_partition("judgments", PLACEHOLDER)
+        materialize_all(page, instance)
         assert_whole_but_for_the_corrupt_file(scaleqa)
+        statuses = scaleqa.partition_statuses("statute_sections", STATUTE)
+        assert list(statuses.values()) == ["FAILED", "MATERIALIZED", "MATERIALIZED"]
         assert scaleqa.model("inter_model") == model
 
 

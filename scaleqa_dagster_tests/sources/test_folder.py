@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scaleqa_dagster.errors import DocumentError, UserError
+from scaleqa_dagster.home.kinds import STATUTE
 from scaleqa_dagster.home.store import FORMAT_FILE
-from scaleqa_dagster.sources.folder import copy_file, folder_state, list_folder, passed_over
+from scaleqa_dagster.sources.folder import copy_file, folder_state, list_folder
 from scaleqa_dagster.sources.keys import make_key
 from scaleqa_dagster_tests.sites import court_page
 
@@ -28,7 +29,7 @@ def test_awkward_names_get_distinct_readable_keys(tmp_path):
     for name in [*names, ".hidden.pdf", "__MACOSX/._a.pdf", "notes.md"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    keys = {entry.identity: make_key(entry.file, entry.identity) for entry in list_folder(tmp_path)}
+    keys = {entry.identity: make_key(entry.file, entry.identity) for entry in list_folder(tmp_path).entries}
     assert sorted(keys) == sorted(names) and len(set(keys.values())) == len(names)
     assert all(map(SAFE.fullmatch, keys.values()))
     assert make_key("A.pdf", "A.pdf") != make_key("a.pdf", "a.pdf")
@@ -57,8 +58,8 @@ def test_links_are_followed_once_and_never_round(tmp_path):
     links |= {"broken.pdf": "gone", "self": "self", "named.pdf": "blob", "../elsewhere/back": "../root"}
     for name, target in links.items():
         (root / name).symlink_to(target)
-    assert [entry.identity for entry in list_folder(root)] == ["z/a.pdf", "linked/b.txt", "named.pdf"]
-    reasons = {each.path: each.reason for each in passed_over(root)}
+    assert [entry.identity for entry in list_folder(root).entries] == ["z/a.pdf", "linked/b.txt", "named.pdf"]
+    reasons = {each.path: each.reason for each in list_folder(root).passed_over}
     assert reasons.keys() == {
         "again",
         "copy.pdf",
@@ -89,8 +90,13 @@ def test_every_file_is_listed_or_named(tmp_path):
         f"home/{FORMAT_FILE}",
     )
     (tmp_path / "list.html").write_text(court_page([]))
-    assert {entry.identity for entry in list_folder(tmp_path)} == {*listed, "b.html"}
-    assert {each.path for each in passed_over(tmp_path)} == {*named, "b_files", "home", "list.html"}
+    assert {entry.identity for entry in list_folder(tmp_path).entries} == {*listed, "b.html"}
+    assert {each.path for each in list_folder(tmp_path).passed_over} == {
+        *named,
+        "b_files",
+        "home",
+        "list.html",
+    }
     with pytest.raises(DocumentError, match="save it as"):
         copy_file(tmp_path / "d.rtf", tmp_path / "copy", 100)
 
@@ -99,3 +105,16 @@ def test_a_folder_of_only_a_listing_says_what_to_do(tmp_path):
     (tmp_path / "list.html").write_text(court_page([]))
     with pytest.raises(UserError, match=r"list\.html is a saved listing"):
         list_folder(tmp_path)
+
+
+def test_a_folder_of_acts_has_no_listings_or_details_and_leaves_out_judgments_inside_it(tmp_path):
+    make(tmp_path, "a.pdf", "judgments.csv", "cases/b.pdf")
+    (tmp_path / "amendments.html").write_text(court_page([]))
+    entries, passed_over, _ = list_folder(tmp_path, STATUTE, [str(tmp_path / "cases")])
+    assert [entry.identity for entry in entries] == ["a.pdf", "amendments.html"]
+    assert {each.path: each.reason for each in passed_over}["cases"] == "a source of judgments"
+
+
+@given(st.text())
+def test_a_judgment_and_a_statute_of_one_name_have_different_keys(name):
+    assert SAFE.fullmatch(key := make_key(name, name, STATUTE)) and key != make_key(name, name)

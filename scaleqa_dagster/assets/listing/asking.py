@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from scaleqa_dagster.assets.listing.sources import (
     SAMPLE,
+    is_folder,
     known_sources,
     list_source,
     read_source_history,
@@ -15,13 +16,13 @@ from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.kinds import JUDGMENT, KINDS, STATUTE, DocumentKind
 from scaleqa_dagster.home.store import Home
-from scaleqa_dagster.sources.models import Entry
+from scaleqa_dagster.sources.models import SourceListing
 
 WHERE_TO_START = (
     "To start from other judgments, give `scaleqa run` a --source, or the job `refresh` a `source`."
 )
 
-Answers = dict[str, list[Entry] | UserError]  # By source.
+Answers = dict[str, SourceListing | UserError]  # By source.
 
 
 def ask_sources(project: Project, source: str = "", acts: str = "") -> dict[DocumentKind, Answers]:
@@ -30,12 +31,12 @@ def ask_sources(project: Project, source: str = "", acts: str = "") -> dict[Docu
     It is an error if a named source does not answer, or if none does.
     """
     home, named = project.home, {JUDGMENT: source, STATUTE: acts}
-    names = choose_sources(project, named)
+    names = _choose_sources(project, named)
     # Only a new home turns to the mirror, and not one whose sources were all forgotten.
     is_fallback = not any(names.values()) and not home.sources(JUDGMENT).exists()
     if is_fallback:
         names[JUDGMENT] = ["mirror"]
-    answers = {kind: {name: _answer(project, kind, name) for name in names[kind]} for kind in KINDS}
+    answers = {kind: {name: _answer(project, kind, name, names) for name in names[kind]} for kind in KINDS}
     every = [(kind, answer) for kind in KINDS for answer in answers[kind].values()]
     errors = [(kind, str(answer)) for kind, answer in every if isinstance(answer, UserError)]
     if errors and (len(errors) == len(every) or any(named[kind] for kind, _ in errors)):
@@ -45,7 +46,21 @@ def ask_sources(project: Project, source: str = "", acts: str = "") -> dict[Docu
     return answers
 
 
-def choose_sources(project: Project, named: Mapping[DocumentKind, str]) -> dict[DocumentKind, list[str]]:
+def check_folders(project: Project, source: str, acts: str) -> None:
+    """Raise the error that a refresh would give for a named folder, but contact no site."""
+    named = {JUDGMENT: source, STATUTE: acts}
+    names = _choose_sources(project, named)
+    for kind in (kind for kind in KINDS if named[kind] and is_folder(named[kind], kind)):
+        if isinstance(answer := _answer(project, kind, names[kind][0], names), UserError):
+            raise answer
+
+
+def has_real_rows(home: Home, kind: DocumentKind) -> bool:
+    """Tell whether the listing holds anything but the fictional sample."""
+    return any(row.source != SAMPLE for row in read_listing(home, kind).values())
+
+
+def _choose_sources(project: Project, named: Mapping[DocumentKind, str]) -> dict[DocumentKind, list[str]]:
     """Name the sources that a refresh lists, and refuse to mix the fictional sample with real documents."""
     home, names = project.home, {}
     for kind in KINDS:
@@ -66,14 +81,18 @@ def choose_sources(project: Project, named: Mapping[DocumentKind, str]) -> dict[
     return names
 
 
-def has_real_rows(home: Home, kind: DocumentKind) -> bool:
-    """Tell whether the listing holds anything but the fictional sample."""
-    return any(row.source != SAMPLE for row in read_listing(home, kind).values())
-
-
-def _answer(project: Project, kind: DocumentKind, source: str) -> list[Entry] | UserError:
+def _answer(
+    project: Project, kind: DocumentKind, source: str, names: Mapping[DocumentKind, list[str]]
+) -> SourceListing | UserError:
+    other = STATUTE if kind == JUDGMENT else JUDGMENT
+    apart = {*names[other], *(each.source for each in read_source_history(project.home, other).scrapes)}
+    if source != SAMPLE and source in apart and is_folder(source, kind):
+        return UserError(
+            f"{source} cannot be a source of both judgments and statutes. Keep the Acts in a folder of their "
+            "own, which may lie inside it. `scaleqa forget` undoes a source that was given by mistake."
+        )
     try:
-        return list_source(project, source, kind)
+        return list_source(project, source, kind, apart)
     except UserError as error:
         return error
 

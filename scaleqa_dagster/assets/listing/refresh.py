@@ -14,7 +14,6 @@ from scaleqa_dagster.assets.listing.sources import (
     Scrape,
     SourceHistory,
     is_folder,
-    omissions,
     read_source_history,
     write_source_history,
 )
@@ -31,7 +30,7 @@ from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.sources.client import PoliteClient
 from scaleqa_dagster.sources.download import has_changed
 from scaleqa_dagster.sources.keys import make_key
-from scaleqa_dagster.sources.models import Entry
+from scaleqa_dagster.sources.models import Entry, SourceListing
 
 log = logging.getLogger(__name__)
 
@@ -114,11 +113,11 @@ def _merge(
     kind: DocumentKind,
     rows: dict[str, Listed],
     last: Scrape,
-    entries: list[Entry],
+    listing: SourceListing,
     limit: int,
     arrival: int,
 ) -> Scrape:
-    forgotten = 0
+    entries, forgotten = listing.entries, 0
     if is_folder(last.source, kind):
         forgotten = FolderMerge(project, kind, rows, last.source, arrival).merge(entries, limit)
     else:
@@ -129,7 +128,8 @@ def _merge(
         listed=len(entries),
         listed_before=last.listed - forgotten,
         newest=max((entry.details.decided for entry in entries if entry.details.decided), default=None),
-        **omissions(last.source, kind),
+        warning=listing.warning,
+        passed_over=listing.passed_over,
     )
 
 

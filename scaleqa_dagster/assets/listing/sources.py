@@ -1,8 +1,8 @@
 """A home's sources: their names, what each last listed, and asking one for its entries."""
 
+from collections.abc import Collection
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,7 +15,7 @@ from scaleqa_dagster.sources import folder
 from scaleqa_dagster.sources.client import PoliteClient
 from scaleqa_dagster.sources.court import list_court, list_saved_page
 from scaleqa_dagster.sources.mirror import list_acts_mirror, list_mirror
-from scaleqa_dagster.sources.models import Entry, PassedOver
+from scaleqa_dagster.sources.models import PassedOver, SourceListing
 from scaleqa_dagster.sources.saved_pages import is_saved_listing, partial_listing_warning
 
 SAMPLE = "sample"
@@ -79,24 +79,15 @@ def is_folder(source: str, kind: DocumentKind) -> bool:
     return source not in SITES[kind] and not (kind == JUDGMENT and is_saved_listing(Path(source)))
 
 
-def list_source(project: Project, source: str, kind: DocumentKind) -> list[Entry]:
-    """Ask a source which documents it holds."""
-    settings = project.settings.sources
+def list_source(project: Project, source: str, kind: DocumentKind, apart: Collection[str]) -> SourceListing:
+    """Ask a source which documents it holds. A folder leaves out any source in `apart` that lies in it."""
+    settings, path = project.settings.sources, Path(source)
     if is_folder(source, kind):
-        return folder.list_folder(SAMPLE_FOLDERS[kind] if source == SAMPLE else Path(source), kind)
+        return folder.list_folder(SAMPLE_FOLDERS[kind] if source == SAMPLE else path, kind, apart)
     if source not in SITES[kind]:
-        return list_saved_page(Path(source), settings)
+        return SourceListing(list_saved_page(path, settings), warning=partial_listing_warning(path))
     with PoliteClient(settings) as client:
-        return SITES[kind][source](client, settings, project.home.cache / "listings")
-
-
-def omissions(source: str, kind: DocumentKind) -> dict[str, Any]:
-    """Find what listing a folder or a saved page leaves out, as the fields of its scrape."""
-    if source in (SAMPLE, *SITES[kind]):
-        return {}
-    if is_folder(source, kind):
-        return {"passed_over": folder.passed_over(Path(source), kind)}
-    return {"warning": partial_listing_warning(Path(source))}
+        return SourceListing(SITES[kind][source](client, settings, project.home.cache / "listings"))
 
 
 def incomplete_sources(project: Project, kind: DocumentKind) -> list[str]:
