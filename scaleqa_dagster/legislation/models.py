@@ -76,6 +76,7 @@ class Amendment(BaseModel, frozen=True):
     section: str  # The amending section. Its text is the amendment in its own words.
     action: Action
     statute: str  # The amended statute's title, as the casebase spells it: "Penal Code", "Constitution".
+    statute_title: str = ""  # As the amending Act prints it.
     statute_number: int | None = None
     statute_year: int | None = None
     # The section or Article that it changes. None for the whole statute, or for what `other` names.
@@ -84,6 +85,7 @@ class Amendment(BaseModel, frozen=True):
         None  # A provision that is no section: "First Schedule", "long title", "Chapter VIIA".
     )
     passage: str  # The words of the amending section that say so.
+    new_section: Section | None = None  # What it inserts or substitutes, where it quotes the whole section.
     certified: date | None = None
     commencement: date | None = None  # Only where the Act states the day from which this change has effect.
 
@@ -101,6 +103,7 @@ class Enactment(BaseModel, frozen=True):
     commencement_note: str | None = None  # Its own words, where it leaves the day to an Order or has several.
     edition: Edition | None = None
     edition_year: int | None = None  # Of a consolidation, where that is printed.
+    incorporates: list[AmendmentTag] = []  # The amending laws that a consolidation lists under its title.
     unit: Literal["section", "Article"] = "section"
     sections: list[Section]
     schedules: list[Schedule] = []

@@ -2,44 +2,43 @@
 
 import re
 
-from scaleqa_dagster.errors import DocumentError
-from scaleqa_dagster.law.dates import find_dates
-from scaleqa_dagster.legislation.models import Amendment, Enactment, Section, StatuteText
+from scaleqa_dagster.legislation.amendments import find_amendments
+from scaleqa_dagster.legislation.commencement import read_commencement
+from scaleqa_dagster.legislation.models import Enactment, Section, StatuteText
+from scaleqa_dagster.legislation.pages import read_rows, split_pages
+from scaleqa_dagster.legislation.particulars import find_running_title, read_particulars, refuse_a_bill
+from scaleqa_dagster.legislation.sections import read_body
 
-TITLE = re.compile(r"may be cited as the (.{3,200}?)(?:, No\. ?(\d+) of (\d{4}))?\.")
-SECTION = re.compile(r"(?m)^(\d{1,3}[A-Z]?)\. ")
-CERTIFIED = re.compile(r"Certified on .{8,40}")
-AMENDS = re.compile(r"Section (\d+[A-Z]?) of the (.{3,100}?)(?:, No\.| \(| is hereby)")
+OPENING_PIECES = 3000
+GAPS_NAMED = 8
 
 
 def parse_statute(text: StatuteText) -> Enactment:
     """Find a statute's title, sections and amendments, or raise DocumentError if it is no statute."""
-    words = "\n".join(piece.text for piece in text.pieces)
-    if not (title := TITLE.search(words.replace("\n", " "))):
-        raise DocumentError("it does not read as a statute: it has no short title")
-    parts = SECTION.split(words)[1:]
-    sections = [Section(number=n, text=t.strip()) for n, t in zip(parts[::2], parts[1::2], strict=True)]
-    dates = find_dates(line[0]) if (line := CERTIFIED.search(words)) else []
-    certified = dates[0].value if dates else None
-    return Enactment(
-        title=title[1],
-        cited_as=title[1],
-        number=int(title[2]) if title[2] else None,
-        year=int(title[3]) if title[3] else None,
-        certified=certified,
-        edition="as enacted" if certified else None,
-        sections=sections,
-        amendments=[
-            Amendment(
-                section=section.number,
-                action="amends",
-                statute=found[2],
-                target=found[1],
-                passage=found[0],
-                certified=certified,
-            )
-            for section in sections
-            if (found := AMENDS.match(section.text))
-        ],
-        warnings=text.warnings,
+    opening = " ".join(piece.text.strip() for piece in text.pieces[:OPENING_PIECES])
+    refuse_a_bill(opening)
+    body = read_body(read_rows(split_pages(text), find_running_title(opening)), paged=bool(text.pages))
+    statute = read_particulars(body)
+    commencement = read_commencement(body.own_words)
+    return statute.model_copy(
+        update={
+            "commencement": statute.commencement or commencement.day,
+            "commencement_note": commencement.note,
+            "amendments": find_amendments(statute, body, commencement),
+            "warnings": text.warnings + _gap_warnings(statute),
+        }
     )
+
+
+def missing_numbers(sections: list[Section]) -> list[int]:
+    """Return the whole numbers, up to the last section's, that no section has."""
+    found = {int(section.number) for section in sections if section.number.isdigit()}
+    last = int(re.sub(r"\D", "", sections[-1].number))
+    return [number for number in range(1, last + 1) if number not in found]
+
+
+def _gap_warnings(statute: Enactment) -> list[str]:
+    if not (missing := missing_numbers(statute.sections)):
+        return []
+    more = f" and {len(missing) - GAPS_NAMED} more" if len(missing) > GAPS_NAMED else ""
+    return [f"has no {statute.unit} {', '.join(map(str, missing[:GAPS_NAMED]))}{more} that could be found"]

@@ -20,6 +20,7 @@ from scaleqa_dagster.text.lines import A4_HEIGHT, REDACTED, Line, Page, merge_in
 LONG_SIDE = 3000  # Pixels, whatever size the page claims: about 260 dpi on A4.
 POINTS_PER_PIXEL = A4_HEIGHT / LONG_SIDE
 SKEW_ANGLES = np.arange(-50, 51) / 10  # Degrees.
+TURNS = (0, 90, 270, 180)
 GOOD_CONFIDENCE = 60  # Tesseract's confidence, of 100. A page below it may be lying on its side.
 NOISE_CONFIDENCE = 35  # A line below this is a rule, a stamp, a signature or another script.
 
@@ -36,10 +37,11 @@ def is_blank(image: Image.Image) -> bool:
     return int(_ink(image.reduce(3).filter(ImageFilter.BoxBlur(1))).sum()) < 30
 
 
-def recognise(image: Image.Image, turns: Sequence[int] = (0, 90, 270, 180)) -> Page:
+def recognise(image: Image.Image, turns: Sequence[int] = TURNS, *, merged: bool = True) -> Page:
     """Read a page's lines by OCR, trying each orientation until one reads well.
 
     The image is LONG_SIDE pixels long, and the lines are measured as on A4. A black bar reads as REDACTED.
+    Unless they are `merged`, the lines come word by word.
     """
     best: tuple[int, Page] = (-1, [])
     for turn in turns:
@@ -49,7 +51,7 @@ def recognise(image: Image.Image, turns: Sequence[int] = (0, 90, 270, 180)) -> P
         engine.SetImage(upright)
         engine.Recognize()
         if (confidence := engine.MeanTextConf()) > best[0]:
-            best = confidence, _lines(engine, marks)
+            best = confidence, _lines(engine, marks, merged)
         if confidence >= GOOD_CONFIDENCE:
             break
     return best[1]
@@ -83,7 +85,7 @@ def _engine() -> PyTessBaseAPI:
     return PyTessBaseAPI(path=str(Path(model.locate()).resolve().parent), psm=PSM.SINGLE_BLOCK)
 
 
-def _lines(engine: PyTessBaseAPI, marks: list[Line]) -> Page:
+def _lines(engine: PyTessBaseAPI, marks: list[Line], merged: bool) -> Page:
     words = [word for row in _rows(engine) if _is_legible(row) for word, _ in row]
     # A row's height follows its letters' shapes, so every word is given the page's usual size.
     size = median(word.size for word in words) if words else 0
@@ -98,7 +100,7 @@ def _lines(engine: PyTessBaseAPI, marks: list[Line]) -> Page:
     ]
     for word in words:
         word.size = size
-    lines = read_columns(words) or merge_into_lines(words)
+    lines = (read_columns(words) or merge_into_lines(words)) if merged else words
     for line in lines:
         line.text = repair_ordinals(line.text)
     return lines

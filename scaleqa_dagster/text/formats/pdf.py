@@ -18,7 +18,7 @@ from scaleqa_dagster.text.formats.pictures import (
     render_pictures,
 )
 from scaleqa_dagster.text.formats.redactions import IsHeader, covers_part_of_a_scan, find_covered_text
-from scaleqa_dagster.text.formats.text_layer import COVERED, TextLayer
+from scaleqa_dagster.text.formats.text_layer import COVERED, NOTE_GAP, TextLayer
 from scaleqa_dagster.text.limits import check_page_count
 from scaleqa_dagster.text.lines import PageReading
 from scaleqa_dagster.text.scripts import (
@@ -38,8 +38,13 @@ NAME = re.compile(r"\b[A-Z][a-z]{3,}\b")
 LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 
-def read_pdf_pages(content: bytes, page_limit: int, on_page: Callable[[], None]) -> Iterator[PageReading]:
-    """Yield each page's lines, without the text that it covers up, and with the text of its pictures."""
+def read_pdf_pages(
+    content: bytes, page_limit: int, on_page: Callable[[], None], *, merged: bool = True
+) -> Iterator[PageReading]:
+    """Yield each page's lines, without the text that it covers up, and with the text of its pictures.
+
+    Unless they are `merged`, the lines come in pieces, for a caller that works out the layout itself.
+    """
     with closing(_open(content)) as document:
         check_page_count(len(document), page_limit)
         for index in range(len(document)):
@@ -47,7 +52,7 @@ def read_pdf_pages(content: bytes, page_limit: int, on_page: Callable[[], None])
             try:
                 with closing(document[index]) as page:
                     is_header = partial(_is_header, document, index)
-                    yield _read_page(page, index < CAPTION_PAGES, is_header, on_page)
+                    yield _read_page(page, index < CAPTION_PAGES, merged, is_header, on_page)
             except pypdfium2.PdfiumError as error:
                 raise DocumentError(f"page {index + 1} of the PDF is corrupt") from error
 
@@ -62,13 +67,14 @@ def _open(content: bytes) -> pypdfium2.PdfDocument:
 
 
 def _read_page(
-    page: pypdfium2.PdfPage, find_cells: bool, is_header: IsHeader, on_page: Callable[[], None]
+    page: pypdfium2.PdfPage, find_cells: bool, merged: bool, is_header: IsHeader, on_page: Callable[[], None]
 ) -> PageReading:
     layer, objects = TextLayer(page), PageObjects(page)
     is_unusable = _is_garbled(layer.text) or _is_drawn(objects, layer.text)
     covered = find_covered_text(objects, layer.handle, layer.text, is_header)
     layer.cover(covered.marked, covered.blanked)
-    typed = PageReading(layer.lines(find_cells), redacted=any(covered) or covers_part_of_a_scan(objects))
+    lines = layer.lines(find_cells) if merged else layer.pieces(NOTE_GAP)
+    typed = PageReading(lines, redacted=any(covered) or covers_part_of_a_scan(objects))
     if not (is_unusable or has_unread_picture(objects)):
         return typed
     # Imported here: most judgments have no scanned page, and the engine is slow to load.
@@ -84,7 +90,7 @@ def _read_page(
         return typed
     on_page()
     is_scan = objects.image_share > MOSTLY_PICTURE and len(layer.text) < FULL_PAGE_CHARACTERS
-    seen = ocr.recognise(rendering.image) if is_unusable or is_scan else ocr.recognise(rendering.image, [0])
+    seen = ocr.recognise(rendering.image, ocr.TURNS if is_unusable or is_scan else [0], merged=merged)
     english = count_english_words(" ".join(line.text for line in seen))
     if is_unusable:
         if seen and (not typed.lines or english > count_english_words(layer.text)):

@@ -25,6 +25,8 @@ REPEATED = "\ufdd3"
 REPEATED_WORDS = re.compile(rf"{REPEATED}(?:\s*{REPEATED})*")
 OVERPRINT = 0.15  # In type sizes: how far from a letter its second impression may fall.
 NARROWEST_TYPE = 0.3  # In type sizes a character. A line that seems narrower was drawn twice.
+# In type sizes, from one letter's origin to the next. A marginal note may stand very close to its text.
+CELL_GAP, COLUMN_GAP, NOTE_GAP = 2.5, 1.1, 0.8
 DIGITS = re.compile(r"[0-9]+")
 
 
@@ -66,11 +68,16 @@ class TextLayer:
 
         That measures every word, so it is asked for only where the caption is.
         """
-        pieces = self._pieces(2.5 if find_cells else None)
-        if (_may_be_overprinted(pieces) or self._has_word_on_itself()) and self._drop_second_impressions():
-            pieces = self._pieces(2.5 if find_cells else None)
-        columns = read_columns(self._pieces(1.1) if self._lines_may_span_columns(pieces) else pieces)
+        pieces = self.pieces(CELL_GAP if find_cells else None)
+        columns = read_columns(self._pieces(COLUMN_GAP) if self._lines_may_span_columns(pieces) else pieces)
         return columns or merge_into_lines(pieces)
+
+    def pieces(self, gap: float | None) -> list[Line]:
+        """Return the runs of text in the order of their drawing, cut at gaps of `gap` type sizes or more."""
+        pieces = self._pieces(gap)
+        if (_may_be_overprinted(pieces) or self._has_word_on_itself()) and self._drop_second_impressions():
+            return self._pieces(gap)
+        return pieces
 
     def _pieces(self, gap: float | None) -> list[Line]:
         """The runs of text, cut where two letters' origins are more than `gap` type sizes apart."""

@@ -15,14 +15,16 @@ from scaleqa_dagster.text.scripts import is_legible
 SUBFILE_TYPE = 254  # The tag whose lowest bit marks a thumbnail.
 
 
-def read_tiff_pages(content: bytes, page_limit: int, on_page: Callable[[], None]) -> Iterator[PageReading]:
-    """Yield each page's lines, read by OCR."""
+def read_tiff_pages(
+    content: bytes, page_limit: int, on_page: Callable[[], None], *, merged: bool = True
+) -> Iterator[PageReading]:
+    """Yield each page's lines, read by OCR: word by word, unless they are `merged`."""
     for image in _page_images(content, page_limit):
         on_page()
         if ocr.is_blank(image):
             yield PageReading([])
         else:
-            lines = ocr.recognise(image)
+            lines = ocr.recognise(image, merged=merged)
             yield PageReading(lines, by_ocr=bool(lines), illegible=not is_legible(lines))
 
 
