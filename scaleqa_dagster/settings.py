@@ -119,6 +119,7 @@ class Training(Section, frozen=True):
     cosine_tau: PositiveFloat = 20
     in_batch_tau: PositiveFloat = 20
     angle_tau: PositiveFloat = 1
+    base_share: Annotated[float, Field(ge=0, lt=1)] = 0.5  # Of the final weights, in the recipe `passages`.
     seed: NonNegativeInt = 0  # Apart from the test set's, so that one test set measures several trainings.
     citations: bool = False  # Whether citation_model is trained. Only LeBSE's measures use it.
 

@@ -55,6 +55,7 @@ class Scaleqa:
         root.mkdir()
         (root / "scaleqa.toml").write_text(
             f"models.base = '{model}'\n"
+            "training.epochs = 2\n"
             "training.max_steps = 3\n"
             "compute.precision = 'fp32'\n"
             "serving.reranker = ''\n"

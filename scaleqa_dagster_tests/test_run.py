@@ -128,9 +128,9 @@ def test_the_paper_preset_runs_with_another_base_model(copied, tiny_model, tmp_p
 
 
 def test_a_retraining_that_was_cut_short_is_taken_up_by_a_plain_run(copied, monkeypatch):
-    def dying(checkpoint, optimiser, losses):
-        save(checkpoint, optimiser, losses)
-        if len(losses) == 2:
+    def dying(checkpoint, optimiser, scaler, history):
+        save(checkpoint, optimiser, scaler, history)
+        if len(history.losses) == 2:
             raise UserError("Cut short.")
 
     save, before = Checkpoint.save_if_due, copied.project.ledger.versions("inter_model")

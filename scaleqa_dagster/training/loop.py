@@ -15,7 +15,7 @@ from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.settings import Training
 from scaleqa_dagster.training.checkpoints import Checkpoint
 from scaleqa_dagster.training.embedding import embedder
-from scaleqa_dagster.training.losses import pair_loss, triplet_loss
+from scaleqa_dagster.training.losses import pair_loss, query_loss, triplet_loss
 from scaleqa_dagster.training.models import Batch, History, Plan, recent_loss
 
 WARMUP_SHARE = 0.1
@@ -34,6 +34,7 @@ def train(
 ) -> History:
     """Tune the model in place, with its own prompts. Log and give the losses."""
     learning = _unfreeze(model, settings.layers)
+    base = [weight.detach().clone() for weight in learning.parameters()] if plan.base_share else []
     optimiser = torch.optim.AdamW(learning.parameters(), fused=True)
     scaler = torch.amp.GradScaler(device.kind, enabled=device.precision == "fp16")
     history, steps = checkpoint.restore(optimiser, scaler) if checkpoint else History(), len(plan.batches)
@@ -74,6 +75,9 @@ def train(
         optimiser.zero_grad()
         if checkpoint:
             checkpoint.save_if_due(optimiser, scaler, history)
+    # Weight averaging, as in WiSE-FT: it keeps more of what the base knew of questions, which no example is.
+    for weight, before in zip(learning.parameters(), base, strict=False):
+        weight.data.lerp_(before, plan.base_share)
     validate()
     model.max_seq_length = full_length
     return history
@@ -82,10 +86,13 @@ def train(
 def _batch_loss(
     model: SentenceTransformer, plan: Plan, settings: Training, device: Device
 ) -> Callable[[Batch], torch.Tensor]:
-    """Make the function that gives a batch's loss. An example's first text is the query."""
-    width = len(plan.batches[0][0])
-    loss_of, embed = (pair_loss if width == 2 else triplet_loss)(settings), embedder(model, device)
-    prompts = [model.prompts[role] or "" for role in ("query", *["document"] * (width - 1))]
+    """Make the function that gives a batch's loss."""
+    others, embed = len(plan.batches[0][0]) - plan.queries, embedder(model, device)
+    if plan.queries > 1:
+        loss_of = query_loss(settings, plan.queries)
+    else:
+        loss_of = pair_loss(settings) if others == 1 else triplet_loss(settings)
+    prompts = [model.prompts[role] or "" for role in ["query"] * plan.queries + ["document"] * others]
     return lambda batch: loss_of(embed([text for example in batch for text in example], prompts * len(batch)))
 
 

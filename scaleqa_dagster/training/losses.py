@@ -23,6 +23,17 @@ def pair_loss(settings: Training) -> Loss:
     return lambda vectors: in_batch_loss(vectors[::2], vectors[1::2], settings.in_batch_tau)
 
 
+def query_loss(settings: Training, queries: int) -> Loss:
+    """Make the InfoNCE loss for vectors that come as several queries and then the passage that they seek."""
+
+    def loss(vectors: torch.Tensor) -> torch.Tensor:
+        examples = normalize(vectors).unflatten(0, (-1, queries + 1))
+        scores = examples[:, :-1].flatten(0, 1) @ examples[:, -1].T * settings.in_batch_tau
+        return cross_entropy(scores, torch.arange(len(scores), device=scores.device) // queries)
+
+    return loss
+
+
 def triplet_loss(settings: Training) -> Loss:
     """Make AnglE's loss for vectors that come as anchor, positive, negative.
 

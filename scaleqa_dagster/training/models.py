@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-Batch = list[tuple[str, ...]]  # Anchors, each with its positive and perhaps a negative.
+Batch = list[tuple[str, ...]]  # Each example is its queries, their positive and perhaps a negative.
 
 RECENT_STEPS = 10
 
@@ -36,6 +36,8 @@ class Plan(NamedTuple):
     judgments: int
     prompt: str = ""  # The recipe's, which follows the base model's own prefixes.
     validation: Sequence[Batch] = ()  # Of the validation judgments. They are measured, and never learnt from.
+    queries: int = 1  # How many of an example's first texts are queries.
+    base_share: float = 0  # Of the base model's weights in the final ones.
 
 
 class History(BaseModel):

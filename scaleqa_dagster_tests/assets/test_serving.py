@@ -7,7 +7,8 @@ import pytest
 from scaleqa_dagster.assets.models import static
 from scaleqa_dagster.assets.serving import index, selection
 from scaleqa_dagster.assets.serving.validation import validation_set
-from scaleqa_dagster.evaluation.validation import ValidationSet
+from scaleqa_dagster.evaluation.validation import ValidationQuery, ValidationSet
+from scaleqa_dagster.retrieval.encoders.static import l2_normalize
 from scaleqa_dagster.retrieval.encoders.transformer import CachedEncoder
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.manifest import read_manifest
@@ -30,13 +31,26 @@ def test_a_build_that_fails_half_way_leaves_the_last_index_serving_with_its_mode
 
 
 @pytest.mark.parametrize(
-    ("gains", "serves"), [([0.1], "folder"), ([-0.1], "base_folder"), ([0.5, -0.45], "base_folder")]
+    ("judgment", "passage", "serves"),
+    [
+        ([0.1], [0.1], "folder"),
+        ([0.5, -0.45], [0.1], "folder"),
+        ([0.1], [0.5, -0.45], "folder"),
+        ([0.5, -0.45], [0.5, -0.45], "base_folder"),
+        ([0.3], [-0.01], "base_folder"),
+        ([-0.01], [0.3], "base_folder"),
+    ],
 )
-def test_a_tuned_model_serves_only_if_it_is_better_beyond_doubt(copied, monkeypatch, gains, serves):
+def test_a_tuned_model_serves_only_if_it_is_better_at_both_levels_and_beyond_doubt_at_one(
+    copied, monkeypatch, judgment, passage, serves
+):
     tuned = {copied.model(asset).folder for asset in selection.KINDS.values()}
-    monkeypatch.setattr(selection, "FEWEST_GENERATED", 2)
+    gains = {"judgment": judgment, "passage": passage}
+    monkeypatch.setattr(selection, "FEWEST_GENERATED", 1)
     monkeypatch.setattr(
-        ValidationSet, "ndcg", lambda _, model: np.resize(gains, 40) * (model.folder.name in tuned)
+        ValidationSet,
+        "ndcg",
+        lambda own, model: np.resize(gains[own.level], 40) * (model.folder.name in tuned),
     )
     selection.select_models(copied.project)
     for decision in selection.read_selection(copied.home).decisions:
@@ -44,14 +58,32 @@ def test_a_tuned_model_serves_only_if_it_is_better_beyond_doubt(copied, monkeypa
         assert decision.lost == (serves == "base_folder")
 
 
+def test_a_model_that_knows_only_the_judgment_does_not_seem_to_find_the_passage():
+    class ByFirstLetters:
+        def __init__(self, count):
+            self.count = count
+
+        def encode(self, texts, _):
+            letters = [[letter in text[: self.count] for letter in "abxy"] for text in texts]
+            return l2_normalize(np.array(letters, float))
+
+    passages = {key: {3: f"{key}x", 7: f"{key}y"} for key in "ab"}
+    queries = [ValidationQuery(text, {key: n}) for key in passages for n, text in passages[key].items()] * 10
+    judgment, passage = (
+        ValidationSet("", level, queries, passages, {}, 0) for level in ("judgment", "passage")
+    )
+    assert judgment.ndcg(ByFirstLetters(1)).mean() == passage.ndcg(ByFirstLetters(2)).mean() == 1
+    assert passage.ndcg(ByFirstLetters(1)).mean() < 0.9
+
+
 def test_a_measured_verdict_stands_until_a_person_asks_for_another(copied, monkeypatch):
     measured = []
-    monkeypatch.setattr(selection, "FEWEST_GENERATED", 2)
+    monkeypatch.setattr(selection, "FEWEST_GENERATED", 1)
     monkeypatch.setattr(ValidationSet, "ndcg", lambda _, model: measured.append(model) or np.zeros(40))
     counts = [
         selection.select_models(copied.project, redo) and len(measured) for redo in (False, False, True)
     ]
-    assert counts == [6, 6, 12]
+    assert counts == [12, 12, 24]
 
 
 def test_too_few_validation_queries_keep_the_base_and_the_check_says_so(finished):
@@ -73,11 +105,11 @@ def test_no_model_trains_on_a_validation_sentence_and_none_is_left_in_what_is_ra
     monkeypatch.setattr(static, "token_ids", spy)
     with pytest.raises(KeyboardInterrupt):
         static._train(finished.project, tmp_path)
-    validation = validation_set(finished.project)
-    ranked = [text for own in validation.passages.values() for text in own]
+    validation = validation_set(finished.project, "judgment")
+    ranked = [text for own in validation.passages.values() for text in own.values()]
     seen = " ".join(words(" ".join(trained_on + ranked)))
     assert len(validation.queries) >= 5 and len(trained_on) > 50
-    assert not [each for each in validation.queries if " ".join(words(each.query)) in seen]
+    assert not [each for each in validation.queries if " ".join(words(each.text)) in seen]
 
 
 def test_the_users_own_queries_decide_and_a_change_in_them_decides_again(copied):

@@ -88,6 +88,22 @@ def test_frozen_layers_have_no_dropout(tiny_model, monkeypatch):
     assert calls == {(True, True), (False, False)}
 
 
+def test_several_queries_learn_to_find_one_passage_and_the_weights_are_averaged_with_the_base(tiny_model):
+    batch = [(" ".join(text.split()[:4]), " ".join(text.split()[-4:]), text) for text in REAL[:8]]
+    base, whole, averaged = (load_published(Models(base=str(tiny_model))) for _ in range(3))
+    for model, share in [(whole, 0), (averaged, 0.25)]:
+        plan = Plan("", [batch] * 25, 1, queries=2, base_share=share)
+        train(model, plan, Training(learning_rate=3e-3, layers=0), CPU)
+    first, second, passages = (
+        whole.encode(list(texts), normalize_embeddings=True) for texts in zip(*batch, strict=True)
+    )
+    assert (np.concatenate([first, second]) @ passages.T).argmax(axis=1).tolist() == [*range(8)] * 2
+    for before, after, mixed in zip(
+        base.parameters(), whole.parameters(), averaged.parameters(), strict=True
+    ):
+        torch.testing.assert_close(mixed, 0.25 * before + 0.75 * after)
+
+
 def test_the_seed_fixes_the_training(tiny_model):
     assert tuned(tiny_model, steps=3)[1] == tuned(tiny_model, steps=3)[1]
 

@@ -2,6 +2,8 @@ import re
 from collections import Counter
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scaleqa_dagster.assets.corpus.judgments import read_judgments
 from scaleqa_dagster.assets.models.citation_pairs import pairs_within
@@ -9,55 +11,69 @@ from scaleqa_dagster.assets.models.recipes import plan_training
 from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.training.batches import plan_batches
 from scaleqa_dagster.training.citation_pairs import PAIRS_AN_AUTHORITY, CitingPassage, citation_pairs, masked
-from scaleqa_dagster.training.passage_pairs import JudgmentMaterial, passage_batches
+from scaleqa_dagster.training.passage_pairs import Passage, passage_batches
 
 
-def judgment(number, subject="law", written=()):
-    return JudgmentMaterial(
-        [f"Sentence s{place} of j{number} concerns {subject}." for place in range(12)], list(written)
-    )
+def judgment(number, passages=8, written=False):
+    return [
+        Passage(
+            [" ".join(f"j{number}p{place}s{sentence}w{word}" for word in range(20)) for sentence in range(6)],
+            f"Why j{number}p{place}?" if written else None,
+        )
+        for place in range(passages)
+    ]
 
 
 def owners(text):
-    return set(re.findall(r"j(\d+)", text))
+    return set(re.findall(r"(j\d+)(p\d+)", text))
 
 
-@pytest.mark.parametrize("like_with_like", [False, True])
-def test_a_pair_is_of_one_judgment_which_stands_once_in_its_batch(like_with_like):
+@pytest.mark.parametrize(("like_with_like", "longest"), [(False, 60), (True, 32)])
+def test_queries_come_from_their_passage_and_others_of_its_judgment_are_its_negatives(
+    like_with_like, longest
+):
     judgments = [judgment(number) for number in range(30)]
-    batches = passage_batches(judgments, like_with_like, size=8, epochs=2, steps=0, seed=0)
-    assert len(batches) == 16 and batches == passage_batches(judgments, like_with_like, 8, 2, 0, 0)
+    batches = passage_batches(judgments, like_with_like, tokens=80, size=8, epochs=2, steps=0, seed=0)
+    assert len(batches) == 60 and batches == passage_batches(judgments, like_with_like, 80, 8, 2, 0, 0)
     for batch in batches:
-        assert len({owner for anchor, _ in batch for owner in owners(anchor)}) == len(batch) == 8
-        for anchor, positive in batch:
-            assert owners(anchor) == owners(positive) and anchor not in positive
-            assert (positive.count("Sentence") == 1) == like_with_like
+        sources = [source for example in batch for source in owners(" ".join(example))]
+        assert len(set(sources)) == len(sources) == 8
+        assert min(Counter(name for name, _ in sources).values()) >= 4
+    examples = [example for batch in batches for example in batch]
+    assert max(len(passage.split()) for *_, passage in examples) == longest
+    kept = [set(query.split()) <= set(passage.split()) for query, _, passage in examples]
+    assert 0.4 < sum(kept) / len(kept) < 0.6
 
 
-def test_a_batch_holds_judgments_on_one_subject_as_hard_negatives():
-    judgments = [judgment(number, f"subject{number // 11} " * 3) for number in range(440)]
-    for batch in passage_batches(judgments, False, size=4, epochs=1, steps=20, seed=0):
-        assert max(Counter(anchor.split()[-2] for anchor, _ in batch).values()) > 1
+@given(
+    st.lists(
+        st.lists(st.lists(st.text("ab ", max_size=90).map("c".__add__), min_size=1), min_size=1), max_size=4
+    ),
+    st.booleans(),
+    st.integers(16, 99),
+)
+def test_no_text_is_empty_or_stands_in_two_examples_of_a_batch(texts, like_with_like, tokens):
+    judgments = [list(map(Passage, passages)) for passages in texts]
+    for batch in passage_batches(judgments, like_with_like, tokens, size=4, epochs=2, steps=0, seed=0):
+        texts = [text for example in batch for text in set(example)]
+        assert 2 <= len(batch) <= 4 and all(texts) and len(set(texts)) == len(texts)
 
 
-def test_a_language_models_questions_make_about_half_the_pairs():
-    judgments = [
-        judgment(n, written=[(f"Why {i} j{n}?", f"Because {i} j{n}.") for i in "ab"]) for n in range(20)
-    ]
-    pairs = [pair for batch in passage_batches(judgments, False, 10, 5, 0, 0) for pair in batch]
-    written = [(question, snippet) for question, snippet in pairs if question.startswith("Why")]
-    assert 0.4 < len(written) / len(pairs) < 0.6
-    assert all(question[4:-1] == snippet[8:-1] for question, snippet in written)
+def test_a_language_models_question_seeks_its_passage_or_is_sought_by_its_words():
+    judgments = [judgment(number, written=True) for number in range(4)]
+    (inter,), (intra,) = (passage_batches(judgments, like, 80, 32, 1, 1, 0) for like in (False, True))
+    assert all(first.startswith("Why") and owners(first) == owners(last) for first, _, last in inter)
+    assert all(last.startswith("Why") and owners(first) == owners(last) for first, _, last in intra)
 
 
 def test_only_train_judgments_are_learnt_from(finished):
     splits = {row.key: row.split for row in read_judgments(finished.home)}
-    rows = query(finished.home, "SELECT key, text FROM judgment_text", "judgment_text")
-    allowed = " ".join(" ".join(row["text"].split()) for row in rows if splits[row["key"]] == "train")
-    anchors = [
-        anchor for batch in plan_training(finished.project, "inter_model", 0).batches for anchor, _ in batch
-    ]
-    assert len(anchors) > 50 and all(anchor in allowed for anchor in anchors)
+    rows = list(query(finished.home, "SELECT key, text FROM sentences", "sentences"))
+    plan = plan_training(finished.project, "inter_model", 0)
+    for split, batches in [("train", plan.batches), ("validation", plan.validation)]:
+        allowed = {word for row in rows if splits[row["key"]] == split for word in row["text"].split()}
+        seen = {word for batch in batches for example in batch for word in " ".join(example).split()}
+        assert len(seen) > 50 and seen <= allowed
     train, test = (
         {text for pair in pairs_within(finished.project, s)[0] for text in pair.texts}
         for s in ("train", "test")

@@ -17,7 +17,7 @@ from scaleqa_dagster.sources.keys import make_key
 from scaleqa_dagster.training.models import TrainingRecord
 
 # These enter a folder's name only when they are changed, so that a home made without them finds its models.
-NAMED_IF_CHANGED = ("query_prefix", "passage_prefix", "seed")
+NAMED_IF_CHANGED = ("query_prefix", "passage_prefix", "seed", "base_share")
 NEVER_NAMED = ("citations",)
 
 

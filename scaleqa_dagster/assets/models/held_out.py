@@ -9,7 +9,7 @@ from scaleqa_dagster.home.tables import query
 
 SENTENCES_A_JUDGMENT = 5
 HELD_OUT = f"""
-SELECT key, text FROM sentences JOIN {DISTINCT} USING (key)
+SELECT key, chunk, text FROM sentences JOIN {DISTINCT} USING (key)
 WHERE split = 'validation' AND prose AND len(string_split(text, ' ')) BETWEEN 15 AND 50
 QUALIFY row_number() OVER (PARTITION BY key ORDER BY md5(text)) <= least(
     {SENTENCES_A_JUDGMENT}, count(*) OVER (PARTITION BY key) // 2

@@ -16,20 +16,25 @@ from scaleqa_dagster.home.tables import query
 from scaleqa_dagster.retrieval.segmentation import segment_text
 from scaleqa_dagster.training.batches import plan_batches
 from scaleqa_dagster.training.models import Batch, Example, Plan
+from scaleqa_dagster.training.passage_pairs import FEWEST_SENTENCES, QUERIES, Passage, passage_batches
 
 VALIDATION_BATCHES = 4
 FEWEST_TRIPLETS = 200
 FEWEST_JUDGMENTS = 8
 FEWEST_CITATION_PAIRS = 64
+PROSE = f"""
+SELECT key, chunk, list(text ORDER BY number) AS texts FROM sentences JOIN {DISTINCT} USING (key)
+WHERE split = '{{split}}' AND prose
+GROUP BY key, chunk HAVING count(*) >= {FEWEST_SENTENCES} ORDER BY key, chunk"""
 TRIPLETS = (
     "Tuned without labels on the train judgments, with angle-emb's `AngleLoss`. Each example is a sentence, "
     "its best BM25 match in the same judgment, and one of its five worst."
 )
 PASSAGES = (
-    "Tuned without labels on the train judgments. A sentence must find another {} of its own judgment among "
-    "those of other judgments, some of which were mined for their likeness to it."
+    "Tuned without labels on the train judgments. A few words must find the {} that they came from, among "
+    "others of the same judgment and of other judgments. Half the time they have been taken out of it."
 )
-WRITTEN = " Where a language model wrote the casebase's questions, they make half the examples."
+WRITTEN = " Where a language model wrote a passage's question, that is learnt from too."
 CITATIONS = (
     "Tuned without labels on the train judgments, as LeBSE was. A passage that cites an authority must find "
     "that judgment, or another passage that cites it. Citations and names are masked."
@@ -75,28 +80,33 @@ def _triplets(project: Project, asset: str, draw: Draw) -> Plan:
 
 
 def _passages(project: Project, asset: str, draw: Draw) -> Plan:
-    from scaleqa_dagster.training.passage_pairs import FEWEST_SENTENCES, JudgmentMaterial, passage_batches
-
-    home, training, segmentations = project.home, project.settings.training, corpus_segmentations(project)
-    materials: defaultdict[str, JudgmentMaterial] = defaultdict(lambda: JudgmentMaterial([], []))
-    sql = (
-        f"SELECT key, text FROM sentences JOIN {DISTINCT} USING (key) WHERE split = '{draw.split}' AND prose"
-    )
-    for row in query(home, f"{sql} ORDER BY key, number", "sentences", JUDGMENTS):
-        materials[row["key"]].sentences.append(segment_text(row["text"], segmentations))
-    if home.table("casebase").exists():
-        sql = f"SELECT * FROM casebase WHERE split = '{draw.split}' AND generator != '{EXTRACTIVE}'"
-        for row in query(home, f"{sql} ORDER BY judgment, start", "casebase"):
-            materials[row["judgment"]].written.append(
-                (row["question"], segment_text(row["snippet"], segmentations))
-            )
-    judgments = [each for each in materials.values() if len(each.sentences) >= FEWEST_SENTENCES]
+    training, judgments = project.settings.training, _judgments(project, draw.split)
     draw.require(len(judgments), "texts of several sentences", FEWEST_JUDGMENTS)
     batches = passage_batches(
-        judgments, asset == INTRA, training.batch_size, training.epochs, draw.steps, draw.seed
+        judgments,
+        asset == INTRA,
+        training.max_tokens,
+        training.batch_size,
+        training.epochs,
+        draw.steps,
+        draw.seed,
     )
-    method = PASSAGES.format("sentence" if asset == INTRA else "passage")
-    return Plan(method + WRITTEN * any(each.written for each in judgments), batches, len(judgments))
+    is_written = any(passage.question for passages in judgments for passage in passages)
+    method = PASSAGES.format("sentence" if asset == INTRA else "passage") + WRITTEN * is_written
+    return Plan(method, batches, len(judgments), queries=QUERIES, base_share=training.base_share)
+
+
+def _judgments(project: Project, split: Split) -> list[list[Passage]]:
+    """Read each judgment's passages of running text, with the questions that a language model wrote."""
+    home, segmentations, questions = project.home, corpus_segmentations(project), {}
+    if home.table("casebase").exists():
+        sql = f"SELECT judgment, chunk, question FROM casebase WHERE generator != '{EXTRACTIVE}'"
+        questions = {(row["judgment"], row["chunk"]): row["question"] for row in query(home, sql, "casebase")}
+    judgments = defaultdict(list)
+    for row in query(home, PROSE.format(split=split), "sentences", JUDGMENTS):
+        sentences = [segment_text(text, segmentations) for text in row["texts"]]
+        judgments[row["key"]].append(Passage(sentences, questions.get((row["key"], row["chunk"]))))
+    return list(judgments.values())
 
 
 def _citations(project: Project, draw: Draw) -> Plan:

@@ -1,4 +1,4 @@
-"""serving_models: a tuned model serves only if it beats its base beyond doubt, or a person restored it."""
+"""serving_models: a tuned model serves only if it beats its base at both levels, or a person restored it."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -19,12 +19,13 @@ from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.evaluation.metrics import bootstrap_interval
-from scaleqa_dagster.evaluation.validation import ValidationSet
+from scaleqa_dagster.evaluation.metrics import Interval, bootstrap_interval
+from scaleqa_dagster.evaluation.validation import Level, ValidationSet
 from scaleqa_dagster.home.results import read_result, write_result
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.manifest import InService
 from scaleqa_dagster.sources.keys import make_key
 
@@ -119,7 +120,7 @@ def _decide(
     project: Project,
     asset: str,
     tuned: TrainedModel | None,
-    validation: Callable[[bool], ValidationSet],
+    validation: Callable[[Level, bool], ValidationSet],
     basis: str,
 ) -> Decision:
     models = project.home.models
@@ -136,24 +137,36 @@ def _decide(
         "untuned token vectors" if asset == STATIC else read_training_record(models / tuned.folder).base
     )
     keep_base = partial(Decision, model=asset, serves=base_name, folder=tuned.base_folder)
-    queries = validation(asset == INTRA)
-    about = f"{len(queries.queries)} {queries.kind}"
-    if len(queries.queries) < (FEWEST_QUERIES if own_queries_file(project) else FEWEST_GENERATED):
-        return keep_base(why=f"{about} are too few to trust the tuned model")
-    before, after = (
-        queries.ndcg(
-            StaticEncoder(models / name) if asset == STATIC else cached_encoder(project, models / name)
+    judgments, has_own = validation("judgment", asset == INTRA), bool(own_queries_file(project))
+    if len(judgments.queries) < (FEWEST_QUERIES if has_own else FEWEST_GENERATED):
+        return keep_base(
+            why=f"{len(judgments.queries)} {judgments.kind} are too few to trust the tuned model"
         )
+    passages = validation("passage", asset == INTRA)
+    encoders = [
+        StaticEncoder(models / name) if asset == STATIC else cached_encoder(project, models / name)
         for name in (tuned.base_folder, tuned.folder)
-    )
-    gain = bootstrap_interval(after - before, project.settings.seed)
-    evidence = (
-        f"tuning moved nDCG@10 from {before.mean():.3f} to {after.mean():.3f} on {about} "
-        f"(95% interval of the gain: {gain.low:+.3f} to {gain.high:+.3f})"
-    )
-    if gain.low > 0:
+    ]
+    levels = [judgments, passages] if len(passages.queries) >= FEWEST_GENERATED else [judgments]
+    gains, findings = zip(*(_measure(queries, *encoders) for queries in levels), strict=True)
+    evidence = f"tuning moved nDCG@10 {', and '.join(findings)}"
+    # Generated queries flatter a tuned model, so they do not settle what the user's own leave in doubt.
+    is_beyond_doubt = any(gain.low > 0 for gain in (gains[:1] if has_own else gains))
+    if is_beyond_doubt and all(gain.mean > 0 for gain in gains):
         return Decision(model=asset, serves=asset, folder=tuned.folder, why=evidence, measured_on=basis)
     return keep_base(why=evidence, lost=True, measured_on=basis)
+
+
+def _measure(
+    queries: ValidationSet, base: Encoder | StaticEncoder, tuned: Encoder | StaticEncoder
+) -> tuple[Interval, str]:
+    """Give the tuned model's gain in nDCG@10, and the same in words."""
+    before, after = queries.ndcg(base), queries.ndcg(tuned)
+    gain = bootstrap_interval(after - before, queries.seed)
+    return gain, (
+        f"for {queries.level}s from {before.mean():.3f} to {after.mean():.3f} on {len(queries.queries)} "
+        f"{queries.kind} (95% interval of the gain: {gain.low:+.3f} to {gain.high:+.3f})"
+    )
 
 
 def _reranker(project: Project) -> str | None:
