@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from scaleqa_dagster.law.located import Located, one_line
 from scaleqa_dagster.law.models import Statute
@@ -31,7 +32,7 @@ _TITLE_WORD = (
 )
 _IS_TITLE_WORD = re.compile(_TITLE_WORD)
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{2})(?=[A-Z(])|(?<=\))(?=[A-Za-z])")
-_NUMBERED = re.compile(
+NUMBERED = re.compile(
     r",?\s?\(?(?:No|number)[.:-]?\s{0,2}(?P<number>\d{1,3}),?\sof\s(?P<year>\d{4})", re.IGNORECASE
 )
 _REPEALED = re.compile(r"(?i)\b(?:old|former|repealed|previous|earlier|1898)\b")
@@ -58,6 +59,15 @@ _OF = re.compile(
 _BARE_KIND = re.compile(r"(?:Act|Ordinance|Code|Law)\b(?!,?\s?No)")
 
 
+class Provisions(NamedTuple):
+    """A list of sections or Articles as it is written, such as "sections 12(1) and 13"."""
+
+    statute: Located[str] | None  # None if the text ties them to no statute.
+    numbers: Located[str]
+    start: int  # Where the word "section" starts, or else the numbers.
+    is_article: bool
+
+
 def find_statutes(text: str, year: int | None = None) -> list[Statute]:
     """The statutes in order of first mention. Given the judgment's year, loose titles are read by it."""
     return [found.value for found in locate_statutes(text, year)]
@@ -77,19 +87,22 @@ def titles_meant(typed: str) -> set[str]:
 
 def locate_statutes(text: str, year: int | None = None) -> list[Located[Statute]]:
     """The statutes of `find_statutes`, each with the span of its first mention."""
-    mentions = _mentions(text, year)
+    mentions = locate_titles(text, year)
     sections: dict[str, dict[str, None]] = {mention.value: {} for mention in mentions}
     first = {mention.value: mention for mention in reversed(mentions)}
-    for statute, numbers in _provisions(text, mentions):
-        sections.setdefault(statute.value, {}).update(dict.fromkeys(numbers))
-        first.setdefault(statute.value, statute)
+    for statute, numbers, *_ in locate_provisions(text, mentions):
+        if statute:
+            listed = sections_in(numbers.value, statute.value)
+            sections.setdefault(statute.value, {}).update(dict.fromkeys(listed))
+            first.setdefault(statute.value, statute)
     return [
         Located(Statute(title=title, sections=list(numbers)), first[title].start, first[title].end)
         for title, numbers in sections.items()
     ]
 
 
-def _mentions(text: str, year: int | None) -> list[Located[str]]:
+def locate_titles(text: str, year: int | None) -> list[Located[str]]:
+    """Every place at which the text names a statute, with its short title."""
     written = list(_titles(text))
     titles = expand_initials([mention.value for mention in written])
     has_new_code = _NEW_CODE in titles or (year or 0) > _NEW_CODE_YEAR
@@ -121,7 +134,7 @@ def _titles(text: str) -> Iterator[Located[str]]:
                 [word for word in words[-1:] if word == "Indian"],
                 kind.title().replace(" Of ", " of "),
             )
-        title = short_title(" ".join([*words, kind]), bool(_NUMBERED.match(text, match.end())))
+        title = short_title(" ".join([*words, kind]), bool(NUMBERED.match(text, match.end())))
         if title:
             yield Located(title, _title_start(text, match, title), match.end())
 
@@ -142,8 +155,8 @@ def _title_start(text: str, kind: re.Match[str], title: str) -> int:
     return min(floor + found, kind.start()) if found >= 0 else kind.start()
 
 
-def _provisions(text: str, mentions: list[Located[str]]) -> Iterator[tuple[Located[str], list[str]]]:
-    """Sections go to a statute only where the text ties them to it; a bare "section 5" goes to none."""
+def locate_provisions(text: str, mentions: list[Located[str]]) -> Iterator[Provisions]:
+    """Every list of sections. It goes to a statute only where the text ties it to one, unlike "section 5"."""
     constitution = next((mention for mention in mentions if mention.value == CONSTITUTION), None)
     for match in _PROVISIONS.finditer(text):
         is_article = (match["unit"] or "s")[0] in "Aa"
@@ -156,13 +169,19 @@ def _provisions(text: str, mentions: list[Located[str]]) -> Iterator[tuple[Locat
             statute = next((each for each in earlier if match.start() - each.end < 2 * _REACH), None)
         else:
             statute = constitution if is_article else None
-        if statute and (statute.value == CONSTITUTION) == is_article:
-            yield statute, sections_in(match["numbers"] or match["bare"], statute.value)
+        if not statute or (statute.value == CONSTITUTION) == is_article:
+            numbers = _numbers_of(match, "numbers" if match["unit"] else "bare")
+            yield Provisions(statute, numbers, match.start() if match["unit"] else numbers.start, is_article)
     for mention in mentions:
         # "Penal Code, section 296"; with no "section", the number may be a footnote's mark.
         after = _AFTER_A_TITLE.match(text, mention.end)
         if after and mention.value != CONSTITUTION and _follows_its_title(after, mention):
-            yield mention, sections_in(after["numbers"], mention.value)
+            start = after.start("unit" if after["unit"] else "numbers")
+            yield Provisions(mention, _numbers_of(after, "numbers"), start, False)
+
+
+def _numbers_of(match: re.Match[str], group: str) -> Located[str]:
+    return Located(match[group], *match.span(group))
 
 
 def _follows_its_title(after: re.Match[str], mention: Located[str]) -> bool:
@@ -186,7 +205,7 @@ def _title_in_short(text: str, at: int, mentions: list[Located[str]]) -> str | N
     if not (cited := _BY_NUMBER.match(text, at)):
         return None
     for mention in mentions[:_MOST_MENTIONS]:
-        numbered = _NUMBERED.match(text, mention.end)
+        numbered = NUMBERED.match(text, mention.end)
         if numbered and (int(numbered["number"]), numbered["year"]) == (int(cited["number"]), cited["year"]):
             # An amending Act numbers its sections afresh.
             return None if _AMENDS.search(text, max(mention.start - 20, 0), mention.end) else mention.value

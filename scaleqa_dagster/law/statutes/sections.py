@@ -2,6 +2,7 @@
 
 import re
 
+from scaleqa_dagster.law.located import Located
 from scaleqa_dagster.law.patterns import either
 
 _BRACKETED = r"\s?\(\s?(?:\d{1,2}[A-Za-z]?|[A-Za-z]{1,2}|[ivx]{1,4})\s?\)"
@@ -40,6 +41,25 @@ def sections_in(numbers: str, statute: str) -> list[str]:
             sections += map(str, between if len(between) <= _LONGEST_RANGE else ())
         sections += [section] if section else []
     return sections
+
+
+def locate_sections(numbers: Located[str], statute: str) -> list[Located[str]]:
+    """The canonical sections that a list writes out, each with its span. A range gives only its ends."""
+    return [
+        Located(section, numbers.start + listed.start("number"), numbers.start + listed.end())
+        for listed in _LISTED.finditer(numbers.value)
+        if (section := canonical_section(listed["number"], statute))
+    ]
+
+
+def whole_section(section: str) -> str:
+    """The section that a canonical part belongs to: 365B for 365B(2)(b)."""
+    return section.partition("(")[0]
+
+
+def section_order(section: str) -> tuple[int, str]:
+    """A key that sorts sections as a statute does: 9, 10, 10A, 11."""
+    return int(re.sub(r"(?s)\D.*", "", section) or 0), section
 
 
 def canonical_section(written: str, statute: str = "") -> str:
