@@ -15,6 +15,7 @@ from scaleqa_dagster.research.result_sheets import results_csv
 from scaleqa_dagster.research.status import Status
 from scaleqa_dagster.retrieval.authorities.views import AuthorityReport, Leading
 from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.statute_book.models import SectionQuote
 from scaleqa_dagster.retrieval.translation.models import Translation
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Leading",
     "Library",
     "Quotation",
+    "SectionQuote",
     "Status",
     "Translation",
     "UserError",

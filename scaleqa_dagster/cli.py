@@ -17,6 +17,7 @@ from scaleqa_dagster.commands import (
     retaining,
     reviewing,
     running,
+    statutes,
 )
 from scaleqa_dagster.commands.options import HomeOption
 from scaleqa_dagster.commands.saved_searches import searches
@@ -41,7 +42,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
     "Research": [
         *(running.serve, research.search, research.ask, research.show),
         *(research.text, citing.cites, citing.cited_by, citing.authorities, research.under),
-        checking.check,
+        *(statutes.statute, checking.check),
     ],
     "Curation": [curating.correct, curating.correct_field, curating.remove, curating.forget],
 }

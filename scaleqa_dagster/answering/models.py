@@ -9,6 +9,7 @@ from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.law.voices.models import Voice
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.search import Result
+from scaleqa_dagster.retrieval.statute_book.models import SectionLink, SectionQuote
 from scaleqa_dagster.retrieval.translation.models import Translation
 
 RetainedState = Literal["kept", "withdrawn", "replaced"]
@@ -25,6 +26,7 @@ class Source(Heading, frozen=True):
     whose_words: str | None = Field(default=None, description="The voice, with the text that is quoted.")
     lead_in: str | None = Field(default=None, description="Earlier words that govern the quote.")
     gist: str = Field(default="", description="The sentence of the quote that best answers the question.")
+    section_links: list[SectionLink] = Field(default=[], description="Where it names a section that is held.")
 
 
 class Claim(BaseModel, frozen=True):
@@ -52,6 +54,7 @@ class Answer(BaseModel, frozen=True):
 
     answer: str | None = Field(description="Null if the collection does not answer the question.")
     sources: list[Source] = Field(default=[], description="The nth is what [n] in the answer refers to.")
+    statutes: list[SectionQuote] = Field(default=[], description="The nth is what [Sn] refers to.")
     claims: list[Claim] = []
     generator: str = Field(
         default=EXTRACTIVE, description="extractive, a language model's name, or retained."

@@ -91,7 +91,7 @@ class Prose:
         passages = []
         for place, (judgment, number) in enumerate(self._given, start=1):
             passage = self._index.passage(number)
-            heading = self._index.judgments[judgment].heading(passage["start"], passage["end"])
+            heading = self._index.heading(judgment, passage["start"], passage["end"])
             passages.append(
                 {
                     "number": place,

@@ -147,7 +147,7 @@ def source_at(index: Index, judgment: int, start: int, end: int, gist: Span | No
     """
     passage = index.passage(index.passage_at(judgment, start))
     begun = [span["page"] for span in passage["sentences"] if span["start"] <= start]
-    heading = index.judgments[judgment].heading(start, end)
+    heading = index.heading(judgment, start, end)
     voices = index.voices_within(judgment, start, end)
     telling = [each for each in voices if not gist or each.start == gist.start]
     voice = min(telling, key=_authority, default=None)
@@ -163,6 +163,7 @@ def source_at(index: Index, judgment: int, start: int, end: int, gist: Span | No
         whose_words=describe_voice(voice) if voice else None,
         lead_in=text_at(index, judgment, lead_ins[0]) if lead_ins else None,
         gist=text_at(index, judgment, gist) if gist else "",
+        section_links=index.section_links(judgment, start, end),
     )
 
 

@@ -53,6 +53,7 @@ def check(
 def _report_lines(report: "DraftReport") -> list[str]:
     from scaleqa_dagster.drafts.models import ABSENCE_IS_NO_FAULT
     from scaleqa_dagster.retrieval.standing import NO_FLAG_IS_NO_PROOF
+    from scaleqa_dagster.retrieval.statute_book.models import MAY_BE_OTHER_AMENDMENTS
 
     parts = [
         map(_authority_lines, sorted(report.authorities, key=lambda each: each.urgency)),
@@ -64,6 +65,11 @@ def _report_lines(report: "DraftReport") -> list[str]:
         lines += [wrapped(total, ""), ""]
         for heading, *details in entries:
             lines += [wrapped(heading, "  "), *(wrapped(each, INDENT) for each in details if each), ""]
+    lines += ["Sections of the statutes held", ""] * bool(report.sections)
+    for section in sorted(report.sections, key=lambda each: not each.cautions):
+        lines.append(wrapped(f"{section.label}{_bracketed(section.places[0])} {section.heading or ''}", "  "))
+        lines += [wrapped(each, f"{INDENT}! ") for each in section.cautions]
+    lines += ["", MAY_BE_OTHER_AMENDMENTS] * bool(report.sections)
     return lines + [wrapped(each, "") for each in [*report.notes, ABSENCE_IS_NO_FAULT, NO_FLAG_IS_NO_PROOF]]
 
 
@@ -84,6 +90,9 @@ def _quotation_lines(quotation: "CheckedQuotation") -> list[str]:
         *(f"The draft {difference}." for difference in quotation.differences),
         *(f"! {caution}" for caution in quotation.cautions),
         *quotation.notes,
+        f"> {_cut(quotation.section.text)} ({quotation.section.edition.file})"
+        if quotation.section and quotation.status != "exact"
+        else "",
         _passage(quotation.passage) * (quotation.status != "exact"),
     ]
 

@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scaleqa_dagster.commands.display import FICTIONAL, show_json, show_text
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from scaleqa_dagster.answering.models import Answer, Claim, Retained, Source
     from scaleqa_dagster.research.judgment import Judgment, Link
     from scaleqa_dagster.retrieval.search import Found, Result
+    from scaleqa_dagster.retrieval.statute_book.models import Change, Edition, SectionQuote
     from scaleqa_dagster.retrieval.within import Hit
 
 Entry = dict[str, Any]
@@ -23,6 +25,9 @@ def show_found(found: "Found", heading: str | None, skip: int = 0) -> None:
     """Print a search's notes, total, counts and results."""
     lines = [f"# {heading}", ""] if heading else []
     lines += translation_lines(found.translation) + [line for note in found.notes for line in (note, "")]
+    if found.sections:
+        lines += [line for each in found.sections for line in _section_lines(each, "")]
+        lines += [_may_be_other_amendments(), "", "Judgments", ""]
     if found.total is not None:
         matching = f"{found.total:,} judgment{' matches' if found.total == 1 else 's match'}"
         nearest = " These come nearest." * bool(found.results and not found.total)
@@ -30,7 +35,7 @@ def show_found(found: "Found", heading: str | None, skip: int = 0) -> None:
     if found.counts and found.counts.among:
         lines.append("Among the matches" if found.total else f"Among the best {found.counts.among}")
         for name, values in found.counts.model_dump(exclude={"among"}).items():
-            counted = "; ".join(f"{value} ({count})" for value, count in values.items())
+            counted = "; ".join(f"{value} ({number})" for value, number in values.items())
             lines += [wrapped(f"{name.replace('_', ' ')}: {counted}", "   ", "      ")] if values else []
         lines.append("")
     was_searched = not found.translation or bool(found.translation.searched)
@@ -48,25 +53,30 @@ def hit_lines(hit: "Hit") -> list[str]:
     ]
 
 
-def show_answer(parts: Iterable["Claim | Answer"], heading: str | None) -> None:
-    """Print each claim as it comes, and then the answer's notes."""
-    from scaleqa_dagster.answering.models import Claim
+def show_answer(parts: Iterable["SectionQuote | Claim | Answer"], heading: str | None) -> None:
+    """Print each section and each claim as it comes, and then the answer's notes."""
+    from scaleqa_dagster.answering.models import Answer, Claim
 
     if heading:
         show_text(f"# {heading}\n")
-    for number, part in enumerate(parts, start=1):
+    claims, sections = count(1), count(1)
+    for part in parts:
         if isinstance(part, Claim):
+            number = next(claims)
             is_quote = part.text.split() == part.source.quote.split()
             claim = [] if is_quote else [wrapped(f"{part.text} [{number}]", "")]
             show_text("\n".join([*claim, *_source_lines(part.source, number), ""]))
-        else:
+        elif isinstance(part, Answer):
             show_text("\n".join(_closing_lines(part)))
+        else:
+            show_text("\n".join(_section_lines(part, f"[S{next(sections)}] ")))
     show_no_proof()
 
 
 def show_judgment(judgment: "Judgment") -> None:
     """Print a judgment's record, citations and similar cases."""
     from scaleqa_dagster.retrieval.standing import gravest_first
+    from scaleqa_dagster.retrieval.statute_book.models import DONE
 
     record = judgment.record
     facts = {
@@ -100,6 +110,10 @@ def show_judgment(judgment: "Judgment") -> None:
         "Parties": [", ".join(filter(None, [party.name, party.role])) for party in record.parties],
         "Questions of law": record.questions_of_law,
         "Statutes": [f"{statute.title} {', '.join(statute.sections)}" for statute in record.statutes],
+        "Amended since this judgment": [
+            f"{each.label}: {DONE[each.change.action]} by {each.change.source}"
+            for each in judgment.amended_since
+        ],
         "The decision below": list(map(_link, judgment.below)),
         "Appealed in": list(map(_link, judgment.appeals)),
         "Cites": list(map(_link, judgment.cites)),
@@ -143,7 +157,9 @@ def show_entries(entries: Sequence[Item], lines: Callable[[Item], list[str]], as
 
 def statute_lines(entry: Entry) -> list[str]:
     """Describe a judgment under a statute."""
-    return [entry["title"], *place_lines(entry), f"   {entry['statute']} {', '.join(entry['sections'])}"]
+    named = f"   {entry['statute']} {', '.join(entry['sections'])}"
+    before = [wrapped(f"Decided before {'; '.join(entry['predates'])}.", "   ! ")] * bool(entry["predates"])
+    return [entry["title"], *place_lines(entry), named, *before]
 
 
 def retained_lines(kept: "Retained") -> list[str]:
@@ -157,9 +173,59 @@ def retained_lines(kept: "Retained") -> list[str]:
     return lines + [f"   ! Of its quotes, {kept.lost} can no longer be found."] * bool(kept.lost)
 
 
+def wording_lines(text: str, edition: "Edition", page: int | None) -> list[str]:
+    """Give a section's words with a paragraph a line, under their edition."""
+    from scaleqa_dagster.retrieval.statute_book.extracts import depth_of
+
+    facts = [
+        edition.description,
+        edition.file,
+        page_range(page, None),
+        edition.fictional and "fictional sample",
+    ]
+    paragraphs = [
+        wrapped(line, "   | " + "  " * depth_of(line), "   | " + "  " * depth_of(line))
+        for line in text.split("\n")
+    ]
+    return [wrapped(" · ".join(each for each in facts if each)), *paragraphs]
+
+
+def change_lines(change: "Change", with_words: bool) -> list[str]:
+    """Describe an amendment, and perhaps give its own words."""
+    from scaleqa_dagster.retrieval.statute_book.models import DONE
+
+    where = " The edition has this change." if change.in_edition else ""
+    words = change.words if with_words and not change.in_edition else None
+    return [
+        wrapped(f"{DONE[change.action].capitalize()} by {change.source}.{where}", " - "),
+        *(wording_lines(words.text, words.edition, words.page) if words else []),
+    ]
+
+
+def _section_lines(quote: "SectionQuote", mark: str) -> list[str]:
+    """An answer, which has marks, also gives the amendments' words."""
+    return [
+        wrapped(f"{mark}Statute: {quote.label}" + (f": {quote.heading}" if quote.heading else ""), "", "   "),
+        *(wrapped(each, "   ! ") for each in quote.cautions),
+        *wording_lines(quote.quote, quote.edition, quote.page),
+        *(line for each in quote.amendments if mark for line in change_lines(each, True)),
+        "",
+    ]
+
+
+def _may_be_other_amendments() -> str:
+    from scaleqa_dagster.retrieval.statute_book.models import MAY_BE_OTHER_AMENDMENTS
+
+    return MAY_BE_OTHER_AMENDMENTS
+
+
 def _closing_lines(answer: "Answer") -> list[str]:
     lines = [line for kept in answer.retained for line in [*retained_lines(kept), ""]]
-    lines += translation_lines(answer.translation) + answer.notes
+    lines += (
+        translation_lines(answer.translation)
+        + answer.notes
+        + [_may_be_other_amendments()] * bool(answer.statutes)
+    )
     if not answer.answer:
         nearest = ["The nearest cases:", "", *result_lines(answer.nearest)] if answer.nearest else []
         is_unread = answer.translation and not answer.translation.model
@@ -168,7 +234,7 @@ def _closing_lines(answer: "Answer") -> list[str]:
             "No answer is given." if is_unread else "This collection does not answer that.",
             *nearest,
         ]
-    if not answer.author:
+    if answer.sources and not answer.author:
         quoted = answer.generator == "extractive"
         lines.append("Quoted from the judgments." if quoted else f"Chosen and written by {answer.generator}.")
     return lines + [FICTIONAL] * any(source.fictional for source in answer.sources)

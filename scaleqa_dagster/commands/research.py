@@ -132,7 +132,7 @@ def ask(
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Answer with quotes from the judgments, or say that they do not answer."""
+    """Answer with quotes from the judgments and the statutes, or say that they do not answer."""
     asked, filters, library = queries_asked(question, queries), _filters(context), open_library(home)
     # A file of questions is how answers are measured, and a person's answer must not count in that.
     retained = not queries if retained is None else retained

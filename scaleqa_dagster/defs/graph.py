@@ -10,6 +10,7 @@ from scaleqa_dagster.defs import (
     listing,
     models,
     serving,
+    statute_book,
     statutes,
     translation,
 )
@@ -19,7 +20,10 @@ from scaleqa_dagster.engine.graph import Graph
 # In the order of their definitions, where each must come after its dependencies.
 ASSETS = [
     asset
-    for group in (listing, documents, statutes, corpus, casebase, models, serving, evaluation, translation)
+    for group in (
+        *(listing, documents, statutes, corpus, statute_book),
+        *(casebase, models, serving, evaluation, translation),
+    )
     for asset in vars(group).values()
     if isinstance(asset, dg.AssetsDefinition)
 ]

@@ -8,6 +8,7 @@ from scaleqa_dagster.assets.serving.authorities import build_authorities
 from scaleqa_dagster.assets.serving.authority_index import build_authority_index
 from scaleqa_dagster.assets.serving.index import build_search_index
 from scaleqa_dagster.assets.serving.selection import read_selection, restored_by_people, select_models
+from scaleqa_dagster.assets.serving.statute_book import build_section_index
 from scaleqa_dagster.assets.serving.validation import own_queries_hash
 from scaleqa_dagster.assets.warnings import read_warnings
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
@@ -15,6 +16,8 @@ from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
 from scaleqa_dagster.defs.support.checks import warn_of
 from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.engine.code_versions import code_version
+
+STATUTE_ASSETS = ["section_mentions", "section_index"]
 
 
 @dg.asset(
@@ -88,6 +91,18 @@ def authority_index(
 @dg.asset(
     group_name="serving",
     tags={JOB: "serving"},
+    deps=["statute_book", "serving_models"],
+    code_version=code_version(build_section_index),
+    metadata=declare(requires=["statute_book", "serving_models"]),
+)
+def section_index(context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource) -> Events:
+    """BM25 and static vectors over the sections that may still be law, by which questions find them."""
+    yield from materialize(context, project, build_section_index, config.redo)
+
+
+@dg.asset(
+    group_name="serving",
+    tags={JOB: "serving"},
     deps=[
         "serving_models",
         "distinct_judgments",
@@ -100,11 +115,14 @@ def authority_index(
         "authorities",
         "case_mentions",
         "authority_index",  # So that `--until search_index` gives all that the search page shows.
+        *STATUTE_ASSETS,  # Likewise.
         "casebase",
     ],
     code_version=code_version(build_search_index),
     metadata=declare(
-        requires=["serving_models", "distinct_judgments"], settings=["models", "compute.precision"]
+        requires=["serving_models", "distinct_judgments"],
+        settings=["models", "compute.precision"],
+        follows=STATUTE_ASSETS,
     ),
     pool=GPU_POOL,
 )

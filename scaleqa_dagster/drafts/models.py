@@ -8,10 +8,11 @@ from pydantic import BaseModel, Field
 
 from scaleqa_dagster.law.models import Statute
 from scaleqa_dagster.retrieval.judgments import Heading
+from scaleqa_dagster.retrieval.statute_book.models import Wording
 
 AuthorityStatus = Literal["found", "miscited", "unknown"]
 QuotationStatus = Literal["exact", "altered", "not found"]
-Basis = Literal["the judgment", "another court's quotation"]
+Basis = Literal["the judgment", "another court's quotation", "the statute"]
 
 ABSENCE_IS_NO_FAULT = (
     "“Unknown” and “not found” mean only that this collection cannot confirm it. Most reported cases are "
@@ -26,6 +27,14 @@ class ShownPassage(Heading, frozen=True):
     page: int | None
     start: int
     end: int
+
+
+class ShownSection(Wording, frozen=True):
+    """The paragraphs of a section that show what the report says."""
+
+    law: str
+    section: str
+    label: str
 
 
 class Caution(BaseModel, frozen=True):
@@ -73,6 +82,18 @@ class CheckedAuthority(BaseModel, frozen=True):
         return self.status != "miscited", not self.cautions, self.status == "found"
 
 
+class CheckedSection(BaseModel, frozen=True):
+    """A section that the draft names, of a law that is held or that a held Act amends."""
+
+    law: str = Field(description="With `section`, what /statute takes as its `title`.")
+    section: str
+    label: str
+    heading: str | None
+    is_held: bool = Field(description="Its text, or an amendment to it, is held.")
+    cautions: list[str] = Field(description="Such as that it was repealed, or amended since the edition.")
+    places: list[Place]
+
+
 class Difference(BaseModel, frozen=True):
     """Words of a quotation, and the source's words in their place. Either may be empty."""
 
@@ -88,11 +109,13 @@ class Difference(BaseModel, frozen=True):
 
 
 class CheckedQuotation(BaseModel, frozen=True):
-    """Words that the draft quotes from a case."""
+    """Words that the draft quotes from a case or from a section."""
 
     as_written: str
     status: QuotationStatus
-    authority: str | None = Field(description="The case that it is taken to be from, as the draft cites it.")
+    authority: str | None = Field(
+        description="The case, as the draft cites it, or the section that it is from."
+    )
     reason: str = Field(description="What the status rests on, in a sentence.")
     compared_with: Basis | None = None
     differences: list[Difference] = []
@@ -101,6 +124,7 @@ class CheckedQuotation(BaseModel, frozen=True):
     )
     notes: list[str] = []
     passage: ShownPassage | None = None
+    section: ShownSection | None = None
     place: Place
 
     @property
@@ -130,7 +154,8 @@ class DraftReport(BaseModel, frozen=True):
     authorities: list[CheckedAuthority]
     quotations: list[CheckedQuotation]
     omitted: list[OmittedAuthority] = Field(description="The contrary ones come first.")
-    statutes: list[Statute] = Field(description="For the table of authorities. They are not checked.")
+    statutes: list[Statute] = Field(description="All that it names, for the table of authorities.")
+    sections: list[CheckedSection] = []
     notes: list[str]
 
     def totals(self) -> list[str]:
@@ -142,7 +167,7 @@ class DraftReport(BaseModel, frozen=True):
             f"Authorities: {_tally(self.authorities, AuthorityStatus)}"
             + f"; {cautioned} with a caution" * bool(cautioned)
             + ".",
-            f"Quotations of cases: {_tally(self.quotations, QuotationStatus)}.",
+            f"Quotations: {_tally(self.quotations, QuotationStatus)}.",
             f"Cases that the draft does not cite: {omitted or 'none'}.",
         ]
 

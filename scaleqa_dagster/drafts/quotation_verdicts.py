@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from scaleqa_dagster.drafts.citations import DraftCitation
-from scaleqa_dagster.drafts.comparison import Change, stretches_of
+from scaleqa_dagster.drafts.comparison import Change, Comparison, stretches_of
 from scaleqa_dagster.drafts.models import CheckedQuotation, Difference, Place
 from scaleqa_dagster.drafts.passages import Passages
 from scaleqa_dagster.drafts.quotations import DraftQuotation
@@ -124,8 +124,9 @@ def _compared(
         "status": status,
         "reason": reason,
         "compared_with": "the judgment" if is_own else "another court's quotation",
-        "differences": [_difference(words, change) for change in sorted(changes)],
-        "cautions": _cautions(passages, source) + [each for part in parts for each in _omissions(part)],
+        "differences": [difference(words, change) for change in sorted(changes)],
+        "cautions": _cautions(passages, source)
+        + [each for part in parts for each in omissions(part.comparison)],
         "notes": notes + _misprints(words, parts),
         "passage": passage,
     }
@@ -147,7 +148,8 @@ def _with_the_rest(passages: Passages, source: Source, case: Cases) -> tuple[lis
     return parts, uncovered
 
 
-def _difference(words: str, change: Change) -> Difference:
+def difference(words: str, change: Change) -> Difference:
+    """Give a change with the quotation's own words."""
     draft = words[change.start : change.end]
     return Difference(start=change.start, end=change.end, draft=draft, original=change.original)
 
@@ -166,11 +168,10 @@ def _cautions(passages: Passages, source: Source) -> list[str]:
     return cautions
 
 
-def _omissions(source: Source) -> list[str]:
-    cautions = [
-        f"The words left out include a negative: “{each}”." for each in source.comparison.hidden_negations
-    ]
-    return cautions + ["Its parts stand in another order in the source."] * source.comparison.is_reordered
+def omissions(comparison: Comparison) -> list[str]:
+    """Warn of what an ellipsis hides."""
+    cautions = [f"The words left out include a negative: “{each}”." for each in comparison.hidden_negations]
+    return cautions + ["Its parts stand in another order in the source."] * comparison.is_reordered
 
 
 def _misprints(words: str, parts: Sequence[Source]) -> list[str]:

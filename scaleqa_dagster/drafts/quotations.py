@@ -74,6 +74,9 @@ def find_draft_quotations(text: JudgmentText, cited: list[DraftCitation]) -> lis
         for span, marked in _spans(regular, part):
             quotation = attributor.attribute(span, floor, part.end, before)
             if not marked and quotation.attribution != "case":
+                quotations.append(
+                    replace(quotation, attribution="other", marked=False)
+                )  # A section's, perhaps.
                 continue
             words = regular[span.start : span.end]
             start = span.end - len(words.lstrip('“"‘ \n'))

@@ -11,6 +11,7 @@ from scaleqa_dagster.drafts.places import Places
 from scaleqa_dagster.drafts.points import find_points
 from scaleqa_dagster.drafts.quotation_verdicts import check_quotation
 from scaleqa_dagster.drafts.quotations import DraftQuotation, find_draft_quotations
+from scaleqa_dagster.drafts.sections import SectionChecker
 from scaleqa_dagster.errors import DocumentError, NoIndex
 from scaleqa_dagster.law.statutes.extraction import find_statutes
 from scaleqa_dagster.retrieval.standing import Standing
@@ -23,7 +24,9 @@ def check_text(collection: Collection, text: JudgmentText) -> DraftReport:
     """Check a draft's citations and quotations. Raise DocumentError if it has too many of either."""
     cited, places = find_draft_citations(text), Places(text)
     verdicts = dict(zip(cited, judge_citations(collection, cited), strict=True))
-    quotations = [checked for _, checked in check_quotations(collection, text, verdicts)]
+    book = collection.passages.index.statutes
+    statutes = SectionChecker(book, collection.passages, text.text, places) if book else None
+    quotations = [checked for _, checked in check_quotations(collection, text, verdicts, statutes)]
     meant = [each for verdict in verdicts.values() if (each := verdict.authority or verdict.namesake)]
     notes, names = (
         _notes(collection, text, quotations.count(None)),
@@ -41,16 +44,20 @@ def check_text(collection: Collection, text: JudgmentText) -> DraftReport:
         quotations=list(filter(None, quotations)),
         omitted=omitted,
         statutes=find_statutes(text.text),
+        sections=statutes.sections() if statutes else [],
         notes=notes,
     )
 
 
 def check_quotations(
-    collection: Collection, text: JudgmentText, verdicts: Mapping[DraftCitation, Verdict]
+    collection: Collection,
+    text: JudgmentText,
+    verdicts: Mapping[DraftCitation, Verdict],
+    statutes: SectionChecker | None = None,
 ) -> Iterator[tuple[DraftQuotation, CheckedQuotation | None]]:
-    """Give each quotation with its verdict, or with None if it is not a case's."""
+    """Give each quotation with its verdict, or with None if it is neither a case's nor a held section's."""
     quotations, places = find_draft_quotations(text, list(verdicts)), Places(text)
-    if len(quotations) > MOST_QUOTATIONS:
+    if sum(each.marked or each.attribution == "case" for each in quotations) > MOST_QUOTATIONS:
         raise DocumentError(f"it has over {MOST_QUOTATIONS:,} quotations, which is the limit")
     held = {
         cited: collection.passages.place_of(meant.id if (meant := verdict.authority) else None)
@@ -59,6 +66,9 @@ def check_quotations(
     for each in quotations:
         words, cases = text.text[each.start : each.end], {case: held[case] for case in each.cases}
         checked = check_quotation(collection.passages, each, words, cases, places.at(each.start))
+        if statutes and (not checked or checked.status == "not found" or each.attribution != "case"):
+            of_a_section = statutes.check(each)
+            checked = of_a_section if of_a_section and (of_a_section.section or not checked) else checked
         if checked or each.marked:
             yield each, checked
 
@@ -98,7 +108,8 @@ def _notes(collection: Collection, text: JudgmentText, passed_over: int) -> list
         )
     if passed_over:
         count = "One quotation was" if passed_over == 1 else f"{passed_over} quotations were"
-        notes.append(f"{count} not checked, as being from a statute, a witness, a document or no named case.")
+        statute = "a section that is not held" if collection.passages.index.statutes else "a statute"
+        notes.append(f"{count} not checked, as being from {statute}, a witness, a document or no named case.")
     if any(judgment.fictional for judgment in collection.passages.index.judgments):
         notes.append("The collection holds the fictional sample judgments, which are not law.")
     return notes

@@ -33,7 +33,7 @@ class CatalogueReader:
             source = made if made.exists() else home.table("citation_graph")
             if not source.exists():
                 raise NoIndex("citation_graph is not made yet: use `scaleqa run`.")
-            version = _version(source)
+            version = file_version(source)
             if not self._table or self._table[0] != version:
                 # A run may have stopped at the graph, or be an earlier release's.
                 rows = (
@@ -42,7 +42,7 @@ class CatalogueReader:
                     else arrow_table(Authority, gather_authorities(home))
                 )
                 self._table = version, AuthorityTable(rows)
-            table, versions = self._table[1], (version, _version(home.table(LISTING)))
+            table, versions = self._table[1], (version, file_version(home.table(LISTING)))
             if not self._unlisted or self._unlisted[0] != versions:
                 listed = pq.read_table(home.table(LISTING), columns=["key"])["key"].to_pylist()
                 self._unlisted = versions, table.source_keys().difference(listed)
@@ -55,6 +55,7 @@ class CatalogueReader:
             return Catalogue(table, hidden)
 
 
-def _version(file: Path) -> object:
+def file_version(file: Path) -> object:
+    """Give a value that changes whenever a run replaces the file."""
     status = file.stat()
     return file.name, status.st_ino, status.st_mtime_ns

@@ -26,6 +26,7 @@ from scaleqa_dagster.retrieval.evidence.dense import StaticVectors, TransformerV
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
 from scaleqa_dagster.retrieval.standing import Standing
+from scaleqa_dagster.retrieval.statute_book.models import LaterAmendment, SectionLink
 from scaleqa_dagster.text.models import Footnote, JudgmentText, Span
 
 SIMILAR = 5
@@ -81,6 +82,10 @@ class Judgment(Heading, frozen=True):
     footnotes: list[Footnote]
     body: Span
     voices: list[Stretch] = []  # Whose words each part of the text gives.
+    section_links: list[SectionLink] = []  # Where the text names a section of a held law.
+    amended_since: list[
+        LaterAmendment
+    ] = []  # Of every section that it names. `cautions` has the telling ones.
 
     def page_at(self, offset: int) -> int | None:
         """Give the page on which this offset of the text lies, or None if there are no pages."""
@@ -100,7 +105,7 @@ class Judgment(Heading, frozen=True):
 
 def describe_judgment(project: Project, index: Index, place: int, hidden: Collection[str]) -> Judgment:
     """Gather all that is known of the judgment with this number in the index."""
-    home, indexed = project.home, index.judgments[place]
+    home, indexed, book = project.home, index.judgments[place], index.statutes
     texts = read_rows(home.table("judgment_text", indexed.key), StoredText)
     record = best_record(home, indexed.key)
     if not (texts and record):
@@ -118,7 +123,9 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
             links[names[not outgoing]].append(_link(index, edge, other))
     links["cited_by"].sort(key=lambda link: link.judgment.decided or date.min, reverse=True)
     return Judgment(
-        **dict(indexed.heading()),
+        **dict(index.heading(place)),
+        section_links=index.section_links(place, 0, len(text.text)),
+        amended_since=book.amended_since(indexed, book.mentions_where(judgment=indexed.key)) if book else [],
         **links,
         record=record.model_copy(update=indexed.model_dump(include={"case_number", "decided"}) | corrected),
         corrected_fields=indexed.corrections,

@@ -12,6 +12,7 @@ from scaleqa_dagster.answering import retained_answers
 from scaleqa_dagster.answering.answer import answer
 from scaleqa_dagster.answering.answer_files import AnswerFiles, Draft, is_same_question
 from scaleqa_dagster.answering.models import Answer, Claim, Retained
+from scaleqa_dagster.answering.statute_quotes import sections_to_quote, with_statutes
 from scaleqa_dagster.assets.corpus.field_corrections import corrections_of, read_field_histories
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UnknownName, UserError
@@ -24,6 +25,7 @@ from scaleqa_dagster.research.saved_searches import (
     SavedSearches,
     SearchToSave,
 )
+from scaleqa_dagster.research.statute_book import StatuteBookReader
 from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
 from scaleqa_dagster.research.writing import open_writer
 from scaleqa_dagster.retrieval.counts import count_values
@@ -33,6 +35,7 @@ from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.retrieval.modes import Mode, Sort
 from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.search import Found, Ranking, check_query, rank, top_results
+from scaleqa_dagster.retrieval.statute_book.models import Law, SectionQuote
 from scaleqa_dagster.retrieval.translation.models import Translation
 from scaleqa_dagster.retrieval.within import Hit, find_within
 from scaleqa_dagster.text.scripts import SINHALA_OR_TAMIL
@@ -55,6 +58,7 @@ class Library:
         self._built: Index | None = None
         self._corrected: tuple[object, Index] | None = None
         self._opening = threading.Lock()
+        self._statutes = StatuteBookReader(self.home)
         self.searches = SavedSearches(self.home, self._run_saved)
 
     @property
@@ -69,6 +73,8 @@ class Library:
                 index = _with_field_corrections(self._built, self.home)
                 judgments = [each.without_flags_by(removed) for each in index.judgments]
                 self._corrected = (files, removed), replace(index, judgments=judgments)
+            if (statutes := self._statutes.now()) is not self._corrected[1].statutes:
+                self._corrected = self._corrected[0], replace(self._corrected[1], statutes=statutes)
             return self._corrected[1]
 
     @property
@@ -110,6 +116,10 @@ class Library:
         if matches_only:
             k = min(k, max(len(ranking.matches()) - skip, 0))
         found = top_results(index, ranking, k, skip, Sort(sort))
+        if not (skip or matches_only) and (finder := self._statutes.finder(index, hidden, rerank)):
+            is_plain = not (ranking.reading.is_exact or ranking.is_about_a_case)
+            sections, notes = finder.for_search(query, filters, is_plain)
+            found = found.model_copy(update={"sections": sections, "notes": found.notes + notes})
         if counts:
             found = found.model_copy(update={"counts": count_values(index.judgments, ranking.matches())})
         return translation.attached_to(found) if translation else found
@@ -160,8 +170,11 @@ class Library:
 
     def stream(
         self, question: str, filters: Filters | None = None, retained: bool = True, prose: bool = True
-    ) -> Iterator[Claim | Answer]:
-        """Yield each claim as it is ready, and last the whole answer. A bad question is refused at once."""
+    ) -> Iterator[SectionQuote | Claim | Answer]:
+        """Yield any sections quoted, each claim as it is ready, and last the whole answer.
+
+        A bad question is refused at once.
+        """
         index, hidden, project = self.index, removed_keys(self.home), self.project
         translation = self._translate(index, question, None, prose)
         english = translation.searched if translation and translation.searched else question
@@ -171,7 +184,7 @@ class Library:
         if translation:  # To an English encoder, all questions in another script are alike.
             kept = [each for each in kept if is_same_question(question, each.question)]
 
-        def parts() -> Iterator[Claim | Answer]:
+        def parts() -> Iterator[SectionQuote | Claim | Answer]:
             stands = (
                 kept and is_same_question(question, kept[0].question) and not (filters and filters.chosen)
             )
@@ -181,7 +194,11 @@ class Library:
                 whole = nearest_without_answer(index, translation, filters, hidden)
             else:
                 writer = open_writer(project) if prose else None
+                finder = None if stands or ranking.is_about_a_case else self._statutes.finder(index, hidden)
+                sections, they_answer = sections_to_quote(finder, english, filters) if finder else ([], False)
+                yield from sections
                 whole = yield from answer(index, english, ranking, writer, kept[0] if stands else None)
+                whole = with_statutes(whole, sections, they_answer)
             whole = translation.attached_to(whole) if translation else whole
             damage = retained_answers.damage_notes(self.home) if retained else []
             yield whole.model_copy(update={"retained": kept, "notes": whole.notes + damage})
@@ -249,8 +266,17 @@ class Library:
         return count_statutes(self.judgments())
 
     def statute(self, title: str, section: str | None = None) -> StatuteView:
-        """Give the judgments that name a statute, or one section of it."""
-        return describe_statute(self.judgments(), title, section or None)
+        """Give a statute's sections, or one's text and amendments, with the judgments that name it."""
+        return describe_statute(self.index, removed_keys(self.home), title, section or None)
+
+    def laws(self) -> list[Law]:
+        """Give the statutes that are held, and those that they amend, by name."""
+        book = self._statutes.now()
+        return sorted(book.laws, key=lambda law: (law.title, law.year or 0, law.number or 0)) if book else []
+
+    def statute_original(self, key: str) -> Path:
+        """Give the file of a statute's edition, by that edition's key."""
+        return self._statutes.original(key)
 
     def coverage(self) -> "Status":
         """Report what the collection holds and lacks."""

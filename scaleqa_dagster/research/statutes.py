@@ -1,18 +1,31 @@
-"""The statutes that the collection's judgments name, and the judgments under each."""
+"""The statutes that are held or that judgments name, and the judgments under each."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from itertools import islice
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from scaleqa_dagster.errors import UnknownName
+from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.law.models import CaseRecord
-from scaleqa_dagster.law.statutes.sections import UNIT
+from scaleqa_dagster.law.statutes.sections import UNIT, canonical_section, section_order, whole_section
+from scaleqa_dagster.research.sections import (
+    Construing,
+    ListedSection,
+    SectionText,
+    construing_passages,
+    describe_section,
+    list_sections,
+)
+from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading, IndexedJudgment
 from scaleqa_dagster.retrieval.query.filters import sections_within, statute_titles
+from scaleqa_dagster.retrieval.statute_book.book import StatuteBook
+from scaleqa_dagster.retrieval.statute_book.mentions import Mention
+from scaleqa_dagster.retrieval.statute_book.models import Law
+from scaleqa_dagster.retrieval.statute_book.named_sections import law_named
 
 MOST_TRIED = 50
 BEFORE_A_SECTION, AFTER_A_SECTION = 60, 160  # In characters, within which its statute is named.
@@ -23,15 +36,29 @@ class Under(Heading, frozen=True):
 
     statute: str
     sections: list[str]
+    start: int | None = None  # With `end`, where it first names one of them, if the statute is held.
+    end: int | None = None
+    predates: list[str] = Field(default=[], description="The Acts that have since changed the section.")
 
 
 class StatuteView(BaseModel, frozen=True):
     """A statute, or one section of it, with the judgments that name it."""
 
-    title: str
+    title: str = Field(description="As judgments name it.")
+    name: str = Field(description="With its number and year, where those tell it from its namesakes.")
+    label: str = Field(description="With the section.")
     section: str | None
     sections: dict[str, int]  # Each section of the whole statute, with how many judgments name it.
     judgments: list[Under]
+    law: Law | None = Field(default=None, description="Null unless it is held, or a held Act amends it.")
+    namesakes: list[str] = []
+    contents: list[ListedSection] = Field(default=[], description="Empty if one section was asked for.")
+    text: SectionText | None = Field(
+        default=None, description="Null unless something is held of the section."
+    )
+    construed: list[Construing] = Field(default=[], description="The most relied on first.")
+    previous: str | None = Field(default=None, description="With `next`, the sections on either side.")
+    next: str | None = None
 
 
 def count_statutes(judgments: Sequence[IndexedJudgment]) -> dict[str, int]:
@@ -41,8 +68,13 @@ def count_statutes(judgments: Sequence[IndexedJudgment]) -> dict[str, int]:
     )
 
 
-def describe_statute(judgments: Sequence[IndexedJudgment], title: str, section: str | None) -> StatuteView:
-    """Gather the judgments that name a statute or one section of it, newest first."""
+def describe_statute(index: Index, hidden: Collection[str], title: str, section: str | None) -> StatuteView:
+    """Gather what is held of a statute or of one section, and the judgments that name it, newest first."""
+    if section and not canonical_section(section):
+        raise UserError(f"'{section[:50]}' is no section. Give its number, such as 296 or 12(1).")
+    if index.statutes and (law := law_named(index.statutes, title)):
+        return _describe_held(index, index.statutes, hidden, law, section)
+    judgments = [judgment for judgment in index.judgments if judgment.key not in hidden]
     titles = statute_titles(title)
     naming = [
         (judgment, statute)
@@ -51,25 +83,89 @@ def describe_statute(judgments: Sequence[IndexedJudgment], title: str, section: 
         if statute.title.casefold() in titles
     ]
     if not naming:
-        known = {name.casefold(): name for name in count_statutes(judgments)}
+        if index.statutes and (law := law_named(index.statutes, title, loosely=True)):
+            return _describe_held(index, index.statutes, hidden, law, section)
+        held = [law.name for law in index.statutes.laws] if index.statutes else []
+        known = {name.casefold(): name for name in [*count_statutes(judgments), *held]}
         close = "; ".join(known[name] for name in get_close_matches(title.casefold(), known))
         raise UnknownName(f"No judgment here names '{title}'." + (f" Nearest: {close}." if close else ""))
-    naming.sort(key=lambda pair: str(pair[0].decided or ""), reverse=True)
-    counts = Counter(
-        number for _, statute in naming for number in {s.partition("(")[0] for s in statute.sections}
-    )
+    counts = Counter(number for _, statute in naming for number in set(map(whole_section, statute.sections)))
     under = [
         Under(**dict(judgment.heading()), statute=statute.title, sections=sections)
         for judgment, statute in naming
         if (sections := sections_within(section, statute) if section else statute.sections) or not section
     ]
-    in_order = sorted(counts, key=lambda number: (int(re.sub(r"\D.*", "", number) or 0), number))
+    name = max(naming, key=lambda pair: str(pair[0].decided or ""))[1].title
+    unit = "Article" if name == "Constitution" else "section"
     return StatuteView(
-        title=naming[0][1].title,
+        title=name,
+        name=name,
+        label=f"{name}, {unit} {section}" if section else name,
         section=section,
-        sections={number: counts[number] for number in in_order},
-        judgments=under,
+        sections=_in_order(counts),
+        judgments=_newest_first(under),
     )
+
+
+def _describe_held(
+    index: Index, book: StatuteBook, hidden: Collection[str], law: Law, section: str | None
+) -> StatuteView:
+    cited = canonical_section(re.sub(r"^\d+[a-z]+", lambda start: start[0].upper(), section or ""), law.title)
+    if law.is_amending and cited and not book.section(law.name, whole_section(cited)):
+        law, cited = book.resolver.of_amending(law, cited)[0]
+    number = whole_section(cited)
+    mentions = [
+        each
+        for each in book.mentions_where(law=law.name)
+        if each.judgment in index.places and each.judgment not in hidden
+    ]
+    counts = Counter(number for _, number in {(each.judgment, each.section) for each in mentions} if number)
+    by_judgment: defaultdict[str, list[Mention]] = defaultdict(list)
+    for each in mentions:
+        if not cited or f"{each.cited}(".startswith(f"{cited}("):
+            by_judgment[each.judgment].append(each)
+    under = [_under(index, book, law, own, bool(cited)) for own in by_judgment.values()]
+    view = StatuteView(
+        title=law.title,
+        name=law.name,
+        label=law.label(cited) if cited else law.name,
+        section=cited or None,
+        sections=_in_order(counts),
+        judgments=_newest_first(under),
+        law=law,
+        namesakes=[each.name for each in book.names.titled(law.title) if each != law and not law.is_amending],
+    )
+    if not cited:
+        return view.model_copy(update={"contents": list_sections(book.sections_of(law.name), counts)})
+    held, (previous, following) = book.section(law.name, number), book.neighbours(law.name, number)
+    construed = construing_passages(index, [each for own in by_judgment.values() for each in own])
+    text = held and describe_section(law, held)
+    return view.model_copy(
+        update={"text": text, "construed": construed, "previous": previous, "next": following}
+    )
+
+
+def _under(index: Index, book: StatuteBook, law: Law, mentions: list[Mention], of_a_section: bool) -> Under:
+    """On a section's page, every judgment that predates an amendment of that section says so."""
+    judgment = index.judgments[index.places[mentions[0].judgment]]
+    later = book.amended_since(judgment, mentions) if of_a_section else []
+    first = next((each for each in mentions if each.start < each.end), None)
+    return Under(
+        **dict(judgment.heading()),
+        predates=list(dict.fromkeys(each.change.act for each in later)),
+        statute=law.title,
+        sections=list(dict.fromkeys(each.cited for each in mentions if each.cited)),
+        start=first.start if first else None,
+        end=first.end if first else None,
+    )
+
+
+def _in_order(counts: Counter[str]) -> dict[str, int]:
+    return {number: counts[number] for number in sorted(counts, key=section_order)}
+
+
+def _newest_first(judgments: list[Under]) -> list[Under]:
+    return sorted(judgments, key=lambda each: str(each.decided or ""), reverse=True)
 
 
 def place_of_statute(text: str, record: CaseRecord, title: str, section: str = "") -> tuple[int, int] | None:

@@ -22,10 +22,12 @@ from scaleqa_dagster.retrieval.evidence.scores import Scores
 from scaleqa_dagster.retrieval.evidence.words import Words
 from scaleqa_dagster.retrieval.exact.concordance import Concordance
 from scaleqa_dagster.retrieval.exact.matching import Matcher
-from scaleqa_dagster.retrieval.judgments import JUDGMENTS, IndexedJudgment, passage_bounds
+from scaleqa_dagster.retrieval.judgments import JUDGMENTS, Heading, IndexedJudgment, passage_bounds
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.segmentation import Segmentations
+from scaleqa_dagster.retrieval.statute_book.book import StatuteBook, predating_cautions
+from scaleqa_dagster.retrieval.statute_book.models import SectionLink
 from scaleqa_dagster.retrieval.voices import Voices
 
 
@@ -44,6 +46,7 @@ class Index:
     inter_encoder: Encoder | None  # The transformer that matches a question with a passage.
     evidence: dict[str, Evidence]  # By name, and without the kinds whose model is absent.
     stored_concordance: Concordance | None  # None if the build is older than exact search.
+    statutes: StatuteBook | None = None  # Built apart, so that a new Act rebuilds nothing here.
 
     @classmethod
     def open(cls, home: Home) -> "Index":
@@ -147,6 +150,19 @@ class Index:
         """Say whether a key is hidden, or is another key of a judgment that is."""
         place = self.places_by_any_key.get(key)
         return key in hidden or (place is not None and self.judgments[place].key in hidden)
+
+    def heading(self, judgment: int, start: int | None = None, end: int | None = None) -> Heading:
+        """Give a judgment's heading for a span or the whole, with a caution if it predates an amendment."""
+        indexed = self.judgments[judgment]
+        heading = indexed.heading(start, end)
+        if not (self.statutes and (later := self.statutes.telling_amendments(indexed, start, end))):
+            return heading
+        cautions = heading.cautions + predating_cautions(self.statutes.names, later)
+        return heading.model_copy(update={"cautions": cautions})
+
+    def section_links(self, judgment: int, start: int, end: int) -> list[SectionLink]:
+        """Give the places in a span of a judgment that name a section of a held law."""
+        return self.statutes.links(self.judgments[judgment].key, start, end) if self.statutes else []
 
     def passage(self, number: int) -> dict[str, Any]:
         """Give one passage's row."""

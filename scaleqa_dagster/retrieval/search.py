@@ -25,6 +25,7 @@ from scaleqa_dagster.retrieval.query.named_cases import ITSELF, MissingCase, Nam
 from scaleqa_dagster.retrieval.query.reading import Reading, read_query
 from scaleqa_dagster.retrieval.replacements import lift_replacements
 from scaleqa_dagster.retrieval.reranking import RERANK_DEPTH, rerank
+from scaleqa_dagster.retrieval.statute_book.models import SectionLink, SectionQuote
 from scaleqa_dagster.retrieval.translation.models import Translation
 
 LONGEST_QUERY = 20_000
@@ -46,6 +47,7 @@ class Result(Heading, frozen=True):
     last_page: int | None = None  # Where the last hit ends, or else the passage, if that is a later page.
     judges: list[str] = []
     times_cited: int | None = None  # By how many judgments of the collection.
+    section_links: list[SectionLink] = []  # Where it names a held section, by offsets into the judgment.
 
 
 class Found(BaseModel, frozen=True):
@@ -58,6 +60,7 @@ class Found(BaseModel, frozen=True):
     missing: list[MissingCase] = []  # The cases that it names and that the results cannot have.
     counts: Counts | None = None  # Only if they were asked for.
     translation: Translation | None = None  # What a query with Sinhala or Tamil was searched as.
+    sections: list[SectionQuote] = []  # Of statutes: those that the query names, or that bear on it.
 
 
 class Ranking(NamedTuple):
@@ -77,6 +80,11 @@ class Ranking(NamedTuple):
         """Give the numbers of the best judgments that may be shown, best first."""
         order = np.argsort(-self.judgments, kind="stable")[:count]
         return order[np.isfinite(self.judgments[order])].tolist()
+
+    @property
+    def is_about_a_case(self) -> bool:
+        """True if the query names a case, whether or not that is here."""
+        return bool(self.named.tiers.any() or self.named.missing)
 
     def matches(self) -> list[int]:
         """Give all that an exact query matches, or the best for a ranked one, best first."""
@@ -205,7 +213,7 @@ def _result(index: Index, ranking: Ranking, place: int, number: int) -> Result:
     page, last_page = pages_of(index, place, *((hits[0][0], last) if hits else (start, end)))
     loose = "" if ranking.reading.is_exact and ranking.total else ranking.reading.text
     return Result(
-        **dict(judgment.heading(start, end)),
+        **dict(index.heading(place, start, end)),
         text=text,
         start=start,
         end=end,
@@ -216,6 +224,7 @@ def _result(index: Index, ranking: Ranking, place: int, number: int) -> Result:
         voices=join_voices(index.voices_within(place, start, end), start, end),
         judges=judgment.judges,
         times_cited=judgment.times_cited,
+        section_links=index.section_links(place, start, end),
     )
 
 

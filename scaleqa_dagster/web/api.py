@@ -13,8 +13,11 @@ from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.research.status import Status
 from scaleqa_dagster.research.statutes import StatuteView
 from scaleqa_dagster.retrieval.search import Found
+from scaleqa_dagster.retrieval.statute_book.models import Law, SectionQuote
 from scaleqa_dagster.retrieval.within import Hit
 from scaleqa_dagster.web.requests import Question, Search
+
+PART_NAMES = {SectionQuote: "statute", Claim: "claim", Answer: "answer"}
 
 
 def api_routes(library: Library) -> APIRouter:
@@ -23,7 +26,7 @@ def api_routes(library: Library) -> APIRouter:
 
     @router.get("/search")
     def search(asked: Annotated[Search, Query()], request: Request) -> Found:
-        """Ranked judgments, each with its best passage."""
+        """Ranked judgments, each with its best passage, and any sections that bear on the query."""
         return asked.found_in(library, request)
 
     @router.get("/search.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
@@ -43,9 +46,9 @@ def api_routes(library: Library) -> APIRouter:
 
     @router.get("/ask/stream", response_class=StreamingResponse)
     def ask_and_stream(asked: Annotated[Question, Query()]) -> StreamingResponse:
-        """JSON Lines: {"claim": Claim} as each is ready, and last {"answer": Answer}."""
+        """JSON Lines: any {"statute": SectionQuote}, each {"claim": Claim}, and last {"answer": Answer}."""
         parts = library.stream(asked.q, asked, asked.retained, asked.prose)
-        lines = (to_json({"claim" if isinstance(part, Claim) else "answer": part}) + b"\n" for part in parts)
+        lines = (to_json({PART_NAMES[type(part)]: part}) + b"\n" for part in parts)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
     @router.get("/judgments/{name:path}")
@@ -58,9 +61,14 @@ def api_routes(library: Library) -> APIRouter:
         """Each statute, with how many judgments name it."""
         return library.statutes()
 
+    @router.get("/laws")
+    def laws() -> list[Law]:
+        """The statutes that are held, with their editions, and those that they amend."""
+        return library.laws()
+
     @router.get("/statute")
     def statute(title: Annotated[str, Query(max_length=300)], section: str | None = None) -> StatuteView:
-        """The judgments under a statute, or under one of its sections."""
+        """A statute's sections, or one section's text and amendments, with the judgments under it."""
         return library.statute(title, section)
 
     @router.get("/coverage")

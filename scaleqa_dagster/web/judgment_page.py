@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import itemgetter
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Query, Response
@@ -16,6 +17,7 @@ from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.research.statutes import place_of_statute
 from scaleqa_dagster.retrieval.query.marks import Marks, find_marks, join_marks
 from scaleqa_dagster.retrieval.query.reading import read_query
+from scaleqa_dagster.retrieval.statute_book.models import SectionLink
 from scaleqa_dagster.retrieval.within import Hit
 from scaleqa_dagster.web.rendering import LONGEST_CARRIED, judgment_address, render
 
@@ -36,6 +38,7 @@ class Piece(NamedTuple):
     dissent: bool
     voice: Stretch | None  # The stretch that it lies in, unless that is the court's.
     hit: int | None  # Which hit of the search within the judgment it lies in, from 0.
+    link: SectionLink | None  # The section that it names.
 
 
 def judgment_routes(library: Library) -> APIRouter:
@@ -44,9 +47,7 @@ def judgment_routes(library: Library) -> APIRouter:
 
     @router.get("/{name}/original")
     def original(name: str) -> Response:
-        file, title = library.original(name)
-        media_type = MEDIA_TYPES.get(file.suffix, "application/octet-stream")
-        return FileResponse(file, media_type=media_type, filename=title, content_disposition_type="inline")
+        return original_response(*library.original(name))
 
     @router.get("/{name}/statute")
     def at_statute(name: str, title: Carried, section: Carried = "") -> Response:
@@ -92,6 +93,12 @@ def judgment_routes(library: Library) -> APIRouter:
     return router
 
 
+def original_response(file: Path, name: str) -> Response:
+    """Send a file as it was fetched. Only a PDF or plain text is shown in the browser."""
+    media_type = MEDIA_TYPES.get(file.suffix, "application/octet-stream")
+    return FileResponse(file, media_type=media_type, filename=name, content_disposition_type="inline")
+
+
 def _parts_of(query: str) -> tuple[str, str]:
     """Give the words of a search to mark in its passage, and what of it to find throughout."""
     try:
@@ -106,10 +113,11 @@ def _pieces(judgment: Judgment, start: int, end: int, marks: Marks, hits: Marks)
     dissents = sorted((span.start, span.end) for span in judgment.standing.dissents)
     others = [each for each in judgment.voices if each.voice != "court"]
     voiced, marks = [(each.start, each.end) for each in others], join_marks(judgment.text, marks + hits)
+    links = [(each.start, each.end) for each in judgment.section_links]
     edges = {0, len(judgment.text), start, end, *pages}
-    edges.update(cut for span in marks + hits + dissents + voiced for cut in span)
+    edges.update(cut for span in marks + hits + dissents + voiced + links for cut in span)
     for first, last in pairwise(sorted(edge for edge in edges if edge <= len(judgment.text))):
-        voice = _holding(voiced, first)
+        voice, link = _holding(voiced, first), _holding(links, first)
         yield Piece(
             text=judgment.text[first:last],
             start=first,
@@ -119,6 +127,7 @@ def _pieces(judgment: Judgment, start: int, end: int, marks: Marks, hits: Marks)
             dissent=_holding(dissents, first) is not None,
             voice=None if voice is None else others[voice],
             hit=_holding(hits, first),
+            link=None if link is None else judgment.section_links[link],
         )
 
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.guard import is_from_another_site
-from scaleqa_dagster.web.judgment_page import judgment_routes
+from scaleqa_dagster.web.judgment_page import judgment_routes, original_response
 from scaleqa_dagster.web.rendering import render, stream
 from scaleqa_dagster.web.requests import Question, read_parameters
 from scaleqa_dagster.web.search_page import SearchForm, search_routes
@@ -43,7 +43,12 @@ def page_routes(library: Library) -> APIRouter:
 
     @router.get("/statutes")
     def statutes() -> Response:
-        return render("statutes.html", statutes=library.statutes())
+        return render("statutes.html", statutes=library.statutes(), laws=library.laws())
+
+    @router.get("/statutes/{key}/original")
+    def original(key: str) -> Response:
+        file = library.statute_original(key)
+        return original_response(file, f"{key}{file.suffix}")
 
     @router.get("/statute")
     def statute(title: Annotated[str, Query(max_length=300)], section: str | None = None) -> Response:

@@ -14,6 +14,10 @@ from scaleqa_dagster.law.voices.stretches import Stretch
 from scaleqa_dagster.retrieval.judgments import spelt_out
 from scaleqa_dagster.retrieval.page_ranges import page_range
 from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF, gravest_first
+from scaleqa_dagster.retrieval.statute_book.book import PREDATES
+from scaleqa_dagster.retrieval.statute_book.extracts import depth_of
+from scaleqa_dagster.retrieval.statute_book.models import DONE, MAY_BE_OTHER_AMENDMENTS, SectionLink
+from scaleqa_dagster.retrieval.statute_book.quoting import ONLY_A_PART
 
 LONGEST_CARRIED = 500  # Of a query that goes along to a judgment's page.
 
@@ -39,6 +43,15 @@ def marked(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, b
     return ((text[start:end], place % 2 == 1) for place, (start, end) in enumerate(pairwise(cuts)))
 
 
+def with_links(
+    text: str, links: Sequence[SectionLink], offset: int
+) -> Iterator[tuple[str, SectionLink | None]]:
+    """Cut a passage that starts at an offset of its judgment, each piece with the section that it names."""
+    named = iter(links)
+    for piece, is_link in marked(text, [(each.start - offset, each.end - offset) for each in links]):
+        yield piece, next(named) if is_link else None
+
+
 def voiced(
     text: str, marks: Sequence[tuple[int, int]], stretches: Sequence[Stretch]
 ) -> Iterator[tuple[Stretch | None, Iterator[tuple[str, bool]]]]:
@@ -57,11 +70,17 @@ templates.globals.update(
     address=address,
     judgment_address=judgment_address,
     voiced=voiced,
+    with_links=with_links,
+    depth_of=depth_of,
     gravest_first=gravest_first,
     pages=page_range,
     logged_in=logged_in.get,
     quotations=lambda sources: [(source.key, source.quote) for source in sources],
     DISSENT=DISSENT,
+    DONE=DONE,
+    MAY_BE_OTHER_AMENDMENTS=MAY_BE_OTHER_AMENDMENTS,
+    ONLY_A_PART=ONLY_A_PART,
+    PREDATES=PREDATES,
     NO_FLAG_IS_NO_PROOF=NO_FLAG_IS_NO_PROOF,
 )
 

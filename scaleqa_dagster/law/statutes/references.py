@@ -16,7 +16,9 @@ _AMENDING_TAIL = re.compile(r"(?i)\s{0,2}\(?\s?amend(?:ment|ing|ed)\s?\)?\s{0,2}
 _AMENDING = re.compile(r"(?i)amend(?:ment|ing|ed\s?\))")
 _OF = re.compile(r"(?i),?\s{0,2}(?:of|in|under|to|there(?:of|in))\b")
 _OF_A_NUMBERED_ACT = re.compile(r"(?i)\s{0,2}of\s(?:the\s)?(?:said\s)?(?:\(?amend\w{2,4}\)?\s)?(?:act|law)\b")
-_OF_THE_SAME = re.compile(r"(?i)\s{0,2}of\sthe\s(?:said\s|principal\s)?(?:act|ordinance|code|law|enactment)\b")
+_OF_THE_SAME = re.compile(
+    r"(?i)\s{0,2}of\sthe\s(?:said\s|principal\s)?(?:act|ordinance|code|law|enactment)\b"
+)
 _TITLE_REACH = 130
 
 
@@ -38,7 +40,7 @@ class SectionReference(NamedTuple):
 
 
 class References(NamedTuple):
-    """The sections that a text names, and the numbers that it gives to each title anywhere."""
+    """The sections that a text names, and each title with the numbers that it is given anywhere."""
 
     sections: list[SectionReference]
     numbers: dict[str, set[ActNumber]]
@@ -48,11 +50,11 @@ def find_references(text: str, year: int | None = None) -> References:
     """Find the sections in order. A bare "section 83" goes to the one statute whose section 83 is named."""
     titles = locate_titles(text, year)
     named = [_as_named(text, title) for title in titles]
-    found: dict[int, SectionReference] = {}
+    found: dict[tuple[int, str], SectionReference] = {}
     bare: list[Provisions] = []
     for provisions in locate_provisions(text, titles):
         if statute := _statute_of(text, provisions, titles, named):
-            found |= {each.start: each for each in _references(provisions, statute)}
+            found |= {(each.start, each.section): each for each in _references(provisions, statute)}
         elif not _OF.match(text, provisions.numbers.end) or _OF_THE_SAME.match(text, provisions.numbers.end):
             bare.append(provisions)
     owners: defaultdict[str, dict[str | None, NamedStatute]] = defaultdict(dict)
@@ -62,12 +64,12 @@ def find_references(text: str, year: int | None = None) -> References:
         for each in _references(provisions, NamedStatute(None)):
             statutes = list(owners[whole_section(each.section)].values())
             if len(statutes) == 1 and provisions.is_article == (statutes[0].title == "Constitution"):
-                found.setdefault(each.start, each._replace(statute=statutes[0]))
-    numbers = defaultdict(set)
+                found.setdefault((each.start, each.section), each._replace(statute=statutes[0]))
+    numbers: dict[str, set[ActNumber]] = {title.value: set() for title in titles}
     for statute in named:
         if statute.title and statute.number and not statute.is_amending:
             numbers[statute.title].add(statute.number)
-    return References([found[start] for start in sorted(found)], dict(numbers))
+    return References([found[place] for place in sorted(found)], numbers)
 
 
 def _references(provisions: Provisions, statute: NamedStatute) -> list[SectionReference]:

@@ -33,23 +33,22 @@ _INSERTED = {
 
 def sections_in(numbers: str, statute: str) -> list[str]:
     """The canonical sections in a list such as "12 (1), 13 and 66 to 69"."""
-    sections: list[str] = []
-    for listed in _LISTED.finditer(numbers):
-        section = canonical_section(listed["number"], statute)
-        if listed["range"] and sections and sections[-1].isdigit() and section.isdigit():
-            between = range(int(sections[-1]) + 1, int(section))
-            sections += map(str, between if len(between) <= _LONGEST_RANGE else ())
-        sections += [section] if section else []
-    return sections
+    return [each.value for each in locate_sections(Located(numbers, 0, len(numbers)), statute)]
 
 
 def locate_sections(numbers: Located[str], statute: str) -> list[Located[str]]:
-    """The canonical sections that a list writes out, each with its span. A range gives only its ends."""
-    return [
-        Located(section, numbers.start + listed.start("number"), numbers.start + listed.end())
-        for listed in _LISTED.finditer(numbers.value)
-        if (section := canonical_section(listed["number"], statute))
-    ]
+    """The sections of `sections_in`, each with its span. Those inside a range have an empty one."""
+    sections: list[Located[str]] = []
+    for listed in _LISTED.finditer(numbers.value):
+        section = canonical_section(listed["number"], statute)
+        start, end = (numbers.start + edge for edge in listed.span("number"))
+        if listed["range"] and sections and sections[-1].value.isdigit() and section.isdigit():
+            between = range(int(sections[-1].value) + 1, int(section))
+            sections += [
+                Located(str(each), start, start) for each in between if len(between) <= _LONGEST_RANGE
+            ]
+        sections += [Located(section, start, end)] if section else []
+    return sections
 
 
 def whole_section(section: str) -> str:

@@ -39,7 +39,8 @@ _MOST_TITLES = 200
 _FOREIGN = re.compile(r"\b(?:Indian|English|British)$")
 
 
-def _letters(title: str) -> str:
+def title_key(title: str) -> str:
+    """A form of a title in which case, punctuation and "the" make no difference."""
     return re.sub(r"\b(?:the|of|and)\b|[^a-z]", "", title.lower())
 
 
@@ -57,12 +58,20 @@ def _by_initials(titles: Iterable[str]) -> dict[str, str]:
 
 _ENTRIES = _read_entries()
 _KNOWN = {
-    _letters(name): entry[0]
+    title_key(name): entry[0]
     for entry in _ENTRIES
     for name in entry
     if not name.isupper() and " No. " not in name
 }
 _KNOWN_BY_INITIALS = _by_initials(_KNOWN.values())
+
+
+@lru_cache(maxsize=1024)
+def known_number(title: str) -> tuple[int, int] | None:
+    """The number and year of a listed statute, if the list has them."""
+    names = next((entry for entry in _ENTRIES if entry[0] == title), [])
+    numbered = next(filter(None, (re.search(r" No\. (\d+) of (\d{4})", name) for name in names)), None)
+    return (int(numbered[1]), int(numbered[2])) if numbered else None
 
 
 def abbreviated_titles(abbreviation: str) -> set[str]:
@@ -121,10 +130,10 @@ def expand_initials(titles: list[str]) -> dict[str, str | None]:
 
 def _completed(title: str, titles: list[str]) -> str:
     """The one longer title that ends with this one, where a line break or the judge has cut it short."""
-    if _letters(title) in _KNOWN:
+    if title_key(title) in _KNOWN:
         return title
     longer = [
-        other for other in titles[:_MOST_TITLES] if other.endswith(f" {title}") and _letters(other) in _KNOWN
+        other for other in titles[:_MOST_TITLES] if other.endswith(f" {title}") and title_key(other) in _KNOWN
     ]
     return longer[0] if len(longer) == 1 else title
 
@@ -135,13 +144,13 @@ def _initialism(title: str) -> str | None:
 
 
 def _known(title: str, amends: bool) -> str | None:
-    if match := process.extractOne(_letters(title), _KNOWN.keys(), scorer=fuzz.ratio, score_cutoff=93):
+    if match := process.extractOne(title_key(title), _KNOWN.keys(), scorer=fuzz.ratio, score_cutoff=93):
         return _KNOWN[match[0]]
     # An Ordinance is amended by Acts, and a long title is plain whatever it is called.
     stem = title.rpartition(" ")[0]
     if amends or len(stem.split()) > 3:
         for kind in KINDS:
-            key = _letters(f"{stem} {kind}")
+            key = title_key(f"{stem} {kind}")
             if match := process.extractOne(key, _KNOWN.keys(), scorer=fuzz.ratio, score_cutoff=95):
                 return _KNOWN[match[0]]
     return None

@@ -1,0 +1,1 @@
+"""The statutes held: each section with its amendments, the judgments that name it, and finding it."""

@@ -1,0 +1,269 @@
+"""Gathers the files of statutes into laws: the edition to show, and each section with its amendments."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from scaleqa_dagster.casebase.wording import ngram_containment
+from scaleqa_dagster.law.statutes.references import ActNumber
+from scaleqa_dagster.law.statutes.sections import section_order
+from scaleqa_dagster.law.statutes.titles import known_number, title_key
+from scaleqa_dagster.legislation.models import Amendment, Enactment, Section
+from scaleqa_dagster.retrieval.judgments import spelt_out
+from scaleqa_dagster.retrieval.statute_book.changes import change_made
+from scaleqa_dagster.retrieval.statute_book.models import Change, Edition, HeldSection, Law, Wording
+from scaleqa_dagster.retrieval.statute_book.names import LawNames, is_the_usual, written_number
+
+SAME_WORDS = 0.95  # The share of a new section's 4-grams that an edition has, if it prints that section.
+CONSTITUTION_YEAR = 1978
+
+_AMENDING = re.compile(r"(?i)\bamendment\b|\(repeal\)")
+_LAPSES = re.compile(
+    r"(?i)\bthis Act shall\b[^.]{0,60}?\b(?:in force|in operation|operative) for a period of"
+)
+
+
+class StatuteFile(NamedTuple):
+    """One file, as it was read."""
+
+    key: str
+    file: str
+    fictional: bool
+    enactment: Enactment
+
+
+def compile_book(files: Iterable[StatuteFile]) -> tuple[list[Law], list[HeldSection]]:
+    """Give the laws, and their sections in order."""
+    held = dict(_laws_held(files))
+    names = LawNames(law for law, _ in held.values())
+    changes: defaultdict[str, list[tuple[str | None, Change]]] = defaultdict(list)
+    made = [each for law, own in held.values() for each in _changes_made(law, own[0])]
+    # Those that give a number come first, so that a law which is not held is known by it.
+    for amendment, change in sorted(made, key=lambda pair: pair[0].statute_number is None):
+        changes[_amended_law(names, amendment, change).name].append((amendment.target, change))
+    amends = defaultdict(list)
+    laws, sections = list[Law](), list[HeldSection]()
+    for name, law in names.by_name.items():
+        own, dated = held[name][1] if name in held else [], sorted(changes[name], key=lambda p: _date(p[1]))
+        laws.append(_with_history(law, names, own, dated))
+        sections += _sections(law, own, dated)
+        for act in laws[-1].amended_by:
+            amends[act].append(name)
+    return [law.model_copy(update={"amends": amends[law.name]}) for law in laws], sections
+
+
+def _laws_held(files: Iterable[StatuteFile]) -> Iterator[tuple[str, tuple[Law, list[StatuteFile]]]]:
+    """Group the editions of each law. One that prints no number goes with the only namesake that does."""
+    titled: defaultdict[str, defaultdict[ActNumber | None, list[StatuteFile]]]
+    titled = defaultdict(lambda: defaultdict(list))
+    for each in sorted(files, key=lambda each: each.key):
+        number, year = each.enactment.number, each.enactment.year
+        title = title_key(each.enactment.cited_as) or each.key
+        titled[title][(number, year) if number and year else None].append(each)
+    for groups in titled.values():
+        if None in groups and len(groups) == 2 and not _AMENDING.search(groups[None][0].enactment.title):
+            unnumbered = groups.pop(None)
+            next(iter(groups.values())).extend(unnumbered)
+        for numbered, editions in groups.items():
+            editions.sort(key=_recency, reverse=True)
+            law = _law(editions, numbered, has_namesakes=len(groups) > 1)
+            yield law.name, (law, editions)
+
+
+def _law(editions: list[StatuteFile], number: ActNumber | None, has_namesakes: bool) -> Law:
+    shown = editions[0].enactment
+    number = number or (None if has_namesakes else known_number(shown.cited_as))
+    certified = next(filter(None, (each.enactment.certified for each in editions)), None)
+    year = shown.year or (certified and certified.year)
+    return Law(
+        name=_name(shown.cited_as, number, has_namesakes),
+        title=shown.cited_as,
+        number=number and number[0],
+        year=number[1] if number else year or (CONSTITUTION_YEAR if shown.unit == "Article" else None),
+        certified=certified,
+        long_title=shown.long_title,
+        unit=shown.unit,
+        editions=list(map(_edition, editions)),
+        is_amending=bool(_AMENDING.search(shown.title)),
+        commencement_note=None if shown.edition == "consolidation" else shown.commencement_note,
+        lapses_under=next((each.number for each in shown.sections if _LAPSES.search(each.text)), None),
+    )
+
+
+def _name(title: str, number: ActNumber | None, has_namesakes: bool) -> str:
+    is_known_by_title = not (has_namesakes or title.endswith(("Act", "Law")))
+    return title if is_known_by_title or not number else f"{title}, No. {written_number(number)}"
+
+
+def _last_noted(enactment: Enactment) -> int:
+    return max((tag.year for section in enactment.sections for tag in section.tags), default=0)
+
+
+def _recency(file: StatuteFile) -> tuple[int, bool, int, int]:
+    """The edition that takes in the latest amendment is shown, and of two alike the better read."""
+    read = file.enactment
+    year = read.edition_year or _last_noted(read)
+    return year, read.edition == "consolidation", len(read.sections), -len(read.warnings)
+
+
+def _edition(file: StatuteFile) -> Edition:
+    read, noted = file.enactment, _last_noted(file.enactment)
+    if read.edition == "as enacted":
+        description = "as enacted" + f", certified on {spelt_out(read.certified)}" * bool(read.certified)
+    elif read.edition_year:
+        description = f"consolidation of {read.edition_year}"
+    elif noted:
+        description = f"consolidation that notes amendments up to {noted}"
+    else:
+        description = "undated consolidation" if read.edition else "undated edition"
+    warnings = [f"This copy {warning}." for warning in read.warnings]
+    return Edition(
+        key=file.key, file=file.file, description=description, fictional=file.fictional, warnings=warnings
+    )
+
+
+def _changes_made(law: Law, file: StatuteFile) -> Iterator[tuple[Amendment, Change]]:
+    sections = {section.number: section for section in file.enactment.sections}
+    for each in file.enactment.amendments:
+        # With no number, as in the Constitution's repeal of "the Constitution", no namesake can be told.
+        if each.statute_number or title_key(each.statute) != title_key(law.title):
+            yield each, change_made(law.name, file.enactment, law.editions[0], each, sections[each.section])
+
+
+def _amended_law(names: LawNames, amendment: Amendment, change: Change) -> Law:
+    """Find the law that an amendment changes, and make it known if it is not held."""
+    title, number, year = amendment.statute, amendment.statute_number, amendment.statute_year
+    numbered = (number, year) if number and year else None
+    namesakes = [each for each in names.titled(title) if each.name != change.act]
+    if numbered:  # An Act makes no slip in the number of the one that it amends.
+        law = next((each for each in namesakes if (each.number, each.year) == numbered), None)
+        law = law or next((each for each in namesakes if not each.number), None)
+        if not law and (other := names.numbered(numbered)) and other.title.split()[-1] == title.split()[-1]:
+            law = other
+    else:
+        law = next((each for each in namesakes if (each.year or 0) <= (change.year or 9999)), None)
+    if law:
+        return law
+    has_namesakes = bool(names.titled(title))
+    numbered = numbered or (None if has_namesakes else known_number(title))
+    name = _name(title, numbered, has_namesakes)
+    law = Law(
+        name=f"{name} (earlier)" if name in names.by_name else name,
+        title=title,
+        number=numbered and numbered[0],
+        year=numbered[1] if numbered else CONSTITUTION_YEAR if title == "Constitution" else None,
+        unit="Article" if title == "Constitution" else "section",
+    )
+    names.add(law)
+    return law
+
+
+def _date(change: Change) -> tuple[date, tuple[int, str]]:
+    return change.certified or date(change.year or 1, 12, 31), section_order(change.section or "")
+
+
+def _with_history(
+    law: Law, names: LawNames, editions: Sequence[StatuteFile], changes: Sequence[tuple[str | None, Change]]
+) -> Law:
+    acts = [names.by_name[name] for name in dict.fromkeys(change.act for _, change in changes)]
+    numbers = {(act.number, act.year) for act in acts if act.number and act.year}
+    numbers |= {(t.number, t.year) for each in editions for s in each.enactment.sections for t in s.tags}
+    latest = names.titled(law.title)[0]
+    is_succeeded = (
+        not law.is_amending and law.year and (latest.year or 0) > law.year and not is_the_usual(law)
+    )
+    return law.model_copy(
+        update={
+            "amended_by": [act.name for act in acts],
+            "amending_numbers": list(map(written_number, sorted(numbers))),
+            "changes": [change for target, change in changes if not target],
+            "later_namesake": latest.name if is_succeeded else None,
+        }
+    )
+
+
+def _sections(
+    law: Law, editions: Sequence[StatuteFile], changes: Sequence[tuple[str | None, Change]]
+) -> Iterator[HeldSection]:
+    printings: defaultdict[str, list[tuple[int, Section]]] = defaultdict(list)
+    for place, each in enumerate(editions):
+        for section in each.enactment.sections:
+            printings[section.number].append((place, section))
+    changed: defaultdict[str, list[Change]] = defaultdict(list)
+    for target, change in changes:
+        for number in [target] if target else _within(change, printings):
+            changed[number].append(change)
+    for number in sorted({*printings, *changed}, key=section_order):
+        own = _distinct(changed[number])
+        if number not in printings:
+            yield HeldSection(law=law.name, number=number, amendments=own)
+            continue
+        (place, section), *others = printings[number]
+        shown = editions[place].enactment
+        yield HeldSection(
+            law=law.name,
+            number=number,
+            heading=section.heading,
+            division=section.division,
+            printed=Wording(text=section.text, edition=law.editions[place], page=section.page),
+            earlier=[
+                Wording(text=other.text, edition=law.editions[at], page=other.page)
+                for at, other in others
+                if other.text != section.text
+            ],
+            printed_as_repealed=section.repealed,
+            is_dropped=place > 0,
+            amendments=_against_the_edition(own, section, shown, _recency(editions[place])[0]),
+        )
+
+
+def _within(change: Change, printings: dict[str, list[tuple[int, Section]]]) -> list[str]:
+    """The sections of a Chapter or Part that is repealed or replaced as a whole."""
+    if not change.provision or change.action not in ("repeals", "replaces"):
+        return []
+    wanted = change.provision.casefold().replace(" ", "")
+    return [
+        number
+        for number, [(_, section), *_] in printings.items()
+        if (section.division or "").partition(":")[0].casefold().replace(" ", "") == wanted
+    ]
+
+
+def _distinct(changes: list[Change]) -> list[Change]:
+    """Keep one change for each amending section. A section that a new Chapter does not have is repealed."""
+    best: dict[tuple[str, str | None], Change] = {}
+    for each in sorted(changes, key=lambda each: each.provision is not None):
+        is_left_out = each.provision and not each.new_text
+        best.setdefault(
+            (each.act, each.section), each.model_copy(update={"action": "repeals"}) if is_left_out else each
+        )
+    return sorted(best.values(), key=_date)
+
+
+def _against_the_edition(
+    changes: list[Change], section: Section, shown: Enactment, year: int
+) -> list[Change]:
+    """Mark the changes that the edition has, and add those that only its notes tell of."""
+    noted = {written_number((tag.number, tag.year)): tag for tag in section.tags}
+    marked = []
+    for each in changes:
+        is_noted = noted.pop(each.act.rpartition("No. ")[2], None) is not None
+        is_printed = (
+            bool(each.new_text)
+            and min(
+                ngram_containment(each.new_text or "", section.text),
+                ngram_containment(section.text, each.new_text or ""),
+            )
+            >= SAME_WORDS
+        )
+        is_earlier = shown.edition != "as enacted" and (each.year or year) < year
+        marked.append(each.model_copy(update={"in_edition": is_noted or is_printed or is_earlier}))
+    marked += [
+        Change(action="amends", act=f"No. {number}", section=tag.section, year=tag.year, in_edition=True)
+        for number, tag in noted.items()
+    ]
+    marked.sort(key=_date)
+    last = max((at for at, each in enumerate(marked) if each.in_edition), default=-1)
+    return [each.model_copy(update={"in_edition": at <= last}) for at, each in enumerate(marked)]

@@ -1,0 +1,120 @@
+"""The sections that a query names, or that bear on a question. None is shown for being only the nearest."""
+
+import re
+from collections.abc import Collection, Sequence
+from math import inf
+from typing import NamedTuple
+
+from scaleqa_dagster.law.statutes.extraction import find_statutes
+from scaleqa_dagster.law.statutes.sections import canonical_section, whole_section
+from scaleqa_dagster.retrieval.encoders.onnx_model import OnnxModel
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.lexical import terms
+from scaleqa_dagster.retrieval.query.filters import Filters
+from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
+from scaleqa_dagster.retrieval.statute_book.book import StatuteBook
+from scaleqa_dagster.retrieval.statute_book.extracts import Passage
+from scaleqa_dagster.retrieval.statute_book.models import SectionQuote
+from scaleqa_dagster.retrieval.statute_book.named_sections import NamedSection, law_named, named_sections
+from scaleqa_dagster.retrieval.statute_book.quoting import quote_named, quote_passage
+from scaleqa_dagster.retrieval.statute_book.ranking import Candidate, SectionRanker
+
+MOST_READ = 8  # Passages, by the cross-encoder.
+MOST_SHOWN = 3
+MOST_WORDS = 60  # A longer query is a pasted passage, which no one section answers.
+# The weights and thresholds were chosen on the development questions of docs/results.md.
+COVERAGE_WEIGHT, COSINE_WEIGHT = 3, 10  # Beside the cross-encoder's logit.
+WORTH_READING = 5.3  # On those two alone, so that most searches never wait for the cross-encoder.
+UNREAD_LOGIT = 0.5  # Stands in where there is no cross-encoder, so that nearly every word must be there.
+BEARS = 10
+LEAST_COVERAGE = 0.35  # For a part of a named section to be what the query asks about.
+MOST_BEHIND = 3  # How far behind the best another section may be.
+
+_ASKS_FOR_THE_TEXT = re.compile(r"(?i)\b(?:says?|states?|provides?|reads?|text|wording|show|quote)\b")
+
+
+class Scored(NamedTuple):
+    """A section's words, with how well they answer a question."""
+
+    quote: SectionQuote
+    score: float
+    coverage: float
+
+
+class SectionFinder(NamedTuple):
+    """Finds sections with the models of the search index."""
+
+    book: StatuteBook
+    ranker: SectionRanker | None
+    encoder: StaticEncoder | None
+    reranker: OnnxModel | None
+    hidden: Collection[str]
+
+    def named(self, query: str) -> tuple[list[Scored], list[str]]:
+        """Quote the sections that a query names, and give a note for each that its law's copy lacks."""
+        named, rest = named_sections(self.book, query)
+        quotes, notes = [], []
+        for each in named:
+            passage, coverage = self._passage_for(each, _ASKS_FOR_THE_TEXT.sub(" ", rest))
+            if quote := quote_named(self.book, each, None if "(" in each.cited else passage, self.hidden):
+                quotes.append(Scored(quote, inf, coverage))
+            elif each.law.editions:
+                lacked = f"{each.law.unit} {whole_section(each.cited)}"
+                notes.append(f"The copy held of the {each.law.name} has no {lacked}.")
+        return quotes, notes
+
+    def for_search(
+        self, query: str, filters: Filters | None, is_plain: bool
+    ) -> tuple[list[SectionQuote], list[str]]:
+        """Give the sections that a query names, or else for a plain one those that bear on it, and notes."""
+        found, notes = self.named(query)
+        if is_plain and not (found or notes):
+            found = self.bearing_on(query, filters)
+        return [each.quote for each in found], notes
+
+    def bearing_on(self, question: str, filters: Filters | None = None) -> list[Scored]:
+        """Quote the sections that bear on a question, the best first."""
+        titles = (
+            [filters.statute]
+            if filters and filters.statute
+            else [each.title for each in find_statutes(question)]
+        )
+        laws = [law.name for title in titles if (law := law_named(self.book, title))]
+        if not self.ranker or len(question.split()) > MOST_WORDS or (titles and not laws):
+            return []
+        numbers = [whole_section(canonical_section(filters.section))] if filters and filters.section else []
+        found = self.ranker.candidates(question, self.encoder, MOST_READ, laws, numbers)
+        found = [each for each in found if _likeness(each) >= WORTH_READING]
+        scored = sorted(zip(self._scores(question, found), found, strict=True), reverse=True)
+        best: dict[tuple[str, str], Scored] = {}
+        for score, each in scored:
+            is_wanted = score >= max(BEARS, scored[0][0] - MOST_BEHIND) and len(best) < MOST_SHOWN
+            place = each.law, each.number
+            if (
+                is_wanted
+                and place not in best
+                and (quote := quote_passage(self.book, *place, each.passage, self.hidden))
+            ):
+                best[place] = Scored(quote, score, each.coverage)
+        return list(best.values())
+
+    def _scores(self, question: str, found: Sequence[Candidate]) -> list[float]:
+        logits = [UNREAD_LOGIT] * len(found)
+        if self.reranker and found:
+            pairs = [(question, f"{each.law}. {each.heading} {each.text}") for each in found]
+            logits = self.reranker.run(pairs)[:, 0].tolist()
+        return [logit + _likeness(each) for logit, each in zip(logits, found, strict=True)]
+
+    def _passage_for(self, named: NamedSection, rest: str) -> tuple[Passage | None, float]:
+        """The part of a named section that the query's other words ask about, and how many of them it has."""
+        if not set(terms(rest)) - FUNCTION_WORDS:
+            return None, 1
+        only = [named.law.name], [whole_section(named.cited)]
+        found = self.ranker.candidates(rest, self.encoder, 1, *only) if self.ranker else []
+        return next(
+            ((each.passage, each.coverage) for each in found if each.coverage >= LEAST_COVERAGE), (None, 0)
+        )
+
+
+def _likeness(passage: Candidate) -> float:
+    return COVERAGE_WEIGHT * passage.coverage + COSINE_WEIGHT * passage.cosine
