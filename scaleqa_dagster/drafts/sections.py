@@ -97,12 +97,12 @@ class SectionChecker:
                 f"{DONE[each.action].capitalize()} by {each.source}." for each in [*later, *section.unapplied]
             ]
         elif law.editions:
-            cautions = [*cautions, f"The copy held has no such {law.unit}. An amendment may have added it."]
+            cautions = [*cautions, "It was not found in the copy held. An amendment may have added it."]
         return CheckedSection(
             law=law.name,
             section=number,
             label=law.label(number),
-            heading=section.heading if section and not section.recast_by else None,
+            heading=section.latest_heading if section else None,
             is_held=section is not None,
             cautions=cautions,
             places=list(dict.fromkeys(self._places.at(each.start) for each in ties)),

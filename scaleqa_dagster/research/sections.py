@@ -58,7 +58,7 @@ def list_sections(sections: Sequence[HeldSection], counts: Counter[str]) -> list
     return [
         ListedSection(
             number=each.number,
-            heading=each.heading,
+            heading=each.latest_heading,
             division=each.division,
             status=each.status,
             judgments=counts[each.number],
@@ -72,7 +72,7 @@ def describe_section(law: Law, section: HeldSection) -> SectionText:
     is_superseded = section.recast_by or section.is_repealed
     return SectionText(
         number=section.number,
-        heading=section.heading if section.is_repealed or not section.recast_by else None,
+        heading=section.latest_heading,
         division=section.division,
         latest=section.latest,
         superseded=section.printed if is_superseded else None,

@@ -97,8 +97,14 @@ def _name(title: str, number: ActNumber | None, has_namesakes: bool) -> str:
     return title if is_known_by_title or not number else f"{title}, No. {written_number(number)}"
 
 
+def _noted(enactment: Enactment) -> set[ActNumber]:
+    """The amending laws that an edition lists under its title or notes on a section."""
+    tags = [*enactment.incorporates, *(tag for section in enactment.sections for tag in section.tags)]
+    return {(tag.number, tag.year) for tag in tags}
+
+
 def _last_noted(enactment: Enactment) -> int:
-    return max((tag.year for section in enactment.sections for tag in section.tags), default=0)
+    return max((year for _, year in _noted(enactment)), default=0)
 
 
 def _recency(file: StatuteFile) -> tuple[int, bool, int, int]:
@@ -169,7 +175,7 @@ def _with_history(
 ) -> Law:
     acts = [names.by_name[name] for name in dict.fromkeys(change.act for _, change in changes)]
     numbers = {(act.number, act.year) for act in acts if act.number and act.year}
-    numbers |= {(t.number, t.year) for each in editions for s in each.enactment.sections for t in s.tags}
+    numbers.update(*(_noted(each.enactment) for each in editions))
     latest = names.titled(law.title)[0]
     is_succeeded = (
         not law.is_amending and law.year and (latest.year or 0) > law.year and not is_the_usual(law)
@@ -195,6 +201,7 @@ def _sections(
     for target, change in changes:
         for number in [target] if target else _within(change, printings):
             changed[number].append(change)
+    years = [_recency(each)[0] for each in editions]
     for number in sorted({*printings, *changed}, key=section_order):
         own = _distinct(changed[number])
         if number not in printings:
@@ -215,7 +222,7 @@ def _sections(
             ],
             printed_as_repealed=section.repealed,
             is_dropped=place > 0,
-            amendments=_against_the_edition(own, section, shown, _recency(editions[place])[0]),
+            amendments=_against_the_edition(own, section, shown, years[place]),
         )
 
 
@@ -247,9 +254,10 @@ def _against_the_edition(
 ) -> list[Change]:
     """Mark the changes that the edition has, and add those that only its notes tell of."""
     noted = {written_number((tag.number, tag.year)): tag for tag in section.tags}
-    marked = []
+    marked, listed = [], {written_number((tag.number, tag.year)) for tag in shown.incorporates}
     for each in changes:
-        is_noted = noted.pop(each.act.rpartition("No. ")[2], None) is not None
+        number = each.act.rpartition("No. ")[2]
+        is_noted = noted.pop(number, None) is not None or number in listed
         is_printed = (
             bool(each.new_text)
             and min(
@@ -258,7 +266,7 @@ def _against_the_edition(
             )
             >= SAME_WORDS
         )
-        is_earlier = shown.edition != "as enacted" and (each.year or year) < year
+        is_earlier = shown.edition != "as enacted" and not listed and (each.year or year) < year
         marked.append(each.model_copy(update={"in_edition": is_noted or is_printed or is_earlier}))
     marked += [
         Change(action="amends", act=f"No. {number}", section=tag.section, year=tag.year, in_edition=True)

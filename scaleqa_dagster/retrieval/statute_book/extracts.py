@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from scaleqa_dagster.retrieval.statute_book.changes import LEFT_OUT
 from scaleqa_dagster.retrieval.statute_book.models import HeldSection, Wording, as_changed
 
+LEFT_OUT = "…"
 PASSAGE_WORDS = 90
 QUOTED_WHOLE = 170  # A section, or else a subsection, of up to so many words is quoted whole.
 

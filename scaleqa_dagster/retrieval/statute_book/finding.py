@@ -60,7 +60,7 @@ class SectionFinder(NamedTuple):
                 quotes.append(Scored(quote, inf, coverage))
             elif each.law.editions:
                 lacked = f"{each.law.unit} {whole_section(each.cited)}"
-                notes.append(f"The copy held of the {each.law.name} has no {lacked}.")
+                notes.append(f"No {lacked} was found in the copy held of the {each.law.name}.")
         return quotes, notes
 
     def for_search(

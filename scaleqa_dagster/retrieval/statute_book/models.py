@@ -43,6 +43,7 @@ class Change(BaseModel, frozen=True):
     commencement_note: str | None = None
     provision: str | None = Field(default=None, description="What it changes, if that is no section.")
     words: Wording | None = Field(default=None, description="Null if only an edition's note tells of it.")
+    new_heading: str | None = None
     new_text: str | None = Field(default=None, description="The whole new section, as `words` quote it.")
     subsections: list[str] = Field(
         default=[], description="Those that it names. With none, it may touch any."
@@ -144,6 +145,14 @@ class HeldSection(BaseModel, frozen=True):
         if not (change := self.recast_by):
             return self.printed
         return change.words and as_changed(change, change.new_text or change.words.text)
+
+    @property
+    def latest_heading(self) -> str | None:
+        """The heading that goes with `latest`, or that it had when it was repealed."""
+        recast = [
+            each for each in self.amendments if each.action in ("inserts", "replaces") and not each.in_edition
+        ]
+        return recast[-1].new_heading if recast else self.heading
 
     @property
     def unapplied(self) -> list[Change]:

@@ -123,7 +123,7 @@ def _quote(
         law=law.name,
         section=section.number,
         label=law.label(section.number),
-        heading=section.heading if not section.recast_by or section.is_repealed else None,
+        heading=section.latest_heading,
         quote=quote,
         edition=wording.edition,
         page=wording.page,

@@ -111,5 +111,9 @@ def rows_to_index(laws: Sequence[Law], sections: Sequence[HeldSection]) -> Itera
         if section.law in standing and not (section.is_dropped or (section.law, section.number) in amending):
             for passage, text in passages_of(section):
                 if not _FORMAL.search(text):
-                    place = {"law": section.law, "number": section.number, "heading": section.heading or ""}
+                    place = {
+                        "law": section.law,
+                        "number": section.number,
+                        "heading": section.latest_heading or "",
+                    }
                     yield place | passage._asdict() | {"text": text}

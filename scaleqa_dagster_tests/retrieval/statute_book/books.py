@@ -21,7 +21,8 @@ def act(title, number, year, sections, amendments=(), **fields):
     )
 
 
-def amendment(section, action, statute, target, number=None, year=None, **fields):
+def amendment(section, action, statute, target, number=None, year=None, new=None, **fields):
+    fields["new_section"] = new and Section(number=target, text=new)
     named = {"statute": statute, "statute_number": number, "statute_year": year}
     return Amendment(section=section, action=action, target=target, passage="", **named, **fields)
 
@@ -51,9 +52,15 @@ KITES_AMENDED = act(
     },
     [
         amendment("2", "amends", KITES, "54A"),
-        amendment("4", "replaces", KITES, "83"),
-        amendment("5", "inserts", KITES, "84"),
-        amendment("5", "inserts", KITES, "85"),
+        amendment(
+            "4",
+            "replaces",
+            KITES,
+            "83",
+            new="(1) No kite shall be flown at night.\n(2) A kite may be seized.",
+        ),
+        amendment("5", "inserts", KITES, "84", new="A kite shall have a tail."),
+        amendment("5", "inserts", KITES, "85", new="A tail shall be red."),
     ],
 )
 KITES_PRINTED = act(

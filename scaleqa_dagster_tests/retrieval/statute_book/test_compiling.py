@@ -36,6 +36,10 @@ def test_a_replaced_section_is_shown_as_the_amending_act_prints_it():
         "A kite shall have a tail.",
         "A tail shall be red.",
     ]
+    assert book.section(KITES, "85").amendments[0].words.text.split("\n")[1:] == [
+        "…",
+        "85. A tail shall be red.”.",
+    ]
 
 
 def test_a_repealed_subsection_is_not_indexed_and_is_named_only_with_its_amendment():
@@ -86,7 +90,7 @@ def test_a_chapter_that_is_replaced_takes_its_sections_with_it():
     text = "Chapter II is hereby repealed and the following substituted:-\n“7. A tail shall be long.”."
     changes = [
         amendment("2", "replaces", KITES, None, other="Chapter II"),
-        amendment("2", "replaces", KITES, "7"),
+        amendment("2", "replaces", KITES, "7", new="A tail shall be long."),
     ]
     book = book_of(act(KITES, 17, 1929, sections), act("Kite (Amendment) Act", 1, 2000, {"2": text}, changes))
     assert [each.status for each in book.sections_of(KITES)] == ["replaced", "repealed"]
