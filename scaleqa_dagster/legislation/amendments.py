@@ -6,11 +6,12 @@ Only a section's own words count. What it quotes, to be put into another statute
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from string import ascii_uppercase
 
 from scaleqa_dagster.law.statutes.extraction import CONSTITUTION
 from scaleqa_dagster.legislation.commencement import Commencement, stated_effect
 from scaleqa_dagster.legislation.models import Action, Amendment, Enactment
-from scaleqa_dagster.legislation.particulars import casebase_title
+from scaleqa_dagster.legislation.particulars import casebase_title, tidy_title
 from scaleqa_dagster.legislation.patterns import NEW_SECTIONS, NUMBER_AND_YEAR
 from scaleqa_dagster.legislation.provisions import find_provisions
 from scaleqa_dagster.legislation.sections import Body
@@ -24,7 +25,8 @@ _LINK = "of|and|the|for|to|or|on|in|by|from|against|&"
 _TITLE_WORD = rf"(?:\(? ?['‘]?[A-Z][\w'’.-]* ?\)?,?|\([a-z]\w+|[a-z]+\)|{_LINK})"
 NAMED = re.compile(
     r"(?P<title>(?:\w+(?:-\w+)? Amendment to the )?Constitution\b(?! of (?!the Dem|Sri))"
-    rf"|(?<![\w'’-])(?!(?:The|This|That|Sections?|Schedules?|Parts?|Chapters?|[IVXL]+|[A-Z])\b)[A-Z][\w'’.-]*,? ?"
+    rf"|(?<![\w'’-])(?!(?:The|This|That|Sections?|Schedules?|Parts?|Chapters?|[IVXL]+|[A-Z]|[A-Z]{{1,5}} of)\b)"
+    rf"[A-Z][\w'’.-]*,? ?"
     rf"(?:{_TITLE_WORD} ){{0,22}}?(?:Act|Ordinance|Law|Code)\b(?! (?:Act|Ord|of [A-Z]|\(Amend)))"
     rf"(?:[,.]? ?{NUMBER_AND_YEAR})?"
 )
@@ -46,12 +48,13 @@ NO_STATUTE = re.compile(
 CONDITION = re.compile(r"(?i)\b(?:if|where|when|unless|until|which|that is|whether)\b")
 OTHER = re.compile(
     r"(?i:long title|preamble)|(?:[A-Z][a-z]+(?:st|nd|rd|th) )?Schedule(?: [\"“']?(?:[IVX]{1,4}|[A-H]|\d)\b)?"
-    r"|(?P<division>Chapter|Part)s? (?P<numerals>[IVXL]{1,7} ?[A-Z]?\b(?:(?:, ?| and )[IVXL]{1,7}[A-Z]?\b)*)"
+    r"|(?P<division>Chapter|Part)s? (?P<numerals>[IVXL]{1,7}(?: ?[A-Z])?\b(?:(?:, ?| and )[IVXL]{1,7}[A-Z]?\b)*)"
 )
 HEADING = re.compile(r"(?i)\b(?:sub-?)?headings?\b")
 HAS_EFFECT_AS = re.compile(r"(?:effect|numbered),? (?:respectively,? )?as,? (?:the )?(?:new )?")
 
 IN_OWN_SCHEDULE = re.compile(r"(?:specified|set out|mentioned|listed) in\b.{0,60}Schedule (?:hereto|to this)")
+BARE_PROVISION = re.compile(r"\d{1,3}[A-Z]{0,2}(?: ?\(\w{1,3}\))*(?: (?!of \d|rupees|thousand)[A-Za-z“\"]|$)")
 ITEM_BREAK = re.compile(r";|\n(?=\()|,? and (?=by the)")
 LONGEST_PASSAGE = 500
 
@@ -167,7 +170,7 @@ def _sentences(words: str) -> Iterator[_Sentence]:
 def _named(words: str) -> list[_Law]:
     laws = []
     for found in NAMED.finditer(words):
-        title = re.sub(r"(?<=\() | (?=\))|(?<= )['‘]", "", BEFORE_TITLE.sub("", found["title"]))
+        title = tidy_title(BEFORE_TITLE.sub("", found["title"]))
         if " " in title or title == CONSTITUTION:
             laws.append(_Law(title, *(map(int, found.group("number", "year")) if found["number"] else ())))
     return laws
@@ -226,7 +229,8 @@ def _changes_in_schedule(sentence: _Sentence, laws: list[_Law], body: Body) -> I
         for line in schedule.text.splitlines()
     ]
     if laws:
-        listed = [each for entry in entries for each in find_provisions(entry) if each.start == 0]
+        cells = (f"section {entry}" if BARE_PROVISION.match(entry) else entry for entry in entries)
+        listed = [each for cell in cells for each in find_provisions(cell) if each.start == 0]
         changes = [_Change("amends" if each.in_part else action, each.number) for each in listed]
         yield from ((laws[0], change) for change in changes or [_Change("amends")])
     elif sentence.is_hereby:
@@ -287,6 +291,10 @@ def _insertions(words: str, quoted: list[str]) -> list[_Change]:
     """What is inserted is what "shall have effect as", and never the section that it follows."""
     effect = words[found.end() :] if (found := HAS_EFFECT_AS.search(words)) else ""
     numbers = [each.number for each in find_provisions(effect)] or quoted
+    # OCR reads a small capital as a digit: what follows section 15A is 15B, and not 158.
+    for anchor in find_provisions(words)[:1]:
+        stem = anchor.number.rstrip(ascii_uppercase)
+        numbers = [{f"{stem}4": f"{stem}A", f"{stem}8": f"{stem}B"}.get(each, each) for each in numbers]
     changes = [_Change("inserts", other=other) for other in _others(effect)]
     return changes + [_Change("inserts", number) for number in numbers] or [_Change("amends")]
 

@@ -114,7 +114,7 @@ def _justified_margin(pieces: list[Line], widest: float) -> float:
     lines, margin = max(
         ((bisect(ends, each + size / 3) - at, each) for at, each in enumerate(ends)), default=(0, 0)
     )
-    crossing = sum(piece.left < margin - size < margin + size < piece.right for piece in pieces)
+    crossing = sum(piece.left < margin + size / 2 < piece.right for piece in pieces)
     beyond = sum(margin < piece.left < margin + 2 * size for piece in pieces)
     return margin if lines >= max(6, 2 * crossing) and beyond >= max(2, crossing / 2) else math.inf
 

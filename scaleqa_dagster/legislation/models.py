@@ -108,4 +108,5 @@ class Enactment(BaseModel, frozen=True):
     sections: list[Section]
     schedules: list[Schedule] = []
     amendments: list[Amendment] = []
+    ocr_pages: list[int] = []  # From 1.
     warnings: list[str] = []  # The text's warnings, and those of the parsing, such as a gap in the numbers.

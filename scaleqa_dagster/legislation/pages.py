@@ -2,15 +2,19 @@
 
 import re
 from collections import defaultdict
+from itertools import chain
 
 from rapidfuzz import fuzz
 
 from scaleqa_dagster.legislation.margins import Row, read_page
 from scaleqa_dagster.legislation.models import StatuteText
-from scaleqa_dagster.text.layout.headers import BARE_NUMBER, strip_headers_and_footers
+from scaleqa_dagster.legislation.patterns import NUMBER_AND_YEAR
+from scaleqa_dagster.text.layout.headers import strip_headers_and_footers
 from scaleqa_dagster.text.lines import SUPERSCRIPTS, TO_SUPERSCRIPT, Line, group_rows, median_font_size
 
 HEADER_ROWS = 5
+IMPRINT_LINES = 6
+PAGE_NUMBER = re.compile(r"(?<!\S)\d{1,3}(?!\S)")
 IMPRINT = re.compile(
     r"(?i)Annual subscription of|English Acts of the Parliament can be purchased|This Act can be downloaded"
 )
@@ -43,10 +47,19 @@ def split_pages(text: StatuteText) -> list[list[Line]]:
 
 def read_rows(pages: list[list[Line]], running_title: str) -> list[Row]:
     """Return the lines of a statute's text, each with its page and its marginal notes."""
+    printed = [[_whole(row) for row in group_rows(page)] for page in pages]
+    title = _letters(running_title)
     if not any(piece.size for page in pages for piece in page):
-        return _paragraph_rows(pages[0])
+        return _paragraph_rows([line for page in _split_at_headers(pages[0], title) for line in _without_imprint(page)])
+    if len(pages) == 1:
+        printed = _split_at_headers(printed[0], title)
+    else:
+        printed[1:] = [lines[_header_length(lines, title) :] for lines in printed[1:]]
+    kept, _ = strip_headers_and_footers([_without_page_number(_without_imprint(lines)) for lines in printed])
+    drawn = {id(piece): order for order, piece in enumerate(chain.from_iterable(pages))}
     rows = []
-    for number, pieces in enumerate(_without_furniture(pages, running_title)):
+    for number, lines in enumerate(kept):
+        pieces = sorted((piece for line in lines for piece in line.cells), key=lambda piece: drawn[id(piece)])
         for row in _with_footnotes_as_notes(read_page(pieces)):
             row.line.page = number
             rows.append(row)
@@ -80,20 +93,8 @@ def _paragraph_rows(paragraphs: list[Line]) -> list[Row]:
     return [Row(line) for line in paragraphs]
 
 
-def _without_furniture(pages: list[list[Line]], running_title: str) -> list[list[Line]]:
-    printed = [[_whole(row) for row in group_rows(page)] for page in pages]
-    title = _letters(running_title)
-    printed = [
-        _without_imprint(lines[_header_length(lines, title) * bool(at) :]) for at, lines in enumerate(printed)
-    ]
-    kept, _ = strip_headers_and_footers(printed)
-    return [_pieces_of(lines, page) for lines, page in zip(kept, pages, strict=True)]
 
 
-def _pieces_of(lines: list[Line], page: list[Line]) -> list[Line]:
-    """The pieces that the lines hold, in the order in which the file draws them."""
-    kept = {id(piece) for line in lines for piece in line.cells}
-    return [piece for piece in page if id(piece) in kept]
 
 
 def _whole(row: list[Line]) -> Line:
@@ -114,11 +115,32 @@ def _header_length(lines: list[Line], title: str) -> int:
     score, count = max(scores, default=(0, 0))
     if score < 85:
         return 0
-    has_number = len(lines) > -count and BARE_NUMBER.fullmatch(lines[-count].text.replace("(", "x"))
-    return -count + bool(has_number)
+    has_number = len(lines) > -count and lines[-count].text.isdigit()
+    return -count + has_number
+
+
+def _split_at_headers(lines: list[Line], title: str) -> list[list[Line]]:
+    """Split a text that has lost its pages where it repeats its title with a page's number, and drop those."""
+    pages: list[list[Line]] = [[]]
+    at = 0
+    while at < len(lines):
+        letters = _letters(lines[at].text[:200])
+        length = _header_length(lines[at : at + HEADER_ROWS + 1], title) if title.startswith(letters[:8]) else 0
+        header = " ".join(line.text for line in lines[at : at + length])
+        if length and PAGE_NUMBER.search(re.sub(NUMBER_AND_YEAR, "", header)) and "." not in header[-2:]:
+            pages.append([])
+            at += length
+        else:
+            pages[-1].append(lines[at])
+            at += 1
+    return pages
 
 
 def _without_imprint(lines: list[Line]) -> list[Line]:
-    end = next((at for at, line in enumerate(lines) if IMPRINT.match(line.text)), len(lines))
-    lines = lines[:end]
+    """The Printer's notice ends a page, unless the page's end was lost."""
+    start = next((at for at, line in enumerate(lines) if IMPRINT.match(line.text)), len(lines))
+    return lines[:start] if len(lines) - start <= IMPRINT_LINES else [line for line in lines if not IMPRINT.match(line.text)]
+
+
+def _without_page_number(lines: list[Line]) -> list[Line]:
     return lines[:-1] if lines and GATHERING.fullmatch(lines[-1].text) else lines

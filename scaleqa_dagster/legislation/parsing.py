@@ -25,6 +25,7 @@ def parse_statute(text: StatuteText) -> Enactment:
             "commencement": statute.commencement or commencement.day,
             "commencement_note": commencement.note,
             "amendments": find_amendments(statute, body, commencement),
+            "ocr_pages": text.ocr_pages,
             "warnings": text.warnings + _gap_warnings(statute),
         }
     )

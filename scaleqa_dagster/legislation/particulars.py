@@ -17,16 +17,20 @@ SHORT_TITLE = re.compile(
     r"(?:may|shall) be (?:cited|called|known)(?: for all purposes)?(?: \S{2,3})? [\"“]? ?(?:[Tt]he )?"
     rf"(?P<title>[A-Z].{{2,250}}?)(?:[,.]? ?{NUMBER_AND_YEAR}|{_AFTER_TITLE})"
 )
+THIS_ACT = re.compile(r"\W*(?:1\) ?)?Th\w\w ?(?:A\w\w|Ordinance|Law|Code)")
+ENDS_A_TITLE = re.compile(r"(?:Act|Ordinance|Law|Code|Constitution)\W*$")
+STRAY_NOTE = re.compile(r"Short (?:[Tt]itle(?: and(?= [A-Z]))?[.,]? )?|\btitle\.? ")
 ENACTING = re.compile(r"(?i)\bbe\W{0,2}it\W{1,2}(?:therefore )?enacted")
 LONG_TITLE = re.compile(r"(?m)^(?:AN? ?|An? )(?:ACT|ORDINANCE|LAW|Act|Ordinance|Law) (?i:to|for|relating).*")
 IN_CAPITALS = re.compile(
-    rf"(?m)^(?P<title>[A-Z][A-Z ,()'’&-]{{3,200}}(?:ACT|ORDINANCE|LAW|CODE))(?:,? ?(?i:{NUMBER_AND_YEAR})|$)"
+    rf"(?m)^(?P<title>(?!.*(?:PARLIAMENT OF|REPUBLIC OF|SRI LANKA$))(?:[A-Z(][A-Z ,()'’&-]{{3,200}}\n){{0,3}}?"
+    rf"[A-Z ,()'’&-]{{0,200}}\b(?:ACT|ORDINANCE|LAW|CODE))(?:,? ?(?i:{NUMBER_AND_YEAR})|$)"
 )
 THE_CONSTITUTION = re.compile(
     r"(?i)\W*(?:\S+\s+){0,30}?(?<!to the )(?<!amend the )Constitution\s+of\s+(?:the\s+Democratic|Sri\s+Lanka)"
 )
 NUMBERED = re.compile(rf"(?i){NUMBER_AND_YEAR}")
-CERTIFIED = re.compile(r"(?i)(?:\bCert\w{3,6}(?:\s+on)?|Date of Assent)[\s:]+(.{6,45})")
+CERTIFIED = re.compile(r"(?i)(?:\bC[ea]rt\w{3,6}(?:\s+on)?|Date of Assent)[\s:]+(.{6,45})")
 BRACKETED = re.compile(r"\[([^\[\]]{8,35})\]")
 LIST_OF_LAWS = re.compile(r"\b(?:Act|Ordinance|Law)s?[,.]?\s+Nos\b")
 LISTED_LAW = re.compile(r"\b(?P<number>\d{1,3})\s+of\s+(?P<year>(?:1[89]|20)\d\d)\b")
@@ -45,8 +49,14 @@ CHARACTERS_OF_FRONT_MATTER = 6000
 
 def find_running_title(opening: str) -> str:
     """Return the title as a page's header would give it, from the unsorted words of the first pages."""
-    found = SHORT_TITLE.search(re.sub(r"Short |title\.? ", "", opening))
+    found = SHORT_TITLE.search(STRAY_NOTE.sub("", opening))
     return f"{found['title']}{' No of' if found['number'] else ''}" if found else ""
+
+
+def tidy_title(title: str) -> str:
+    """Mend the spaces and apostrophes that a PDF or OCR has spoilt in a title."""
+    title = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2}|\()|(?<=\))(?=[A-Z(])", " ", re.sub(r"(?<=[a-z]s)\*", "'", title))
+    return re.sub(r"(?<=\() | (?=\))|(?<= )['‘]", "", title).strip(" ,")
 
 
 def casebase_title(title: str) -> str:
@@ -106,23 +116,27 @@ def _title(body: Body, front: str) -> tuple[str, re.Match[str] | None]:
     """The short title, and its match if that has the statute's number."""
     if not body.sections or JUDGMENT.match(front[:600]):
         raise DocumentError("it does not read as a statute, with a title and numbered sections")
+    cited = _short_title(body)
+    is_statute = cited or LONG_TITLE.search(front) or ENACTING.search(front)
+    cover = IN_CAPITALS.search(LONG_TITLE.sub("", front)) if is_statute else None
+    if cited and (ENDS_A_TITLE.search(cited["title"]) or not cover):
+        return tidy_title(cited["title"]), cited if cited["number"] else None
+    if cover:
+        title = SMALL_WORDS.sub(lambda word: word[0].lower(), " ".join(cover["title"].split()).title())
+        return tidy_title(title.removeprefix("The ")), cover if cover["number"] else None
+    if THE_CONSTITUTION.match(front) and "Republic" in body.sections[0].text:
+        return CONSTITUTION, None
+    raise DocumentError("it does not read as a statute: it has no short title")
+
+
+def _short_title(body: Body) -> re.Match[str] | None:
     for section in (*body.sections[:2], *body.sections[-3:]):
-        words = body.own_words[section.number][:600].replace("\n", " ")
+        words = STRAY_NOTE.sub("", body.own_words[section.number][:600].replace("\n", " "))
         if made := SUBORDINATE.search(words):
             raise DocumentError(f"it is subordinate legislation ({made[1].lower()}), not a statute")
-        if re.match(r"\W*(?:1\) ?)?Th\w\w (?:A\w\w|Ordinance|Law|Code)", words) and (
-            found := SHORT_TITLE.search(words)
-        ):
-            title = re.sub(r"(?<=[a-z]s)\*", "'", found["title"]).strip(" ,")
-            return re.sub(r"(?<=\() | (?=\))", "", title), found if found["number"] else None
-    if THE_CONSTITUTION.match(front) and not ENACTING.search(front) and "Republic" in body.sections[0].text:
-        return CONSTITUTION, None
-    if (LONG_TITLE.search(front) or ENACTING.search(front)) and (
-        found := IN_CAPITALS.search(LONG_TITLE.sub("", front))
-    ):
-        title = SMALL_WORDS.sub(lambda word: word[0].lower(), found["title"].title())
-        return title.removeprefix("The "), found if found["number"] else None
-    raise DocumentError("it does not read as a statute: it has no short title")
+        if THIS_ACT.match(words) and (found := SHORT_TITLE.search(words)):
+            return found
+    return None
 
 
 def _listed_laws(front: str) -> list[AmendmentTag]:

@@ -15,6 +15,8 @@ from scaleqa_dagster.text.lines import Line, PageReading, normalise
 from scaleqa_dagster.text.scripts import count_english_words, find_legacy_font_spans, sinhala_tamil_share
 
 CELL = re.compile(r"\S+(?: \S+)*")
+# pdftotext takes the dash of a line's closing ":-" for a hyphen, and joins the next line on.
+LOST_BREAK = re.compile(r"(?<=[a-z ]:)(?=[“(]|\d{1,3}[A-Z]?\. [A-Z(])")
 # In a text file a character counts as half a type size wide, and a row as a little over one high.
 TYPED_SIZE, TYPED_LEADING = 2, 2.4
 LONGEST_TYPED_LINE = 200
@@ -93,7 +95,7 @@ def _read_text(content: bytes, limits: Limits, on_page: OnPage) -> StatuteText:
 def _typed_cells(page: str) -> list[Line]:
     return [
         Line(cell[0], *cell.span(), baseline=TYPED_LEADING * row, size=TYPED_SIZE)
-        for row, line in enumerate(page.expandtabs().splitlines())
+        for row, line in enumerate(LOST_BREAK.sub("\n", page).expandtabs().splitlines())
         for cell in CELL.finditer(line)
     ]
 
