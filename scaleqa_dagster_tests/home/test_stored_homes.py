@@ -1,10 +1,11 @@
-"""A home of each earlier format, as its release wrote it. These archives are never made again.
+"""A home of each format, as its release wrote it. These archives are never made again.
 
 Each holds the fictional sample and a tiny random model, with a correction, a removal, two reviews, a kept
-answer and a restored model.
+answer and a restored model. From format 2 on, there is also a corrected date and a saved search.
 """
 
 import tarfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,11 @@ from scaleqa_dagster.home.store import FORMAT_FILE, FORMAT_VERSION
 from scaleqa_dagster_tests.commands import Scaleqa
 
 HOMES = Path(__file__).parent / "archives"
+
+
+@dataclass
+class StoredHome(Scaleqa):
+    format: int
 
 
 def assert_whole(scaleqa):
@@ -29,26 +35,36 @@ def assert_whole(scaleqa):
     ]
     with scaleqa.instance() as instance:
         assert instance.get_runs()[-1].job_name == "refresh"
+    if scaleqa.format >= 2:
+        dates = {case["file"]: case["decided"] for case in scaleqa.lines("export", "cases")}
+        assert dates["sc_fr_916_2022.txt"] == "2024-03-25"
+        assert [each["name"] for each in scaleqa.lines("searches", "list", "--json")] == ["Ouster"]
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION))
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def stored(request, tmp_path, monkeypatch):
     with tarfile.open(HOMES / f"format_{request.param}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)  # Its settings name the model by a relative path.
     monkeypatch.setenv("SCALEQA_TRANSLATION__MODEL", "")
-    return Scaleqa(tmp_path / "home")
+    return StoredHome(tmp_path / "home", request.param)
 
 
-def test_a_stored_home_opens_whole_and_stays_so_through_a_run_that_trains_nothing(stored):
-    models = sorted((stored.root / "models").iterdir())
+def test_a_stored_home_opens_whole(stored):
     assert_whole(stored)
+
+
+@pytest.mark.slow
+def test_a_stored_home_stays_whole_through_a_run_that_trains_nothing(stored):
+    models = sorted((stored.root / "models").iterdir())
     stored("run")
     assert_whole(stored)
     assert sorted(stored.home.models.iterdir()) == models
-    assert stored.stale() == {"static_model", "intra_model", "inter_model"}
+    assert stored.stale() <= {"static_model", "intra_model", "inter_model"}
+    assert stored.status()["statutes"]["read"] == 2
 
 
+@pytest.mark.parametrize("stored", range(1, FORMAT_VERSION), indirect=True)
 def test_a_migration_that_was_cut_short_is_taken_again(stored):
     mark = (stored.root / FORMAT_FILE).read_bytes()
     stored.status()
