@@ -68,7 +68,7 @@ def our_triplets(bench: Bench) -> Timed:
     assets = DOCUMENT_ASSETS[: DOCUMENT_ASSETS.index(bm25_triplets) + 1]
 
     def make() -> list[int]:
-        refresh_listing(project, JUDGMENT, ask_sources(project, str(bench.folder))[JUDGMENT])
+        refresh_listing(project, JUDGMENT, ask_sources(project, {JUDGMENT: [str(bench.folder)]})[JUDGMENT])
         rows = read_listing(home)
         with Workers(project.settings, len(rows)) as workers:
             return [len(list(update_in_workers(project, asset, rows, workers))) for asset in assets]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from scaleqa_dagster.answering.answer_files import Draft, Quotation
 from scaleqa_dagster.answering.models import Answer, Claim
+from scaleqa_dagster.assets.listing.asking import Given
 from scaleqa_dagster.commands.pipeline import bring_up_to_date
 from scaleqa_dagster.configuration import Options
 from scaleqa_dagster.drafts.models import DraftReport
@@ -41,8 +42,8 @@ __all__ = [
 def run(
     home: str | Path | None = None,
     *,
-    source: str | Path = "",
-    acts: str | Path = "",
+    source: Given = None,
+    acts: Given = None,
     until: str | None = None,
     limit: int = 0,
     retrain: bool = False,
@@ -50,7 +51,5 @@ def run(
     settings: Sequence[str] = (),
 ) -> Status:
     """Bring a home up to date as `scaleqa run` does, and give its status, with any files that failed."""
-    if limit < 0:
-        raise UserError("limit cannot be negative.")
     options = Options(preset=preset, assignments=list(settings))
-    return bring_up_to_date(home, options, str(source), str(acts), limit, until, retrain)[1]
+    return bring_up_to_date(home, options, source, acts, limit, until, retrain)[1]

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import dagster as dg
 
+from scaleqa_dagster.assets.listing.asking import Named
 from scaleqa_dagster.assets.listing.table import LISTING, read_listing
 from scaleqa_dagster.configuration import HOME_VARIABLE, START_VARIABLE, Options
 from scaleqa_dagster.definitions import build_definitions
@@ -45,14 +46,15 @@ def open_instance(home: Home) -> dg.DagsterInstance:
 
 
 def run_pipeline(
-    project: Project, options: Options, source: str, acts: str, limit: int, until: str | None, retrain: bool
+    project: Project, options: Options, named: Named, limit: int, until: str | None, retrain: bool
 ) -> None:
     """Refresh the listing, and bring every asset up to date, or only `until` and what it is made from."""
     goal = goal_until(GRAPH, project.settings, until) if until is not None else EVERYTHING
     if project.home.table(LISTING).exists():
         for line in describe_setting_changes(project, project.home.settings(), GRAPH, goal):
             log.info("%s", line)
-    _run_jobs(project, options, goal, {"source": source, "acts": acts, "limit": limit}, retrain)
+    refresh = {kind.option: list(names) for kind, names in named.items()}
+    _run_jobs(project, options, goal, {**refresh, "limit": limit}, retrain)
 
 
 def update_search(project: Project) -> None:

@@ -34,15 +34,18 @@ class Export(StrEnum):
 
 def run(
     source: Annotated[
-        str,
+        list[str] | None,
         typer.Option(
-            help="sample, mirror, court, a folder, or a saved listing page.",
+            help="sample, mirror, court, a folder, or a saved listing page. Repeat it for several.",
             show_default="those used before, or else mirror",
         ),
-    ] = "",
+    ] = None,
     acts: Annotated[
-        str, typer.Option(help="A folder of statutes, or mirror.", show_default="those used before")
-    ] = "",
+        list[str] | None,
+        typer.Option(
+            help="A folder of statutes, or mirror. Repeat it for several.", show_default="those used before"
+        ),
+    ] = None,
     preset: PresetOption = "",
     until: Annotated[
         str | None, typer.Option(metavar="ASSET", help="Make only this asset and what it needs.")

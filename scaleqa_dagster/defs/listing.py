@@ -5,9 +5,8 @@ from datetime import timedelta
 from functools import partial
 
 import dagster as dg
-from pydantic import Field
 
-from scaleqa_dagster.assets.listing.asking import ask_sources
+from scaleqa_dagster.assets.listing.asking import ask_sources, named_sources
 from scaleqa_dagster.assets.listing.refresh import clear_half_written, refresh_listing
 from scaleqa_dagster.assets.listing.sources import incomplete_sources, stalled_sources
 from scaleqa_dagster.assets.listing.table import read_listing
@@ -27,12 +26,19 @@ from scaleqa_dagster.home.kinds import JUDGMENT, KINDS, STATUTE, DocumentKind
 LISTING_VERSION = "rows-by-key"
 
 
-class ListingConfig(dg.Config):
-    """What the launchpad offers for a refresh."""
+def _sources_field(description: str) -> dg.Field:
+    one_or_several = dg.ScalarUnion(scalar_type=str, non_scalar_schema=[str])
+    return dg.Field(
+        one_or_several, default_value="", description=f"{description} Or a list. Empty: as before."
+    )
 
-    source: str = Field("", description="sample, mirror, court, a folder or a saved page. Empty: as before.")
-    acts: str = Field("", description="A folder of statutes, or mirror. Empty: as before.")
-    limit: int = Field(0, ge=0, description="Take only the first so many files of each source. 0: all.")
+
+# What the launchpad offers for a refresh. A `dg.Config` has no field that takes a value or a list.
+LISTING_CONFIG = {
+    "source": _sources_field("sample, mirror, court, a folder or a saved page."),
+    "acts": _sources_field("A folder of statutes, or mirror."),
+    "limit": dg.Field(int, default_value=0, description="Take only the first so many of each. 0: all."),
+}
 
 
 # One step, so that one launchpad names both sources, and the sample's Acts come and go with its judgments.
@@ -75,20 +81,24 @@ class ListingConfig(dg.Config):
         ),
     ],
     can_subset=True,
+    config_schema=LISTING_CONFIG,
 )
 def judgment_listing(
-    context: dg.AssetExecutionContext, config: ListingConfig, project: ProjectResource
+    context: dg.AssetExecutionContext, project: ProjectResource
 ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult | dg.AssetCheckEvaluation]:
     """Asks the sources what they hold, and brings both listings up to date."""
+    config = context.op_execution_context.op_config
     with project.writing() as opened:
+        if config["limit"] < 0:
+            raise UserError("limit cannot be negative.")
         clear_half_written(opened.home)
         try:
-            answers = ask_sources(opened, config.source, config.acts)
+            answers = ask_sources(opened, named_sources(config["source"], config["acts"]))
         except UserError:
             yield from map(as_evaluation, _checks(context, opened))
             raise
         for kind in KINDS:
-            refresh = partial(refresh_listing, kind=kind, answers=answers[kind], limit=config.limit)
+            refresh = partial(refresh_listing, kind=kind, answers=answers[kind], limit=config["limit"])
             yield from _materialize(context, opened, kind, refresh)
         if options := project.options():
             opened.home.remember(options)

@@ -73,6 +73,14 @@ def test_the_sample_brings_its_acts_and_real_law_replaces_them(scaleqa, folder, 
     assert "--acts PATH" in scaleqa("export", "sections", exit_code=1).err
 
 
+def test_every_source_that_is_given_is_listed(scaleqa, tmp_path):
+    a, b, c, d = (folder_of(tmp_path / each.stem, [each]) for each in [*SAMPLES[:2], ACT, AMENDMENT])
+    scaleqa("run", "--source", a, "--source", b, "--source", f"{a}/", "--acts", c, "--acts", d, *LISTED)
+    assert sources(scaleqa) == [[str(a), str(b)], [str(c), str(d)]]
+    assert (len(scaleqa.keys()), len(scaleqa.keys(STATUTE))) == (2, 2)
+    assert "together" in scaleqa("run", "--source", a, "--source", "sample", exit_code=1).err
+
+
 def test_a_folder_of_acts_may_lie_inside_that_of_judgments_but_cannot_be_it(scaleqa, folder, tmp_path):
     inner = folder_of(folder / "cases", SAMPLES[:1])
     assert "of both" in scaleqa("run", "--source", folder, "--acts", folder, exit_code=1).err

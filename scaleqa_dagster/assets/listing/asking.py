@@ -1,6 +1,7 @@
 """The first half of a refresh: choosing the sources of each kind, and asking them what they hold."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from scaleqa_dagster.assets.listing.sources import (
     SAMPLE,
@@ -22,16 +23,24 @@ WHERE_TO_START = (
     "To start from other judgments, give `scaleqa run` a --source, or the job `refresh` a `source`."
 )
 
+Given = str | Path | Sequence[str | Path] | None
+Named = Mapping[DocumentKind, Sequence[str]]  # The sources that a person gave for this refresh.
 Answers = dict[str, SourceListing | UserError]  # By source.
 
 
-def ask_sources(project: Project, source: str = "", acts: str = "") -> dict[DocumentKind, Answers]:
+def named_sources(source: Given, acts: Given) -> Named:
+    """Sort what was given as `source` and `acts` by kind. Each is one source, several or none."""
+    given = {JUDGMENT: source, STATUTE: acts}
+    lists = {kind: [each] if isinstance(each, str | Path) else each or [] for kind, each in given.items()}
+    return {kind: [str(name) for name in names if name] for kind, names in lists.items()}
+
+
+def ask_sources(project: Project, named: Named) -> dict[DocumentKind, Answers]:
     """List the named sources, or else every source of the home, or else the judgments' mirror.
 
     It is an error if a named source does not answer, or if none does.
     """
-    home, named = project.home, {JUDGMENT: source, STATUTE: acts}
-    names = _choose_sources(project, named)
+    home, names = project.home, _choose_sources(project, named)
     # Only a new home turns to the mirror, and not one whose sources were all forgotten.
     is_fallback = not any(names.values()) and not home.sources(JUDGMENT).exists()
     if is_fallback:
@@ -39,20 +48,20 @@ def ask_sources(project: Project, source: str = "", acts: str = "") -> dict[Docu
     answers = {kind: {name: _answer(project, kind, name, names) for name in names[kind]} for kind in KINDS}
     every = [(kind, answer) for kind in KINDS for answer in answers[kind].values()]
     errors = [(kind, str(answer)) for kind, answer in every if isinstance(answer, UserError)]
-    if errors and (len(errors) == len(every) or any(named[kind] for kind, _ in errors)):
+    if errors and (len(errors) == len(every) or any(named.get(kind) for kind, _ in errors)):
         for kind in KINDS:
             _record_errors(home, kind, answers[kind])
         raise UserError(" ".join([error for _, error in errors] + [WHERE_TO_START] * is_fallback))
     return answers
 
 
-def check_folders(project: Project, source: str, acts: str) -> None:
+def check_folders(project: Project, named: Named) -> None:
     """Raise the error that a refresh would give for a named folder, but contact no site."""
-    named = {JUDGMENT: source, STATUTE: acts}
     names = _choose_sources(project, named)
-    for kind in (kind for kind in KINDS if named[kind] and is_folder(named[kind], kind)):
-        if isinstance(answer := _answer(project, kind, names[kind][0], names), UserError):
-            raise answer
+    for kind in filter(named.get, KINDS):
+        for folder in (name for name in names[kind] if is_folder(name, kind)):
+            if isinstance(answer := _answer(project, kind, folder, names), UserError):
+                raise answer
 
 
 def has_real_rows(home: Home, kind: DocumentKind) -> bool:
@@ -60,21 +69,24 @@ def has_real_rows(home: Home, kind: DocumentKind) -> bool:
     return any(row.source != SAMPLE for row in read_listing(home, kind).values())
 
 
-def _choose_sources(project: Project, named: Mapping[DocumentKind, str]) -> dict[DocumentKind, list[str]]:
+def _choose_sources(project: Project, named: Named) -> dict[DocumentKind, list[str]]:
     """Name the sources that a refresh lists, and refuse to mix the fictional sample with real documents."""
     home, names = project.home, {}
     for kind in KINDS:
-        names[kind] = [source_name(named[kind], kind)] if named[kind] else known_sources(project, kind)
-        if any(named.values()) and not named[kind]:
+        given = list(dict.fromkeys(source_name(each, kind) for each in named.get(kind, ())))
+        names[kind] = given or known_sources(project, kind)
+        if any(named.values()) and not given:
             # The other kind's sources wait for a whole refresh, but for a new one in the settings.
             listed = {scrape.source for scrape in read_source_history(home, kind).scrapes}
             names[kind] = [name for name in names[kind] if name not in listed]
     real = {kind: has_real_rows(home, kind) or bool(set(names[kind]) - {SAMPLE}) for kind in KINDS}
+    if any(SAMPLE in each and len(set(each)) > 1 for each in named.values()):
+        raise UserError("The fictional sample cannot be given together with a real source.")
     if SAMPLE in names[JUDGMENT] and real[JUDGMENT]:
         raise UserError(f"{home.root} holds real judgments, so give the fictional sample another --home.")
     if not any(real.values()):
         names[STATUTE] = [SAMPLE] if SAMPLE in names[JUDGMENT] else names[STATUTE]
-    elif named[STATUTE] == SAMPLE:
+    elif SAMPLE in named.get(STATUTE, ()):
         raise UserError(f"{home.root} is for real law, so give the fictional Acts another --home.")
     else:
         names[STATUTE] = [name for name in names[STATUTE] if name != SAMPLE]
