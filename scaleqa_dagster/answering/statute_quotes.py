@@ -5,11 +5,12 @@ from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.statute_book.finding import SectionFinder
 from scaleqa_dagster.retrieval.statute_book.models import MAY_BE_OTHER_AMENDMENTS, SectionQuote
 
-MOST_QUOTED = 2
-# A section must pass a higher mark to be quoted as an answer than to be listed beside results.
-ANSWERS = 12
-LEAST_COVERAGE = 0.6  # Of the question's other words, for a section that it names to answer it.
-MOST_BEHIND = 1
+MOST_NAMED = 2
+# A section must pass a higher mark to be quoted than to be listed beside results, and a higher one still to
+# be the answer where no judgment is. They were chosen on the development questions of docs/results.md.
+WORTH_QUOTING, ANSWERS = 12, 15
+LEAST_COVERAGE = 0.9  # Of the question's other words, for a section that it names to answer it.
+SECTION_MAY_BEAR = "No judgment here answers that. The section above may bear on it."
 ONLY_THE_STATUTE = "No judgment here was found to answer this. Only the statute is quoted."
 
 
@@ -19,10 +20,9 @@ def sections_to_quote(
     """Give the sections to quote, and whether they answer the question by themselves."""
     named, _ = finder.named(question)
     if named:
-        return [each.quote for each in named[:MOST_QUOTED]], named[0].coverage >= LEAST_COVERAGE
-    found = finder.bearing_on(question, filters)
-    sound = [each.quote for each in found if each.score >= max(ANSWERS, found[0].score - MOST_BEHIND)]
-    return sound[:MOST_QUOTED], bool(sound)
+        return [each.quote for each in named[:MOST_NAMED]], named[0].coverage >= LEAST_COVERAGE
+    best = [each for each in finder.bearing_on(question, filters)[:1] if each.score >= WORTH_QUOTING]
+    return [each.quote for each in best], any(each.score >= ANSWERS for each in best)
 
 
 def with_statutes(answer: Answer, quotes: list[SectionQuote], they_answer: bool) -> Answer:

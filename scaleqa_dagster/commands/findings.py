@@ -220,6 +220,8 @@ def _may_be_other_amendments() -> str:
 
 
 def _closing_lines(answer: "Answer") -> list[str]:
+    from scaleqa_dagster.answering.statute_quotes import SECTION_MAY_BEAR
+
     lines = [line for kept in answer.retained for line in [*retained_lines(kept), ""]]
     lines += (
         translation_lines(answer.translation)
@@ -229,11 +231,8 @@ def _closing_lines(answer: "Answer") -> list[str]:
     if not answer.answer:
         nearest = ["The nearest cases:", "", *result_lines(answer.nearest)] if answer.nearest else []
         is_unread = answer.translation and not answer.translation.model
-        return [
-            *lines,
-            "No answer is given." if is_unread else "This collection does not answer that.",
-            *nearest,
-        ]
+        declined = SECTION_MAY_BEAR if answer.statutes else "This collection does not answer that."
+        return [*lines, "No answer is given." if is_unread else declined, *nearest]
     if answer.sources and not answer.author:
         quoted = answer.generator == "extractive"
         lines.append("Quoted from the judgments." if quoted else f"Chosen and written by {answer.generator}.")

@@ -26,7 +26,12 @@ from scaleqa_dagster.research.saved_searches import (
     SearchToSave,
 )
 from scaleqa_dagster.research.statute_book import StatuteBookReader
-from scaleqa_dagster.research.statutes import StatuteView, count_statutes, describe_statute
+from scaleqa_dagster.research.statutes import (
+    StatuteView,
+    count_statutes,
+    describe_statute,
+    describe_without_judgments,
+)
 from scaleqa_dagster.research.writing import open_writer
 from scaleqa_dagster.retrieval.counts import count_values
 from scaleqa_dagster.retrieval.index import Index
@@ -267,6 +272,8 @@ class Library:
 
     def statute(self, title: str, section: str | None = None) -> StatuteView:
         """Give a statute's sections, or one's text and amendments, with the judgments that name it."""
+        if not read_manifest(self.home) and (book := self._statutes.now()):
+            return describe_without_judgments(book, title, section or None)
         return describe_statute(self.index, removed_keys(self.home), title, section or None)
 
     def laws(self) -> list[Law]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.law.models import CaseRecord
-from scaleqa_dagster.law.statutes.sections import UNIT, canonical_section, section_order, whole_section
+from scaleqa_dagster.law.statutes.sections import UNIT, section_order, whole_section
 from scaleqa_dagster.research.sections import (
     Construing,
     ListedSection,
@@ -25,7 +25,7 @@ from scaleqa_dagster.retrieval.query.filters import sections_within, statute_tit
 from scaleqa_dagster.retrieval.statute_book.book import StatuteBook
 from scaleqa_dagster.retrieval.statute_book.mentions import Mention
 from scaleqa_dagster.retrieval.statute_book.models import Law
-from scaleqa_dagster.retrieval.statute_book.named_sections import law_named
+from scaleqa_dagster.retrieval.statute_book.named_sections import law_named, typed_section
 
 MOST_TRIED = 50
 BEFORE_A_SECTION, AFTER_A_SECTION = 60, 160  # In characters, within which its statute is named.
@@ -70,8 +70,6 @@ def count_statutes(judgments: Sequence[IndexedJudgment]) -> dict[str, int]:
 
 def describe_statute(index: Index, hidden: Collection[str], title: str, section: str | None) -> StatuteView:
     """Gather what is held of a statute or of one section, and the judgments that name it, newest first."""
-    if section and not canonical_section(section):
-        raise UserError(f"'{section[:50]}' is no section. Give its number, such as 296 or 12(1).")
     if index.statutes and (law := law_named(index.statutes, title)):
         return _describe_held(index, index.statutes, hidden, law, section)
     judgments = [judgment for judgment in index.judgments if judgment.key not in hidden]
@@ -107,13 +105,17 @@ def describe_statute(index: Index, hidden: Collection[str], title: str, section:
     )
 
 
+def describe_without_judgments(book: StatuteBook, title: str, section: str | None) -> StatuteView:
+    """Give what is held of a statute or of one section, in a home that has no search index."""
+    if not (law := law_named(book, title, loosely=True)):
+        raise UnknownName(f"No statute named '{title[:200]}' is held.")
+    return _describe_text(book, *_meant(book, law, section), Counter())
+
+
 def _describe_held(
     index: Index, book: StatuteBook, hidden: Collection[str], law: Law, section: str | None
 ) -> StatuteView:
-    cited = canonical_section(re.sub(r"^\d+[a-z]+", lambda start: start[0].upper(), section or ""), law.title)
-    if law.is_amending and cited and not book.section(law.name, whole_section(cited)):
-        law, cited = book.resolver.of_amending(law, cited)[0]
-    number = whole_section(cited)
+    law, cited = _meant(book, law, section)
     mentions = [
         each
         for each in book.mentions_where(law=law.name)
@@ -125,23 +127,43 @@ def _describe_held(
         if not cited or f"{each.cited}(".startswith(f"{cited}("):
             by_judgment[each.judgment].append(each)
     under = [_under(index, book, law, own, bool(cited)) for own in by_judgment.values()]
-    view = StatuteView(
+    construed = (
+        construing_passages(index, [each for own in by_judgment.values() for each in own]) if cited else []
+    )
+    view = _describe_text(book, law, cited, counts)
+    return view.model_copy(update={"judgments": _newest_first(under), "construed": construed})
+
+
+def _meant(book: StatuteBook, law: Law, section: str | None) -> tuple[Law, str]:
+    """A section that an amending Act lacks is taken to be the principal enactment's."""
+    cited = _checked(section, law.title)
+    if law.is_amending and cited and not book.section(law.name, whole_section(cited)):
+        return book.resolver.of_amending(law, cited)[0]
+    return law, cited
+
+
+def _checked(section: str | None, title: str) -> str:
+    if section and not (cited := typed_section(section, title)):
+        raise UserError(f"'{section[:50]}' is no section. Give its number, such as 296 or 12(1).")
+    return cited if section else ""
+
+
+def _describe_text(book: StatuteBook, law: Law, cited: str, counts: Counter[str]) -> StatuteView:
+    held = book.section(law.name, whole_section(cited))
+    previous, following = book.neighbours(law.name, whole_section(cited))
+    return StatuteView(
         title=law.title,
         name=law.name,
         label=law.label(cited) if cited else law.name,
         section=cited or None,
         sections=_in_order(counts),
-        judgments=_newest_first(under),
+        judgments=[],
         law=law,
         namesakes=[each.name for each in book.names.titled(law.title) if each != law and not law.is_amending],
-    )
-    if not cited:
-        return view.model_copy(update={"contents": list_sections(book.sections_of(law.name), counts)})
-    held, (previous, following) = book.section(law.name, number), book.neighbours(law.name, number)
-    construed = construing_passages(index, [each for own in by_judgment.values() for each in own])
-    text = held and describe_section(law, held)
-    return view.model_copy(
-        update={"text": text, "construed": construed, "previous": previous, "next": following}
+        contents=[] if cited else list_sections(book.sections_of(law.name), counts),
+        text=describe_section(law, held) if held else None,
+        previous=previous,
+        next=following,
     )
 
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.research.library import Library
+from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.web.guard import is_from_another_site
 from scaleqa_dagster.web.judgment_page import judgment_routes, original_response
 from scaleqa_dagster.web.rendering import render, stream
@@ -43,7 +44,9 @@ def page_routes(library: Library) -> APIRouter:
 
     @router.get("/statutes")
     def statutes() -> Response:
-        return render("statutes.html", statutes=library.statutes(), laws=library.laws())
+        laws = library.laws()
+        named = {} if laws and not read_manifest(library.home) else library.statutes()
+        return render("statutes.html", statutes=named, laws=laws)
 
     @router.get("/statutes/{key}/original")
     def original(key: str) -> Response:

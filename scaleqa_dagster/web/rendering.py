@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from fastapi.responses import HTMLResponse, StreamingResponse
 from jinja2 import Environment, FileSystemLoader
 
+from scaleqa_dagster.answering.statute_quotes import SECTION_MAY_BEAR
 from scaleqa_dagster.law.voices.stretches import Stretch
 from scaleqa_dagster.retrieval.judgments import spelt_out
 from scaleqa_dagster.retrieval.page_ranges import page_range
@@ -78,6 +79,7 @@ templates.globals.update(
     quotations=lambda sources: [(source.key, source.quote) for source in sources],
     DISSENT=DISSENT,
     DONE=DONE,
+    SECTION_MAY_BEAR=SECTION_MAY_BEAR,
     MAY_BE_OTHER_AMENDMENTS=MAY_BE_OTHER_AMENDMENTS,
     ONLY_A_PART=ONLY_A_PART,
     PREDATES=PREDATES,

@@ -7,8 +7,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scaleqa_dagster.law.located import Located
-from scaleqa_dagster.law.statutes.extraction import NUMBERED, Provisions, locate_provisions, locate_titles
-from scaleqa_dagster.law.statutes.sections import locate_sections, whole_section
+from scaleqa_dagster.law.statutes.extraction import (
+    CONSTITUTION,
+    NUMBERED,
+    Provisions,
+    locate_provisions,
+    locate_titles,
+)
+from scaleqa_dagster.law.statutes.sections import locate_sections, section_order, whole_section
 
 ActNumber = tuple[int, int]  # Its number and its year.
 
@@ -17,9 +23,10 @@ _AMENDING = re.compile(r"(?i)amend(?:ment|ing|ed\s?\))")
 _OF = re.compile(r"(?i),?\s{0,2}(?:of|in|under|to|there(?:of|in))\b")
 _OF_A_NUMBERED_ACT = re.compile(r"(?i)\s{0,2}of\s(?:the\s)?(?:said\s)?(?:\(?amend\w{2,4}\)?\s)?(?:act|law)\b")
 _OF_THE_SAME = re.compile(
-    r"(?i)\s{0,2}of\sthe\s(?:said\s|principal\s)?(?:act|ordinance|code|law|enactment)\b"
+    r"(?i)\s{0,2}of\s(?:the|(?P<this>this))\s(?:said\s|principal\s)?(?:act|ordinance|code|law|enactment)\b"
 )
 _TITLE_REACH = 130
+_COMMON_NUMBERS = 12  # Every statute has these sections, so a bare one must be of the last statute named.
 
 
 class NamedStatute(NamedTuple):
@@ -63,7 +70,11 @@ def find_references(text: str, year: int | None = None) -> References:
     for provisions in bare:
         for each in _references(provisions, NamedStatute(None)):
             statutes = list(owners[whole_section(each.section)].values())
-            if len(statutes) == 1 and provisions.is_article == (statutes[0].title == "Constitution"):
+            if len(statutes) != 1 or provisions.is_article != (statutes[0].title == CONSTITUTION):
+                continue
+            at = bisect_left(titles, each.start, key=lambda title: title.end)
+            is_common = not provisions.is_article and section_order(each.section)[0] <= _COMMON_NUMBERS
+            if not is_common or (at and titles[at - 1].value == statutes[0].title):
                 found.setdefault((each.start, each.section), each._replace(statute=statutes[0]))
     numbers: dict[str, set[ActNumber]] = {title.value: set() for title in titles}
     for statute in named:
@@ -87,7 +98,8 @@ def _statute_of(
     end, tied = provisions.numbers.end, provisions.statute
     if (untitled := _OF_A_NUMBERED_ACT.match(text, end)) and (number := _number_at(text, untitled.end())):
         return NamedStatute(None, number, bool(_AMENDING.search(untitled[0])))
-    if not tied:
+    # "Of this Act" stands in a quoted statute, which need not be the last one named.
+    if not tied or ((same := _OF_THE_SAME.match(text, end)) and same["this"]):
         return None
     is_before = tied.end <= provisions.start
     at = bisect_left(titles, tied.end if is_before else end, key=lambda title: title.end)

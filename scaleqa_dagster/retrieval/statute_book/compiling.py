@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from statistics import fmean
 from typing import NamedTuple
 
 from scaleqa_dagster.casebase.wording import ngram_containment
@@ -16,7 +17,8 @@ from scaleqa_dagster.retrieval.statute_book.changes import change_made
 from scaleqa_dagster.retrieval.statute_book.models import Change, Edition, HeldSection, Law, Wording
 from scaleqa_dagster.retrieval.statute_book.names import LawNames, is_the_usual, written_number
 
-SAME_WORDS = 0.95  # The share of a new section's 4-grams that an edition has, if it prints that section.
+SAME_WORDS = 0.85  # The share of a new section's 4-grams that an edition has, if it prints that section.
+LEAST_PRINTED = 0.7  # Of an Act's new sections. A few alone may be old words that it brought back.
 CONSTITUTION_YEAR = 1978
 
 _AMENDING = re.compile(r"(?i)\bamendment\b|\(repeal\)")
@@ -201,14 +203,15 @@ def _sections(
     for target, change in changes:
         for number in [target] if target else _within(change, printings):
             changed[number].append(change)
-    years = [_recency(each)[0] for each in editions]
+    taken_in = [_acts_taken_in(each.enactment, changed) for each in editions]
     for number in sorted({*printings, *changed}, key=section_order):
         own = _distinct(changed[number])
+        is_new = any(each.new_text and each.act not in taken_in[0] for each in own) if editions else True
         if number not in printings:
-            yield HeldSection(law=law.name, number=number, amendments=own)
+            is_dropped = not is_new and any(each.new_text for each in own)
+            yield HeldSection(law=law.name, number=number, amendments=own, is_dropped=is_dropped)
             continue
         (place, section), *others = printings[number]
-        shown = editions[place].enactment
         yield HeldSection(
             law=law.name,
             number=number,
@@ -221,8 +224,8 @@ def _sections(
                 if other.text != section.text
             ],
             printed_as_repealed=section.repealed,
-            is_dropped=place > 0,
-            amendments=_against_the_edition(own, section, shown, years[place]),
+            is_dropped=place > 0 and not is_new,
+            amendments=_against_the_edition(own, section, taken_in[place]),
         )
 
 
@@ -249,25 +252,42 @@ def _distinct(changes: list[Change]) -> list[Change]:
     return sorted(best.values(), key=_date)
 
 
-def _against_the_edition(
-    changes: list[Change], section: Section, shown: Enactment, year: int
-) -> list[Change]:
+def _acts_taken_in(edition: Enactment, changed: Mapping[str, list[Change]]) -> set[str]:
+    """Name the amending Acts that an edition has: by its list, its notes' years, or the words it prints."""
+    if edition.edition == "as enacted":
+        return set()
+    acts = {each.act: each for own in changed.values() for each in own}
+    if listed := {written_number((tag.number, tag.year)) for tag in edition.incorporates}:
+        return {name for name in acts if _number_in(name) in listed}
+    printed, prints = {each.number: each.text for each in edition.sections}, defaultdict(list)
+    for number, own in changed.items():
+        for each in own:
+            if each.new_text:
+                prints[each.act].append(_is_alike(each.new_text, printed.get(number, "")))
+    last = max(
+        (_date(acts[name])[0] for name, own in prints.items() if fmean(own) > LEAST_PRINTED), default=date.min
+    )
+    year = edition.edition_year or _last_noted(edition)
+    return {name for name, each in acts.items() if _date(each)[0] <= last or (each.year or year) < year}
+
+
+def _is_alike(one: str, other: str) -> bool:
+    return min(ngram_containment(one, other), ngram_containment(other, one)) >= SAME_WORDS
+
+
+def _number_in(name: str) -> str:
+    return name.rpartition("No. ")[2]
+
+
+def _against_the_edition(changes: list[Change], section: Section, taken_in: set[str]) -> list[Change]:
     """Mark the changes that the edition has, and add those that only its notes tell of."""
     noted = {written_number((tag.number, tag.year)): tag for tag in section.tags}
-    marked, listed = [], {written_number((tag.number, tag.year)) for tag in shown.incorporates}
-    for each in changes:
-        number = each.act.rpartition("No. ")[2]
-        is_noted = noted.pop(number, None) is not None or number in listed
-        is_printed = (
-            bool(each.new_text)
-            and min(
-                ngram_containment(each.new_text or "", section.text),
-                ngram_containment(section.text, each.new_text or ""),
-            )
-            >= SAME_WORDS
+    marked = [
+        each.model_copy(
+            update={"in_edition": bool(noted.pop(_number_in(each.act), None)) or each.act in taken_in}
         )
-        is_earlier = shown.edition != "as enacted" and not listed and (each.year or year) < year
-        marked.append(each.model_copy(update={"in_edition": is_noted or is_printed or is_earlier}))
+        for each in changes
+    ]
     marked += [
         Change(action="amends", act=f"No. {number}", section=tag.section, year=tag.year, in_edition=True)
         for number, tag in noted.items()

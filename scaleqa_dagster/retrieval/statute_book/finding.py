@@ -25,12 +25,12 @@ MOST_WORDS = 60  # A longer query is a pasted passage, which no one section answ
 # The weights and thresholds were chosen on the development questions of docs/results.md.
 COVERAGE_WEIGHT, COSINE_WEIGHT = 3, 10  # Beside the cross-encoder's logit.
 WORTH_READING = 5.3  # On those two alone, so that most searches never wait for the cross-encoder.
-UNREAD_LOGIT = 0.5  # Stands in where there is no cross-encoder, so that nearly every word must be there.
-BEARS = 10
+UNREAD_LOGIT = 1.5  # Stands in where there is no cross-encoder, so that nearly every word must be there.
+BEARS = 11
 LEAST_COVERAGE = 0.35  # For a part of a named section to be what the query asks about.
-MOST_BEHIND = 3  # How far behind the best another section may be.
+MOST_BEHIND = 2.5  # How far behind the best another section may be.
 
-_ASKS_FOR_THE_TEXT = re.compile(r"(?i)\b(?:says?|states?|provides?|reads?|text|wording|show|quote)\b")
+_ASKS_FOR_THE_TEXT = re.compile(r"(?i)\b(?:says?|states?|provides?|reads?|text|wording|show|quote|under|about|mean)\b")
 
 
 class Scored(NamedTuple):

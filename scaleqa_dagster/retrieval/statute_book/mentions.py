@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from scaleqa_dagster.law.patterns import any_case, phrases
 from scaleqa_dagster.law.statutes.references import ActNumber, References, SectionReference
-from scaleqa_dagster.law.statutes.sections import whole_section
+from scaleqa_dagster.law.statutes.sections import UNIT, whole_section
 from scaleqa_dagster.law.statutes.titles import KINDS
 from scaleqa_dagster.law.voices.lead_ins import is_left_open
 from scaleqa_dagster.law.voices.models import SentenceVoice
@@ -21,6 +22,7 @@ from scaleqa_dagster.text.models import Span
 MOST_OWN_SECTIONS = 40  # Few amending Acts have more, so a higher number is the principal enactment's.
 LEAST_CONSTRUING = 1.5  # On the sum of the cues below and a sentence's log-odds of stating law.
 OLD_CODES_ONLY = 1900  # Stands for the year of a text that has none.
+MOST_SENTENCES_ON = 15  # After a section is named, within which "this section" may still mean it.
 FEWEST_WORDS, MOST_WORDS = 12, 130
 
 _CUES = [
@@ -54,10 +56,15 @@ _CUES = [
             r"\b(?:this|instant|present)\s(?:is\san?\s)?(?:appeal|application|petition)\b",
             r"\b(?:I|we)\s(?:\w+\s){0,2}(?:convict|sentence|substitute|impose|acquit|set\saside|direct)\b",
             r"\bin\sthe\smatter\sof\b|\b(?:counsel|submi(?:ts|tted|ssions?)|contend(?:s|ed)|ground\sof)\b",
+            r"\bquestions?:|\b(?:response|argument|contention|position)\s(?:is|was)\sthat|\bnot\snecessary\b",
         ),
         -1.5,
     ),
 ]
+_THAT_SECTION = any_case(
+    r"\b(?:this|that|the\s(?:said|above|aforesaid))\s(?:sub-?\s?)?(?:section|article|provision)\b(?!s|\s?[\d(])"
+)
+_A_NUMBERED_SECTION = re.compile(rf"{UNIT}\s?\d")
 
 
 class Mention(BaseModel, frozen=True):
@@ -181,7 +188,10 @@ def mentions_in(
         at = bisect_right(starts, start) - 1
         is_usable = at >= 0 and start < min(end, voices[at].end)
         is_dissent = any(span.start <= start < span.end for span in dissents)
-        passage, strength = _construing(text, voices, at) if is_usable and not is_dissent else (None, 0)
+        speaking = _sentences_about(text, voices, at) if is_usable and not is_dissent else []
+        passage, strength = max(
+            (_construing(text, voices, each) for each in speaking), key=itemgetter(1), default=(None, 0)
+        )
         yield Mention(
             judgment=key,
             law=law.name,
@@ -198,8 +208,20 @@ def mentions_in(
             yield Mention(judgment=key, law=named.name, section="", cited="", start=0, end=0)
 
 
+def _sentences_about(text: str, voices: Sequence[SentenceVoice], at: int) -> Iterator[int]:
+    """The sentence that names a section, and those that go on to "this section", often after quoting it."""
+    yield at
+    if len(_A_NUMBERED_SECTION.findall(text, voices[at].start, voices[at].end)) > 1:
+        return
+    for later, each in enumerate(voices[at + 1 : at + MOST_SENTENCES_ON], start=at + 1):
+        if each.voice != "quoted" and _A_NUMBERED_SECTION.search(text, each.start, each.end):
+            return
+        if _THAT_SECTION.search(text, each.start, each.end):
+            yield later
+
+
 def _construing(text: str, voices: Sequence[SentenceVoice], at: int) -> tuple[Span | None, float]:
-    """The court's sentence that names a section, with those that carry it on, if it says what that means."""
+    """A court's sentence about a section, with those that carry it on, if it says what that means."""
     first = voices[at]
     sentence = text[first.start : first.end]
     strength = first.holding + sum(weight for cue, weight in _CUES if cue.search(sentence))

@@ -123,7 +123,7 @@ class HeldSection(BaseModel, frozen=True):
     printed: Wording | None = Field(default=None, description="In the latest edition that has it.")
     earlier: list[Wording] = Field(default=[], description="In the other editions, where they differ.")
     printed_as_repealed: bool = False
-    is_dropped: bool = Field(default=False, description="Only an earlier edition than the latest has it.")
+    is_dropped: bool = Field(default=False, description="The latest edition lacks it, and should have it.")
     amendments: list[Change] = Field(default=[], description="In order of date.")
 
     @property

@@ -16,7 +16,7 @@ MOST_TITLE_WORDS = 14
 LONGEST_READ = 600  # Characters. A pasted page names sections in passing.
 
 _ACT_NUMBER = r"(?:,?\s?(?:no|number)\b\.?\s?|,?\s)(?P<number>\d{1,3})(?:\sof\s|/)(?P<year>\d{4})\b"
-_ONE = r"\d{1,3}(?!\d)(?:[a-z]{1,2}\b|\s[a-z]\b(?=\s?\(|\sof\b|$)|[a-z](?=\())?(?:\s?\(\s?\w{1,4}\s?\))*"
+_ONE = r"\d{1,3}(?!\d)(?:(?!st|nd|rd|th)[a-z]{1,5}\b|\s[a-z]\b(?=\s?\(|\sof\b|$))?(?:\s?\(\s?\w{1,4}\s?\))*"
 _SECTIONS = re.compile(
     r"(?<![\w/])(?:(?P<unit>sections?|secs?|ss?|u/s|articles?|arts?|§)[.:]?\s?(?:no\.?\s?)?)?"
     rf"(?P<numbers>{_ONE}(?:\s?(?:,|and|&|read\swith)\s?(?:section\s)?{_ONE}){{0,3}})(?![\w/])",
@@ -51,7 +51,7 @@ def named_sections(book: StatuteBook, query: str) -> tuple[list[NamedSection], s
                 NamedSection(*each)
                 for statute in statutes
                 for number in re.findall(_ONE, found["numbers"], re.IGNORECASE)
-                if (cited := canonical_section(_capitalised(number), statute.title or ""))
+                if (cited := typed_section(number, statute.title or ""))
                 for each in _meant(book, statute, cited)
             ]
             if meant:
@@ -74,15 +74,20 @@ def law_named(book: StatuteBook, typed: str, loosely: bool = False) -> Law | Non
     return None
 
 
+def typed_section(typed: str, title: str) -> str:
+    """Give the canonical form of a section typed in any case. Drafters go as far as 31DDDDD."""
+    if not (found := re.search(r"(?i)([1-9]\d{0,3})(?:([a-z]{1,5})\b|\s([a-z])\b)?(.{0,60})", typed)):
+        return ""
+    if not (letters := found[2] or found[3]):
+        return canonical_section(found[0], title)
+    return found[1] + letters.upper() + "".join(f"({part})" for part in re.findall(r"\w+", found[4].lower()))
+
+
 def _meant(book: StatuteBook, statute: NamedStatute, cited: str) -> list[tuple[Law, str]]:
     if statute.number:
         return book.resolver.meant(SectionReference(statute, cited, 0, 0), {}, None)
     law = book.names.meant(statute.title or "", (), None)
     return [(law, cited)] if law else []
-
-
-def _capitalised(number: str) -> str:
-    return re.sub(r"^\d+\s?[a-z]{1,2}", lambda start: start[0].upper().replace(" ", ""), number, flags=re.I)
 
 
 def _statutes_beside(

@@ -27,6 +27,7 @@ from scaleqa_dagster.retrieval.statute_book.named_sections import NamedSection
 ONLY_THE_AMENDMENT = "The section's own text is not held. These are the words of an amendment to it."
 AN_AMENDMENT = "These are the words of an amendment. Read them with the section."
 ONLY_A_PART = "This is a part of the section. Read the rest, which may have exceptions."
+STATUTE_NOT_HELD = "The statute itself is not held, but only Acts that amend it."
 DROPPED = "The latest edition held does not have it, so it may have been repealed."
 
 
@@ -36,7 +37,7 @@ def section_cautions(law: Law, section: HeldSection) -> list[str]:
     cautions = [
         section.is_repealed
         and (f"Repealed by {change.source}." if change else "This edition prints it as repealed."),
-        section.is_dropped and not change and DROPPED,
+        section.is_dropped and not section.is_repealed and DROPPED,
         change and is_left_to_an_order(change.commencement_note) and f"{change.act}: {BY_ORDER}",
     ]
     return [*law.cautions, *(each for each in cautions if each)]
@@ -104,6 +105,7 @@ def _of_wording(
         f"Another part of it was amended by {each.source}." for each in later if each not in touching
     ]
     cautions += [AN_AMENDMENT if section.latest else ONLY_THE_AMENDMENT] * bool(place)
+    cautions += [STATUTE_NOT_HELD] * (not (law.editions or place))
     cautions += [ONLY_A_PART] * (len(kept) < len(lines) and not place)
     return _quote(book, law, section, wording, join_lines(lines, kept), touching, cautions, hidden, named)
 
