@@ -199,8 +199,13 @@ def under(
     home: HomeOption = None,
 ) -> None:
     """List the judgments under a statute, or under one of its sections."""
-    judgments = open_library(home).statute(statute, section).judgments
-    findings.show_entries(list(map(dict, judgments)), findings.statute_lines, as_json)
+    view = open_library(home).statute(statute, section)
+    findings.show_entries(list(map(dict, view.judgments)), findings.statute_lines, as_json)
+    if view.doubtful:
+        display.show_aside(
+            f"{len(view.doubtful)} more have that title, but seem not to mean the {view.name}. "
+            "`scaleqa statute --json` lists them."
+        )
 
 
 def queries_asked(query: str | None, file: Path | None, exact: bool | None = None) -> list["Query"]:

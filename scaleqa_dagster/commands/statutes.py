@@ -41,6 +41,7 @@ def statute(
     else:
         view = library.statute(title, section)
         lines = _section_lines(view) if view.section else _contents_lines(view)
+        lines += [f"You may mean the {each}." for each in view.namesakes if not view.law]
         show_text("\n".join([*lines, *[MAY_BE_OTHER_AMENDMENTS] * bool(view.law)]))
 
 

@@ -57,8 +57,12 @@ def check_quotations(
 ) -> Iterator[tuple[DraftQuotation, CheckedQuotation | None]]:
     """Give each quotation with its verdict, or with None if it is neither a case's nor a held section's."""
     quotations, places = find_draft_quotations(text, list(verdicts)), Places(text)
-    if sum(each.marked or each.attribution == "case" for each in quotations) > MOST_QUOTATIONS:
+    set_off = [each for each in quotations if not each.marked and each.attribution == "other"]
+    if len(quotations) - len(set_off) > MOST_QUOTATIONS:
         raise DocumentError(f"it has over {MOST_QUOTATIONS:,} quotations, which is the limit")
+    # A paragraph that is only set off may be no quotation, so many of them are no ground to refuse a draft.
+    passed_over = {each.start for each in set_off[MOST_QUOTATIONS:]}
+    quotations = [each for each in quotations if each.start not in passed_over]
     held = {
         cited: collection.passages.place_of(meant.id if (meant := verdict.authority) else None)
         for cited, verdict in verdicts.items()

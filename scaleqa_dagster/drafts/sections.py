@@ -1,7 +1,9 @@
 """Checks the sections that a draft names, and its quotations of them, against the statutes held."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from scaleqa_dagster.drafts.comparison import Change as Alteration
@@ -27,13 +29,25 @@ _SAYS_IT_READS = re.compile(
     r"(?i)\b(?:reads?|provides?|states?|says|enacts?|stipulates?|follows|thus|defines?)\b|:"
 )
 _ANOTHER_SPEAKS = re.compile(r"(?i)\b(?:held|observed|court|judge|counsel|witness|said)\b|[a-z]{3}\.\s+[A-Z]")
-_OWN_NUMBER = re.compile(r"\s*\d{1,3}[A-Z]{0,2}\s?\.?\s*")
+_OWN_NUMBER = re.compile(r"^\W{0,3}(?:(?i:section|article)\s)?\d{1,3}(?:\s?[A-Z]{1,5}\b(?=\s?[.(]))?")
 
 
 class _Printed(NamedTuple):
     wording: Wording
     cautions: list[str]
-    is_latest: bool
+    is_latest: bool = False
+    is_whole: bool = True  # False for an amendment, beyond whose words a quotation may rightly go.
+
+
+class _Compared(NamedTuple):
+    tie: Tie
+    section: HeldSection
+    printed: _Printed
+    comparison: Comparison
+
+    def has(self, words: float) -> bool:
+        """Whether the text has so many of the quotation's words, and could have had them all."""
+        return self.comparison.agreed >= words and (self.printed.is_whole or not self.comparison.uncovered)
 
 
 class SectionChecker:
@@ -53,27 +67,25 @@ class SectionChecker:
     def check(self, quotation: DraftQuotation) -> CheckedQuotation | None:
         """Check a quotation against the section named beside it, or give None if it is not a section's."""
         words = self._text[quotation.start : quotation.end]
-        stretches = stretches_of(
-            _OWN_NUMBER.sub(lambda number: " " * len(number[0]), words, 1)
-            if _OWN_NUMBER.match(words)
-            else words
-        )
+        stretches = stretches_of(_OWN_NUMBER.sub(lambda number: " " * len(number[0]), words))
         if not LEAST_WORDS <= (count := sum(map(len, stretches))) <= MOST_WORDS:
             return None
         beside = [(tie, section) for tie in self._beside(quotation) if (section := self._section(tie))]
         compared = [
-            (tie, section, printed, compare(stretches, printed.wording.text, self._passages.frequency, {}))
+            _Compared(
+                tie, section, printed, compare(stretches, printed.wording.text, self._passages.frequency, {})
+            )
             for tie, section in beside
             for printed in _printings(section)
         ]
         known = {"as_written": words, "place": self._places.at(quotation.start)}
         least = LEAST_AGREEMENT if quotation.marked else SURELY_QUOTED
-        if found := [each for each in compared if each[3].agreed >= least * count]:
-            tie, section, printed, comparison = min(
-                found, key=lambda each: each[3].differing + each[3].missing
-            )
-            return CheckedQuotation.model_validate(known | _verdict(tie, section, printed, comparison, words))
-        if not (quotation.marked and beside and self._is_given_to(beside[0][0], quotation)):
+        if found := [each for each in compared if each.has(least * count)]:
+            best = min(found, key=lambda each: each.comparison.differing + each.comparison.missing)
+            return CheckedQuotation.model_validate(known | _verdict(*best, words))
+        if not (
+            quotation.marked and beside and beside[0][1].latest and self._is_given_to(beside[0][0], quotation)
+        ):
             return None
         label = beside[0][0].law.label(beside[0][1].number)
         reason = (
@@ -110,9 +122,17 @@ class SectionChecker:
 
     def _beside(self, quotation: DraftQuotation) -> list[Tie]:
         """The sections named in the lead-in, the nearest first, and then any named straight after."""
-        before = [each for each in self._ties if 0 <= quotation.start - each.end < LEAD_IN_REACH]
-        after = [each for each in self._ties if 0 <= each.start - quotation.end < SOURCE_REACH]
-        return before[::-1][:MOST_TRIED] + after[:MOST_TRIED]
+        at = bisect_left(self._ties, quotation.start, key=attrgetter("start"))
+        before = [
+            each
+            for each in self._ties[max(at - MOST_TRIED, 0) : at]
+            if quotation.start - each.end < LEAD_IN_REACH
+        ]
+        at = bisect_left(self._ties, quotation.end, key=attrgetter("start"))
+        after = [
+            each for each in self._ties[at : at + MOST_TRIED] if each.start - quotation.end < SOURCE_REACH
+        ]
+        return before[::-1] + after
 
     def _is_given_to(self, tie: Tie, quotation: DraftQuotation) -> bool:
         between = self._text[tie.end : quotation.start]
@@ -123,22 +143,22 @@ class SectionChecker:
 def _printings(section: HeldSection) -> Iterator[_Printed]:
     """Every text that was printed of a section, the latest first."""
     if latest := section.latest:
-        yield _Printed(latest, [], True)
+        yield _Printed(latest, [], is_latest=True)
     no_longer = "These words are no longer the section's."
     if (change := section.recast_by) and change.action != "repeals":
         no_longer = f"These words were replaced by {change.source}."
     recast_at = section.amendments.index(change) if change else 0
     for at, each in reversed(list(enumerate(section.amendments))):
         if each.words:
-            yield _Printed(as_changed(each, each.words.text), [no_longer] * (at < recast_at), False)
+            yield _Printed(as_changed(each, each.words.text), [no_longer] * (at < recast_at), is_whole=False)
     if section.printed and section.printed is not latest:
-        yield _Printed(section.printed, [no_longer], False)
+        yield _Printed(section.printed, [no_longer])
     for wording in section.earlier:
-        yield _Printed(wording, ["These words are from an earlier edition. The latest held differs."], False)
+        yield _Printed(wording, ["These words are from an earlier edition. The latest held differs."])
 
 
 def _verdict(tie: Tie, section: HeldSection, printed: _Printed, comparison: Comparison, words: str) -> dict:
-    label, (wording, cautions, is_latest) = tie.law.label(section.number), printed
+    label, (wording, cautions, is_latest, _) = tie.law.label(section.number), printed
     changes = comparison.changes + [
         Alteration(each[0].start, each[-1].end, "") for each in comparison.uncovered
     ]
@@ -148,9 +168,13 @@ def _verdict(tie: Tie, section: HeldSection, printed: _Printed, comparison: Comp
     )
     quoted = {subsection_at(lines, line) for line in range(first, last + 1)}
     later = [each for each in section.unapplied if is_latest and any(map(each.touches, quoted))]
-    reason = f"It {'differs from' if changes else 'agrees with'} {label} ({wording.edition.description})."
+    reason = (
+        f"It {'differs from' if changes else 'agrees with'} the text held ({wording.edition.description})."
+    )
     if changes and later:
         reason += " An amendment may account for that."
+    elif changes:
+        reason += " Our copy may be the one at fault."
     elif later:
         cautions = cautions + before_amendments(later)
     following = lines[last + 1 : last + 2]

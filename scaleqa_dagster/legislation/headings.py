@@ -32,7 +32,9 @@ def find_headings_in_text(drafts: list[Draft], blocks: list[list[Paragraph]]) ->
         return
     if len(above) >= len(after):
         # Text copied from a PDF has the notes of one margin after their sections, where they would mislead.
-        if any(draft is not drafts[0] and block[-1].text.startswith("Short title") for draft, block in above[:2]):
+        if any(
+            draft is not drafts[0] and block[-1].text.startswith("Short title") for draft, block in above[:2]
+        ):
             return
         for draft, block in above:
             draft.heading = block.pop().text

@@ -50,7 +50,9 @@ def read_rows(pages: list[list[Line]], running_title: str) -> list[Row]:
     printed = [[_whole(row) for row in group_rows(page)] for page in pages]
     title = _letters(running_title)
     if not any(piece.size for page in pages for piece in page):
-        return _paragraph_rows([line for page in _split_at_headers(pages[0], title) for line in _without_imprint(page)])
+        return _paragraph_rows(
+            [line for page in _split_at_headers(pages[0], title) for line in _without_imprint(page)]
+        )
     if len(pages) == 1:
         printed = _split_at_headers(printed[0], title)
     else:
@@ -93,10 +95,6 @@ def _paragraph_rows(paragraphs: list[Line]) -> list[Row]:
     return [Row(line) for line in paragraphs]
 
 
-
-
-
-
 def _whole(row: list[Line]) -> Line:
     text = " ".join(piece.text.strip() for piece in row)
     return Line(text, row[0].left, row[-1].right, row[0].baseline, row[0].size, cells=row)
@@ -125,7 +123,9 @@ def _split_at_headers(lines: list[Line], title: str) -> list[list[Line]]:
     at = 0
     while at < len(lines):
         letters = _letters(lines[at].text[:200])
-        length = _header_length(lines[at : at + HEADER_ROWS + 1], title) if title.startswith(letters[:8]) else 0
+        length = (
+            _header_length(lines[at : at + HEADER_ROWS + 1], title) if title.startswith(letters[:8]) else 0
+        )
         header = " ".join(line.text for line in lines[at : at + length])
         if length and PAGE_NUMBER.search(re.sub(NUMBER_AND_YEAR, "", header)) and "." not in header[-2:]:
             pages.append([])
@@ -139,7 +139,11 @@ def _split_at_headers(lines: list[Line], title: str) -> list[list[Line]]:
 def _without_imprint(lines: list[Line]) -> list[Line]:
     """The Printer's notice ends a page, unless the page's end was lost."""
     start = next((at for at, line in enumerate(lines) if IMPRINT.match(line.text)), len(lines))
-    return lines[:start] if len(lines) - start <= IMPRINT_LINES else [line for line in lines if not IMPRINT.match(line.text)]
+    return (
+        lines[:start]
+        if len(lines) - start <= IMPRINT_LINES
+        else [line for line in lines if not IMPRINT.match(line.text)]
+    )
 
 
 def _without_page_number(lines: list[Line]) -> list[Line]:

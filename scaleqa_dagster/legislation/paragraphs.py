@@ -78,7 +78,12 @@ class Paragraphs:
             return True
         above, line = self._lines[at - 1].text, self._lines[at].text
         cells = self._lines[at].cells
-        if len(cells) > 1 and line[:1].isalnum() and cells[1].left - cells[0].right > 2.5 * self._lines[at].size and not line[0].islower():
+        if (
+            len(cells) > 1
+            and line[:1].isalnum()
+            and cells[1].left - cells[0].right > 2.5 * self._lines[at].size
+            and not line[0].islower()
+        ):
             return True  # A table's row.
         return bool(ENDS_ITEM.search(above[-8:]) and OPENS_ITEM.match(line)) or (
             above.isupper() and not line.isupper() and not line[:1].islower()

@@ -55,7 +55,9 @@ def find_running_title(opening: str) -> str:
 
 def tidy_title(title: str) -> str:
     """Mend the spaces and apostrophes that a PDF or OCR has spoilt in a title."""
-    title = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2}|\()|(?<=\))(?=[A-Z(])", " ", re.sub(r"(?<=[a-z]s)\*", "'", title))
+    title = re.sub(
+        r"(?<=[a-z])(?=[A-Z][a-z]{2}|\()|(?<=\))(?=[A-Z(])", " ", re.sub(r"(?<=[a-z]s)\*", "'", title)
+    )
     return re.sub(r"(?<=\() | (?=\))|(?<= )['‘]", "", title).strip(" ,")
 
 

@@ -83,6 +83,9 @@ class Judgment(Heading, frozen=True):
     body: Span
     voices: list[Stretch] = []  # Whose words each part of the text gives.
     section_links: list[SectionLink] = []  # Where the text names a section of a held law.
+    laws_meant: dict[
+        str, str | None
+    ] = {}  # The held law that each title is, or None for another of that title.
     amended_since: list[
         LaterAmendment
     ] = []  # Of every section that it names. `cautions` has the telling ones.
@@ -125,6 +128,7 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
     return Judgment(
         **dict(index.heading(place)),
         section_links=index.section_links(place, 0, len(text.text)),
+        laws_meant=book.laws_meant(indexed) if book else {},
         amended_since=book.amended_since(indexed, book.mentions_where(judgment=indexed.key)) if book else [],
         **links,
         record=record.model_copy(update=indexed.model_dump(include={"case_number", "decided"}) | corrected),

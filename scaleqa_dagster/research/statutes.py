@@ -9,7 +9,7 @@ from itertools import islice
 from pydantic import BaseModel, Field
 
 from scaleqa_dagster.errors import UnknownName, UserError
-from scaleqa_dagster.law.models import CaseRecord
+from scaleqa_dagster.law.models import CaseRecord, Statute
 from scaleqa_dagster.law.statutes.sections import UNIT, section_order, whole_section
 from scaleqa_dagster.research.sections import (
     Construing,
@@ -52,6 +52,9 @@ class StatuteView(BaseModel, frozen=True):
     judgments: list[Under]
     law: Law | None = Field(default=None, description="Null unless it is held, or a held Act amends it.")
     namesakes: list[str] = []
+    doubtful: list[Under] = Field(
+        default=[], description="They have its title, but seem to mean another law."
+    )
     contents: list[ListedSection] = Field(default=[], description="Empty if one section was asked for.")
     text: SectionText | None = Field(
         default=None, description="Null unless something is held of the section."
@@ -70,30 +73,23 @@ def count_statutes(judgments: Sequence[IndexedJudgment]) -> dict[str, int]:
 
 def describe_statute(index: Index, hidden: Collection[str], title: str, section: str | None) -> StatuteView:
     """Gather what is held of a statute or of one section, and the judgments that name it, newest first."""
-    if index.statutes and (law := law_named(index.statutes, title)):
-        return _describe_held(index, index.statutes, hidden, law, section)
-    judgments = [judgment for judgment in index.judgments if judgment.key not in hidden]
-    titles = statute_titles(title)
-    naming = [
-        (judgment, statute)
-        for judgment in judgments
-        for statute in judgment.statutes
-        if statute.title.casefold() in titles
-    ]
+    judgments, book = [each for each in index.judgments if each.key not in hidden], index.statutes
+    held = law_named(book, title) if book else None
+    # The Criminal Procedure Code is a name for the Act of 1979, but also the title of the law before it.
+    if book and held and (held.title == title or title not in count_statutes(judgments)):
+        return _describe_held(index, book, hidden, held, section)
+    naming = _naming(judgments, statute_titles(title))
     if not naming:
-        if index.statutes and (law := law_named(index.statutes, title, loosely=True)):
-            return _describe_held(index, index.statutes, hidden, law, section)
-        held = [law.name for law in index.statutes.laws] if index.statutes else []
-        known = {name.casefold(): name for name in [*count_statutes(judgments), *held]}
+        if book and (law := law_named(book, title, loosely=True)):
+            return _describe_held(index, book, hidden, law, section)
+        known = {
+            name.casefold(): name
+            for name in [*count_statutes(judgments), *(book.names.by_name if book else ())]
+        }
         close = "; ".join(known[name] for name in get_close_matches(title.casefold(), known))
         raise UnknownName(f"No judgment here names '{title}'." + (f" Nearest: {close}." if close else ""))
     counts = Counter(number for _, statute in naming for number in set(map(whole_section, statute.sections)))
-    under = [
-        Under(**dict(judgment.heading()), statute=statute.title, sections=sections)
-        for judgment, statute in naming
-        if (sections := sections_within(section, statute) if section else statute.sections) or not section
-    ]
-    name = max(naming, key=lambda pair: str(pair[0].decided or ""))[1].title
+    name = title if held else max(naming, key=lambda pair: str(pair[0].decided or ""))[1].title
     unit = "Article" if name == "Constitution" else "section"
     return StatuteView(
         title=name,
@@ -101,8 +97,29 @@ def describe_statute(index: Index, hidden: Collection[str], title: str, section:
         label=f"{name}, {unit} {section}" if section else name,
         section=section,
         sections=_in_order(counts),
-        judgments=_newest_first(under),
+        judgments=_by_their_records(naming, section),
+        namesakes=[held.name] if held else [],
     )
+
+
+def _naming(
+    judgments: Sequence[IndexedJudgment], titles: Collection[str]
+) -> list[tuple[IndexedJudgment, Statute]]:
+    return [
+        (each, statute)
+        for each in judgments
+        for statute in each.statutes
+        if statute.title.casefold() in titles
+    ]
+
+
+def _by_their_records(naming: Sequence[tuple[IndexedJudgment, Statute]], section: str | None) -> list[Under]:
+    under = [
+        Under(**dict(judgment.heading()), statute=statute.title, sections=sections)
+        for judgment, statute in naming
+        if (sections := sections_within(section, statute) if section else statute.sections) or not section
+    ]
+    return _newest_first(under)
 
 
 def describe_without_judgments(book: StatuteBook, title: str, section: str | None) -> StatuteView:
@@ -131,7 +148,10 @@ def _describe_held(
         construing_passages(index, [each for own in by_judgment.values() for each in own]) if cited else []
     )
     view = _describe_text(book, law, cited, counts)
-    return view.model_copy(update={"judgments": _newest_first(under), "construed": construed})
+    others = [each for each in index.judgments if each.key not in hidden and each.key not in by_judgment]
+    doubtful = _by_their_records(_naming(others, {law.title.casefold()}), cited)
+    found = {"judgments": _newest_first(under), "doubtful": doubtful, "construed": construed}
+    return view.model_copy(update=found)
 
 
 def _meant(book: StatuteBook, law: Law, section: str | None) -> tuple[Law, str]:

@@ -16,6 +16,7 @@ from scaleqa_dagster.retrieval.statute_book.names import LawNames
 
 PREDATES = "Decided before"
 FEWEST_MENTIONS = 3  # Of a section that a judgment turns on, though it does not construe it.
+LEAD_IN = 600  # Characters before a passage, within which the section that it quotes or discusses is named.
 MOST_NAMED = 3  # Sections in one caution.
 
 
@@ -65,6 +66,16 @@ class StatuteBook:
         """Count the judgments that name a section."""
         return len(set(_where(self.mentions, law=law, section=section)["judgment"].to_pylist()) - set(hidden))
 
+    def laws_meant(self, judgment: IndexedJudgment) -> dict[str, str | None]:
+        """Give, for each title that a judgment shares with a law here, the law that it means or else None."""
+        tied = dict.fromkeys(each.law for each in self.mentions_where(judgment=judgment.key))
+        titled = {
+            each.title: {law.name for law in self.names.titled(each.title)} for each in judgment.statutes
+        }
+        return {
+            title: next((name for name in tied if name in own), None) for title, own in titled.items() if own
+        }
+
     def links(self, judgment: str, start: int, end: int) -> list[SectionLink]:
         """Give the places in a span of a judgment that name a section, in order and apart."""
         links: list[SectionLink] = []
@@ -91,7 +102,7 @@ class StatuteBook:
             for each in mentions
             if each.passage
             or counts[each.law, each.section] >= FEWEST_MENTIONS
-            or (start or 0) <= each.start < (end or 0)
+            or (start or 0) - LEAD_IN <= each.start < (end or 0)
         }
         later = self.amended_since(judgment, mentions)
         return [

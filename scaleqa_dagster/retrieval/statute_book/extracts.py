@@ -18,6 +18,7 @@ _PROVISO = re.compile(r"(?i)provided\b")
 _ASIDE = re.compile(r"(?i)(?:illustrations?|explanations?|exceptions?)\b")
 _ILLUSTRATION = re.compile(r"(?i)illustrations?\b")
 _LEFT_OPEN = re.compile(r"[-–—:]\s*$")
+_HAS_A_VERB = re.compile(r"\b(?:shall|may|is said|means|commits)\b")
 _REPEALS = re.compile(r"(?i)\brepeal|\bomission of (?:sub|para)|substitution,? for (?:sub|para)")
 
 
@@ -87,6 +88,15 @@ def quoted_lines(lines: Sequence[str], first: int, end: int, whole: bool) -> lis
         opening = [at for at in range(block.start, first) if _LEFT_OPEN.search(lines[at])]
         is_item = _ITEM.match(lines[first]) and not _DEFINITION.match(lines[first])
         kept = {block.start, *opening[-1:] * bool(is_item), *range(first, end), *_operative(lines, block)}
+        if is_item and not _HAS_A_VERB.search(lines[block.start]):
+            # The words that close a list are often printed in one paragraph with its last item.
+            kept.update(
+                [
+                    at
+                    for at in range(end, block.stop)
+                    if _ITEM.match(lines[at]) and _HAS_A_VERB.search(lines[at])
+                ][:1]
+            )
     if block.start and _LEFT_OPEN.search(lines[0]) and not _SUBSECTION.match(lines[0]):
         kept.add(0)
     return sorted(kept)

@@ -30,7 +30,9 @@ BEARS = 11
 LEAST_COVERAGE = 0.35  # For a part of a named section to be what the query asks about.
 MOST_BEHIND = 2.5  # How far behind the best another section may be.
 
-_ASKS_FOR_THE_TEXT = re.compile(r"(?i)\b(?:says?|states?|provides?|reads?|text|wording|show|quote|under|about|mean)\b")
+_ASKS_FOR_THE_TEXT = re.compile(
+    r"(?i)\b(?:says?|states?|provides?|reads?|text|wording|show|quote|under|about|mean)\b"
+)
 
 
 class Scored(NamedTuple):

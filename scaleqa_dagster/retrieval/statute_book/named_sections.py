@@ -23,9 +23,11 @@ _SECTIONS = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(_ACT_NUMBER, re.IGNORECASE)
+_DATED = re.compile(r"(?P<title>\D+?),?\s(?:of\s)?(?P<year>\d{4})")
 _BEFORE_A_TITLE = re.compile(r"(?i)[\s,]*(?:(?:of|in|under)\s)?(?:(?:the|our)\s)?")
 _AMENDING = re.compile(r"(?i)\(?\s?\bamend(?:ment|ing|ed)\b\s?\)?")
 _A_QUANTITY = re.compile(r"(?i)\s?(?:%|(?:hours?|days?|weeks?|months?|years?|rupees|under|in)\b)")
+_A_YEAR = re.compile(r"(?i),?\s(?:of\s)?\d{4}\b|,?\sno\b\.?\s?\d")
 _FOREIGN = re.compile(r"(?i)\b(?:indian?|english|british|uk|singapore|malaysian)\s$")
 _KIND_WORDS = {kind.lower() for kind in KINDS}
 _LINKS = {"of", "the", "and", "to"}
@@ -58,9 +60,8 @@ def named_sections(book: StatuteBook, query: str) -> tuple[list[NamedSection], s
                 named += meant
                 rest = rest[:start] + " " * (end - start) + rest[end:]
                 break
-    return list({(law.name, cited): NamedSection(law, cited) for law, cited in named}.values())[
-        :MOST_NAMED
-    ], rest
+    distinct = {(each.law.name, each.cited): each for each in named}
+    return list(distinct.values())[:MOST_NAMED], rest
 
 
 def law_named(book: StatuteBook, typed: str, loosely: bool = False) -> Law | None:
@@ -84,7 +85,7 @@ def typed_section(typed: str, title: str) -> str:
 
 
 def _meant(book: StatuteBook, statute: NamedStatute, cited: str) -> list[tuple[Law, str]]:
-    if statute.number:
+    if statute.number or statute.is_amending:
         return book.resolver.meant(SectionReference(statute, cited, 0, 0), {}, None)
     law = book.names.meant(statute.title or "", (), None)
     return [(law, cited)] if law else []
@@ -100,6 +101,8 @@ def _statutes_beside(
     starts = [word.start() for word in re.finditer(r"\S+", query[: found.start()])][-MOST_TITLE_WORDS:]
     is_a_quantity = not found["unit"] and _A_QUANTITY.match(query, found.end())
     for end in [] if is_a_quantity else reversed(ends):
+        if _A_YEAR.match(query, end):  # A title that a year follows may be a namesake's.
+            continue
         is_all = not starts and end == len(query)
         yield _as_statutes(book, query[after:end], is_all), found.start(), end
     is_of_another = bool(link and re.search(r"(?i)\bof\b", link[0]))
@@ -117,10 +120,16 @@ def _as_statutes(book: StatuteBook, typed: str, loosely: bool) -> list[NamedStat
         if numbered.end() < len(typed):
             return []
         typed, number = typed[: numbered.start()], (int(numbered["number"]), int(numbered["year"]))
+    if dated := _DATED.fullmatch(typed):
+        laws = [law for law in book.names.titled(dated["title"]) if law.year == int(dated["year"])]
+        return [_as_named(laws[0])] if len(laws) == 1 else []
+    if any(map(str.isdigit, typed)):
+        return []
     if own := book.names.titled(typed):
-        return [
-            NamedStatute(None if own[0].is_amending and number else own[0].title, number, own[0].is_amending)
-        ]
+        if not own[0].is_amending:
+            return [NamedStatute(own[0].title, number)]
+        if not number and len(own) == 1:
+            return [_as_named(own[0])]
     is_amending = bool(_AMENDING.search(typed))
     name = " ".join(_AMENDING.sub(" ", typed).split())
     if number and (name.title() in ("", *KINDS) or (is_amending and book.names.numbered(number))):
@@ -141,6 +150,12 @@ def _as_statutes(book: StatuteBook, typed: str, loosely: bool) -> list[NamedStat
         }
         titles = list(fitting) if len(fitting) == 1 else []
     return [NamedStatute(title, number, is_amending) for title in titles]
+
+
+def _as_named(law: Law) -> NamedStatute:
+    if law.number and law.year:
+        return NamedStatute(None if law.is_amending else law.title, (law.number, law.year), law.is_amending)
+    return NamedStatute(law.title)
 
 
 def _fits(words: set[str], title: str) -> bool:

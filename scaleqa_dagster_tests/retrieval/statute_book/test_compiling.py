@@ -79,6 +79,12 @@ def test_the_latest_edition_is_shown_and_has_the_amendments_that_it_notes():
         assert "may have been repealed" in quoted(book, KITES, "4").cautions[0]
 
 
+def test_an_undated_edition_has_the_act_whose_new_sections_it_prints():
+    new = {each.target: each.new_section.text for each in KITES_AMENDED.amendments if each.new_section}
+    book = book_of(act(KITES, None, None, new | {"54A": "A string."}, edition=None), KITES_AMENDED)
+    assert [each.status for each in book.sections_of(KITES)] == [None] * 4
+
+
 def test_namesakes_stay_apart_and_a_repeal_is_of_the_one_that_it_numbers():
     book = book_of(FERRIES_2007, FERRIES_1982)
     old, new = (quoted(book, f"Ferries Act, No. {each}", "5") for each in ("17 of 1982", "7 of 2007"))

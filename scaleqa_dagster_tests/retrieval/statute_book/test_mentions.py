@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scaleqa_dagster.law.models import Statute
 from scaleqa_dagster.law.statutes.references import find_references
 from scaleqa_dagster.law.voices.attribution import read_voices
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
@@ -67,6 +68,7 @@ def tied(text, year, book=BOOK):
             [("Penal Code", "296")] * 2,
         ),
         ("Section 296 of the Penal Code, and section 296 of another law.", 2023, [("Penal Code", "296")]),
+        ("The Ferries Act is like it: “subject to section 5 of this Act”.", 2023, []),
         ("under section 296 of the Indian Penal Code", 2023, []),
         ("under Article 12 of the Constitution", 1975, []),
     ],
@@ -109,6 +111,11 @@ def test_a_title_alone_is_not_taken_for_an_act_that_the_collection_shows_to_have
         ("art 12(1)", [("Constitution", "12(1)")]),
         ("Constitution Article 12", [("Constitution", "12")]),
         ("kite ordinance 54a", [(KITES, "54A")]),
+        ("Ferries Act 1982 s. 5", [(OLD, "5")]),
+        ("section 5 of the Ferries Act of 1982", [(OLD, "5")]),
+        ("section 5 of the Ferries Act of 1938", []),
+        ("section 5 of the Ferries Act No. 51 of 1938", []),
+        ("section 83 of the Kite Flying (Amendment) Act", [(KITES, "83")]),
         ("Ferries Act 5", [(NEW, "5")]),
         ("Ferries Act No. 17 of 1982 section 5", [(OLD, "5")]),
         ("section 83 of Act No. 41 of 2022", [(KITES, "83")]),
@@ -170,6 +177,25 @@ def test_only_the_courts_own_reading_of_a_section_construes_it():
         None,
         holding,
     ]
+
+
+def test_a_court_may_construe_this_section_after_quoting_it():
+    holding = (
+        "In my view the words of this section are mandatory, and a court cannot excuse a flight at noon."
+    )
+    text, (mention,) = mentions_of(
+        "Section 83 of the Kite Flying Ordinance reads as follows:",
+        "“No kite shall be flown at night over any town, village or field.”",
+        holding,
+    )
+    assert text[mention.passage.start : mention.passage.end] == holding
+
+
+def test_a_judgment_on_an_earlier_namesake_is_not_led_to_the_act_that_is_held():
+    statutes = [Statute(title="Ferries Act"), Statute(title="Rent Act")]
+    judgment = IndexedJudgment(key="j", file="j.txt", title="J", passages=1, statutes=statutes)
+    _, mentions = mentions_of("The ferry was seized under section 5 of the Ferries Act, No. 51 of 1938.")
+    assert book_of(*ACTS, mentions=mentions).laws_meant(judgment) == {"Ferries Act": None}
 
 
 @pytest.mark.parametrize(
