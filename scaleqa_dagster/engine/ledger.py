@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 from scaleqa_dagster.home.store import Home
@@ -133,6 +134,26 @@ class Ledger:
             database.execute("PRAGMA journal_mode = WAL")
             database.execute(SCHEMA)
             yield database
+
+
+class LedgerSnapshot(Ledger):
+    """A ledger that reads each asset's records once, for code that only looks."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self._records = cache(super().records)
+
+    def records(self, asset: str) -> dict[str, Record]:
+        """Give an asset's records as they were when first asked for."""
+        return self._records(asset)
+
+    def unpartitioned_record(self, asset: str) -> Record | None:
+        """Give the record of an asset that has no partitions."""
+        return self._records(asset).get(UNPARTITIONED)
+
+    def versions(self, asset: str) -> dict[str, str]:
+        """Give the data version of each of an asset's partitions that has an output."""
+        return {key: each.version for key, each in self._records(asset).items() if each.version is not None}
 
 
 def _pack(items: tuple[str, ...]) -> str | None:

@@ -34,10 +34,11 @@ def walk(root: Path, skipped: Mapping[str, str] | None = None) -> Iterator[Found
         raise UserError(f"The source {root} is a SCaLe-QA home. Keep your files in a folder of their own.")
     seen: dict[str, Path] = {}
     above = {str(folder) for folder in root.resolve().parents}
-    paths, links = [root], deque[Path]()
+    paths: list[tuple[Path, str]] = []  # Each with its resolved path, which is slow to ask for.
+    links = deque([root])
     while paths or links:
-        path = paths.pop() if paths else links.popleft()
-        real, is_folder = os.path.realpath(path), os.path.isdir(path)  # noqa: PTH112
+        path, real = paths.pop() if paths else (links[0], os.path.realpath(links.popleft()))
+        is_folder = os.path.isdir(path)  # noqa: PTH112
         if skipped and real in skipped and path != root:
             yield Found(path, skipped[real])
             continue
@@ -52,10 +53,12 @@ def walk(root: Path, skipped: Mapping[str, str] | None = None) -> Iterator[Found
             yield Found(path, None if os.path.exists(path) else "a link to nothing")  # noqa: PTH110
         else:
             seen[real] = path
-            yield from _open_folder(path, paths, links)
+            yield from _open_folder(path, real, paths, links)
 
 
-def _open_folder(folder: Path, paths: list[Path], links: deque[Path]) -> Iterator[Found]:
+def _open_folder(
+    folder: Path, real: str, paths: list[tuple[Path, str]], links: deque[Path]
+) -> Iterator[Found]:
     """Queues a folder's files, then its sub-folders, and yields what is left out."""
     try:
         with os.scandir(folder) as listing:
@@ -79,5 +82,5 @@ def _open_folder(folder: Path, paths: list[Path], links: deque[Path]) -> Iterato
         elif entry.is_symlink():
             links.append(path)
         else:
-            inside.append(path)
+            inside.append((path, os.path.join(real, entry.name)))  # noqa: PTH118
     paths += reversed(inside)

@@ -25,6 +25,7 @@ from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.files import delete, delete_partial
 from scaleqa_dagster.home.kinds import JUDGMENT, STATUTE, DocumentKind
+from scaleqa_dagster.home.people import removed_keys
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.sources.client import PoliteClient
@@ -81,8 +82,10 @@ def refresh_listing(project: Project, kind: DocumentKind, answers: Answers, limi
     in_use = {row.source for row in rows.values()}.union(answers, SITES[kind])
     kept = [scrape for name, scrape in scrapes.items() if name in in_use]
     write_source_history(home, SourceHistory(scrapes=kept, rechecked_up_to=cursor), kind)
-    write_listing(home, rows.values(), kind)
-    after = read_listing(home, kind)
+    removed = removed_keys(home, kind)
+    after = {key: row for key, row in rows.items() if key not in removed}
+    if list(after.values()) != list(before.values()) or removed or not home.table(kind.listing).exists():
+        write_listing(home, after.values(), kind)
     metadata = {
         kind.plural: len(after),
         "new": len(after.keys() - before.keys()),

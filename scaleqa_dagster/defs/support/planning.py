@@ -22,7 +22,7 @@ from scaleqa_dagster.engine.document_cache import (
 )
 from scaleqa_dagster.engine.graph import Declaration
 from scaleqa_dagster.engine.jobs import Goal, PlannedRun, next_run
-from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.engine.project import Project, ProjectSnapshot
 from scaleqa_dagster.home.kinds import JUDGMENT, STATUTE
 
 ASSETS_BY_KIND = {JUDGMENT: DOCUMENT_ASSETS, STATUTE: STATUTE_ASSETS}
@@ -35,6 +35,7 @@ def plan_next_run(
     instance: dg.DagsterInstance, project: Project, goal: Goal, after: int = -1, retrain: bool = False
 ) -> PlannedRun | None:
     """Find the next run towards the goal, past position `after` in the order of the jobs."""
+    project = ProjectSnapshot(project.home, project.settings)
     listed = cache(partial(read_listing, project.home))
 
     def is_due(name: str) -> bool:
@@ -51,6 +52,7 @@ def plan_next_run(
 
 def out_of_date_assets(project: Project) -> set[str]:
     """Name the assets that today's inputs and settings would change, and all that is made from them."""
+    project = ProjectSnapshot(project.home, project.settings)
     listed = cache(partial(read_listing, project.home))
     behind: set[str] = set()
     for name, asset in GRAPH.items():
