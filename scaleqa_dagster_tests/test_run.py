@@ -112,9 +112,7 @@ def test_new_settings_train_and_going_back_finds_the_old_models(copied):
 def test_the_paper_preset_runs_with_another_base_model(copied, tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(TIKTOKEN_CACHE))
     baseline = shutil.copytree(tiny_model, tmp_path / "plain-bert")
-    copied(
-        "run", "--preset", "paper", "--set", f"evaluation.baselines={baseline}", "--set", "splits.test=0.4"
-    )
+    copied("run", "--preset", "paper", "--set", f"evaluation.baselines={baseline}")
     longest = max(row["tokens"] for row in query(copied.home, "SELECT tokens FROM chunks", "chunks"))
     rows = query(copied.home, "SELECT DISTINCT model FROM retrieval_metrics", "retrieval_metrics")
     assert 240 < longest <= 384
@@ -124,6 +122,7 @@ def test_the_paper_preset_runs_with_another_base_model(copied, tiny_model, tmp_p
     assert (
         copied.training("inter_model").prompt == "Represent this sentence for searching relevant passages: "
     )
+    assert len(copied.lines("export", "testset")) >= 5 and copied.home.figure("f1_heat_map").exists()
     assert "AngleLoss" in copied.home.report.read_text(encoding="utf-8")
 
 

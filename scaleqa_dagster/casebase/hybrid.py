@@ -1,16 +1,13 @@
-"""Pairing cases, and the hybrid question of a pair with no language model: a withheld sentence of each."""
+"""The hybrid question of a pair of cases. With no language model, it is a withheld sentence of each."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from scaleqa_dagster.casebase.cases import find_entities
 from scaleqa_dagster.casebase.models import EXTRACTIVE, Case, HybridQuestion, Source
 from scaleqa_dagster.engine.fingerprints import fingerprint, fraction
 
 SHORTEST_WORDS = 10
-NEIGHBOURS = 20  # Partners kept for each case, so that memory grows with the cases and not their square.
 
 
 class Pair(NamedTuple):
@@ -20,6 +17,7 @@ class Pair(NamedTuple):
     second: Case
     cosine: float
     split: str
+    loose: bool = False
 
     def question(
         self, query: str, answer: str | None, generator: str, withheld: Mapping[str, str] = {}
@@ -41,25 +39,8 @@ class Pair(NamedTuple):
             shared_laws=sorted(set(self.first.laws) & set(self.second.laws)),
             question_cosine=round(self.cosine, 4),
             generator=generator,
+            loose=self.loose,
         )
-
-
-def pair_cases(cases: Sequence[Case], question_vectors: np.ndarray, split: str) -> Iterator[Pair]:
-    """Pair cases of two judgments that share a law, closest questions first. None is used twice."""
-    laws = {case.judgment: set(case.laws) for case in cases}
-    owners = np.array([case.judgment for case in cases])
-    candidates: list[tuple[float, int, int]] = []
-    for judgment, own_laws in laws.items():
-        related = [other for other in laws if other != judgment and own_laws & laws[other]]
-        mine, theirs = np.flatnonzero(owners == judgment), np.flatnonzero(np.isin(owners, related))
-        for row, cosines in zip(mine, question_vectors[mine] @ question_vectors[theirs].T, strict=True):
-            closest = np.argsort(-cosines)[:NEIGHBOURS]
-            candidates += [(float(cosines[i]), int(row), int(theirs[i])) for i in closest]
-    used: set[int] = set()
-    for cosine, first, second in sorted(candidates, reverse=True):
-        if used.isdisjoint((first, second)):
-            used |= {first, second}
-            yield Pair(cases[first], cases[second], cosine, split)
 
 
 def choose_withheld(case: Case, sentences: Sequence[str], seed: int) -> str | None:

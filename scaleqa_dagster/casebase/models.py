@@ -58,6 +58,7 @@ class HybridQuestion(BaseModel, frozen=True):
     question_cosine: float | None  # None for a user's own question, whose cases were never paired.
     generator: str
     problem: str | None = None  # Why it is unfit. It then stays a candidate and goes no further.
+    loose: bool = False  # Its cases may be unrelated: they were paired since too few others could be.
     reviewed: bool = False
     edited: bool = False
     reviewer: str | None = None

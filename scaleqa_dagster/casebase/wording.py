@@ -21,10 +21,16 @@ def locate(phrase: str, text: str) -> Span | None:
     return Span(start=match.start(), end=match.end()) if match else None
 
 
+def word_four_grams(text: str) -> set[tuple[str, ...]]:
+    """Give every run of four words in the text."""
+    words = _words(text)
+    return {tuple(words[start : start + 4]) for start in range(len(words) - 3)}
+
+
 def ngram_containment(text: str, source: str) -> float:
     """Give the share of the text's word 4-grams that the source has too."""
-    own = _four_grams(text)
-    return len(own & _four_grams(source)) / len(own) if own else 0
+    own = word_four_grams(text)
+    return len(own & word_four_grams(source)) / len(own) if own else 0
 
 
 def is_copied(text: str, into: str) -> bool:
@@ -34,14 +40,14 @@ def is_copied(text: str, into: str) -> bool:
 
 def near_copies(texts: Sequence[str], wanted: Iterable[int]) -> dict[int, list[int]]:
     """For each wanted text, give the places of the other texts that have most of its word 4-grams."""
-    grams = {place: _four_grams(texts[place]) for place in wanted}
+    grams = {place: word_four_grams(texts[place]) for place in wanted}
     owners = defaultdict(list)
     for place, own in grams.items():
         for gram in own:
             owners[gram].append(place)
     copies: dict[int, list[int]] = {place: [] for place in grams}
     for other, text in enumerate(texts):
-        shared = Counter(place for gram in _four_grams(text) & owners.keys() for place in owners[gram])
+        shared = Counter(place for gram in word_four_grams(text) & owners.keys() for place in owners[gram])
         for place, count in shared.items():
             if place != other and count >= NEAR_COPY * len(grams[place]):
                 copies[place].append(other)
@@ -60,11 +66,6 @@ def said_once(sentences: Collection[str], corpus: Iterable[str]) -> set[str]:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
-
-
-def _four_grams(text: str) -> set[tuple[str, ...]]:
-    words = _words(text)
-    return {tuple(words[start : start + 4]) for start in range(len(words) - 3)}
 
 
 def _wording(text: str) -> str:

@@ -29,6 +29,10 @@ def describe_test_set(test_set: HybridTestSet, not_held_out: int, left_out: int)
         f"({_tally(question.generator for question in questions)}), {reviewed}, "
         f"over {len(cases)} cases of {judgments} {'' if not_held_out else 'test '}judgments."
     ]
+    if loose := sum(question.loose for question in questions):
+        sentences.append(
+            f"For want of related cases, {loose} of the questions join two that may be unrelated."
+        )
     if left_out:
         sentences.append(f"Left out, as a source could not be placed: {left_out} more.")
     if not_held_out:

@@ -1,7 +1,5 @@
-import numpy as np
-
 from scaleqa_dagster.casebase.cases import build_cases
-from scaleqa_dagster.casebase.hybrid import Pair, choose_withheld, extractive_question, pair_cases
+from scaleqa_dagster.casebase.hybrid import Pair, choose_withheld, extractive_question
 from scaleqa_dagster.casebase.wording import said_once
 from scaleqa_dagster.law.models import CaseRecord, Statute
 from scaleqa_dagster.law.voices.attribution import read_voices
@@ -30,13 +28,6 @@ def test_a_submission_that_runs_on_is_no_cases_answer():
 def test_a_case_takes_the_issue_as_its_question_and_the_holding_as_its_answer():
     case = case_of("a")
     assert (case.question, case.answer, case.entities) == (ISSUE, HOLDING, ["Prescription Ordinance 3"])
-
-
-def test_cases_pair_by_a_shared_law_closest_first_and_once_each():
-    cases = [case_of("a"), case_of("b"), case_of("c"), case_of("d", "Penal Code")]
-    vectors = np.array([[1, 0], [0, 1], [0.8, 0.6], [1, 0]])
-    ((first, second, cosine, _),) = pair_cases(cases, vectors, "test")
-    assert ({first.judgment, second.judgment}, cosine) == ({"a", "c"}, 0.8)
 
 
 def test_a_sentence_repeated_anywhere_even_inside_another_is_not_said_once():

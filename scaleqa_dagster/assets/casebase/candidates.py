@@ -11,7 +11,7 @@ import numpy as np
 from scaleqa_dagster.assets.casebase.language_model import announce_cost, open_language_model
 from scaleqa_dagster.assets.corpus.judgments import DISTINCT, JUDGMENTS
 from scaleqa_dagster.assets.models.folders import cached_encoder, published_model
-from scaleqa_dagster.casebase.hybrid import Pair, choose_withheld, extractive_question, pair_cases
+from scaleqa_dagster.casebase.hybrid import Pair, choose_withheld, extractive_question
 from scaleqa_dagster.casebase.models import Case, HybridQuestion
 from scaleqa_dagster.casebase.wording import said_once
 from scaleqa_dagster.casebase.writer import estimate_question, write_question
@@ -30,6 +30,7 @@ POOLS = "held_out_cases"
 # Of evaluation.cases and evaluation.questions. Validation only has to choose between two models.
 SHARES = {"validation": 0.25, "test": 1}
 CANDIDATES_A_QUESTION = 1.5  # Checks and reviewers turn some down.
+FEWEST_PAIRS = 10  # Loose pairs make up this number, so that a small corpus still gets its figures.
 
 Pools = dict[str, list[Case]]
 
@@ -110,13 +111,16 @@ def _written(project: Project, pools: Pools) -> tuple[list[HybridQuestion], bool
 
 
 def _pairs(project: Project, pools: Pools) -> list[Pair]:
+    from scaleqa_dagster.casebase.pairing import pair_cases
+
     pairs: list[Pair] = []
+    encoder = cached_encoder(project, published_model(project))
     for split, cases in pools.items():
         if len({case.judgment for case in cases}) > 1:
             most = ceil(project.settings.evaluation.questions * SHARES[split] * CANDIDATES_A_QUESTION)
-            pairs += islice(
-                pair_cases(cases, _embed(project, [case.question for case in cases]), split), most
-            )
+            questions = _embed(project, [case.question for case in cases])
+            snippets = encoder.encode([case.snippet for case in cases], "document")
+            pairs += islice(pair_cases(cases, questions, snippets, split, FEWEST_PAIRS), most)
     return pairs
 
 
