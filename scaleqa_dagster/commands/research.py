@@ -49,6 +49,9 @@ def search(
     k: Annotated[int, typer.Option("-k", min=1, help="How many judgments.")] = 10,
     mode: Annotated[Mode, typer.Option(help="By words, by meaning, or by both.")] = Mode.hybrid,
     rerank: Annotated[bool, typer.Option(help="Read the leaders again with the cross-encoder.")] = True,
+    passages: Annotated[
+        bool, typer.Option("--passages", help="Rank passages, of which one judgment may give several.")
+    ] = False,
     sort: Annotated[
         Sort, typer.Option(help="By relevance, by date, or by how often cited.")
     ] = Sort.relevance,
@@ -88,6 +91,8 @@ def search(
 
     if (as_csv and as_json) or (queries and (as_csv or save is not None)):
         raise UserError("--csv and --save take one query, and --csv does not go with --json.")
+    if passages and save is not None:
+        raise UserError("A saved search follows judgments, so --save does not go with --passages.")
     asked, filters, library = queries_asked(query, queries, exact), _filters(context), open_library(home)
     for each in asked:
         count = sys.maxsize if every else k
@@ -102,6 +107,7 @@ def search(
             exact=exact,
             counts=counts,
             matches_only=every,
+            passages=passages,
         )
         if as_csv:
             display.show_csv(results_csv(found.results, skip), found.notes)

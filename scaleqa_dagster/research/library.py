@@ -38,6 +38,7 @@ from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.retrieval.modes import Mode, Sort
+from scaleqa_dagster.retrieval.passages import rank_passages, top_passages
 from scaleqa_dagster.retrieval.query.filters import Filters
 from scaleqa_dagster.retrieval.search import Found, Ranking, check_query, rank, top_results
 from scaleqa_dagster.retrieval.statute_book.models import Law, SectionQuote
@@ -101,26 +102,35 @@ class Library:
         counts: bool = False,
         matches_only: bool = False,
         language_model: bool = True,
+        passages: bool = False,
     ) -> Found:
         """Give `k` judgments after the first `skip`, each with its best passage.
 
         `exact` settles whether the query has operators. `counts` adds how the matches divide by each filter.
         `matches_only` stops at the last match of an exact query, or after the best 100 of a ranked one.
         With `language_model` off, none is asked to translate Sinhala or Tamil.
+        `passages` ranks passages in place of judgments, so that one judgment may give several.
         """
         if k < 1 or skip < 0:
             raise UserError("k must be at least 1, and skip at least 0.")
         if sort not in list(Sort):
             raise UserError(f"sort must be one of {', '.join(Sort)}.")
+        if passages and (sort != Sort.relevance or matches_only):
+            raise UserError("Passages come in order of relevance, and k at a time.")
         index, hidden = self.index, removed_keys(self.home)
         if translation := self._translate(index, query, exact, language_model):
             if not translation.searched:
                 return translation.attached_to(Found(results=[], notes=[]))
             query = translation.searched
-        ranking = rank(index, query, Mode(mode), filters, hidden, rerank, exact, by_hits=True)
+        ranking = rank(
+            index, query, Mode(mode), filters, hidden, rerank and not passages, exact, by_hits=True
+        )
         if matches_only:
             k = min(k, max(len(ranking.matches()) - skip, 0))
-        found = top_results(index, ranking, k, skip, Sort(sort))
+        if passages:
+            found = top_passages(index, ranking, rank_passages(index, ranking, Mode(mode), rerank), k, skip)
+        else:
+            found = top_results(index, ranking, k, skip, Sort(sort))
         if not (skip or matches_only) and (finder := self._statutes.finder(index, hidden, rerank)):
             is_plain = not (ranking.reading.is_exact or ranking.is_about_a_case)
             sections, notes = finder.for_search(query, filters, is_plain)

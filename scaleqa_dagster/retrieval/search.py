@@ -199,10 +199,14 @@ def results_at(index: Index, ranking: Ranking, places: list[int]) -> list[Result
         scores = scores + HOLDING_WEIGHT_AMONG_HITS * index.voices.holding_shares
     elif index.voices and not ranking.demanded.any():
         scores = scores + HOLDING_WEIGHT * index.voices.holding_shares
-    return [_result(index, ranking, place, int(index.best_passages(place, scores, 1)[0])) for place in places]
+    return [
+        passage_result(index, ranking, place, int(index.best_passages(place, scores, 1)[0]))
+        for place in places
+    ]
 
 
-def _result(index: Index, ranking: Ranking, place: int, number: int) -> Result:
+def passage_result(index: Index, ranking: Ranking, place: int, number: int) -> Result:
+    """Give a judgment as a result, with this passage of it."""
     judgment, hits = (
         index.judgments[place],
         hit_offsets(index, ranking.hits, number, number + 1) if ranking.hits else [],

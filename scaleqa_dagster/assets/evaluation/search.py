@@ -24,7 +24,8 @@ from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.index_writer import build_index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment, shown_title
 from scaleqa_dagster.retrieval.manifest import InService
-from scaleqa_dagster.retrieval.passages import passage_scores
+from scaleqa_dagster.retrieval.passages import rank_passages
+from scaleqa_dagster.retrieval.search import rank
 from scaleqa_dagster.text.models import Sentence
 
 
@@ -41,7 +42,7 @@ class HomeWithAnotherIndex(Home):
 
 
 def search_scores(project: Project, test_set: HybridTestSet, models: InService) -> np.ndarray:
-    """Score every snippet for every question as search does, with the models that serve.
+    """Score every snippet for every question as `search --passages` does, with the models that serve.
 
     The index in service will not do: it has the sentences that extractive questions withhold.
     """
@@ -51,7 +52,7 @@ def search_scores(project: Project, test_set: HybridTestSet, models: InService) 
     with index_of_cases(project, [cases[place] for place in order], models) as index:
         queries = reporting(test_set.queries, len(scores), "questions searched")
         for row, query in zip(scores, queries, strict=True):
-            row[order] = passage_scores(index, query)
+            row[order] = rank_passages(index, rank(index, query, reranked=False, exact=False))
     return scores
 
 
