@@ -19,6 +19,7 @@ from scaleqa_dagster.commands import (
     running,
     statutes,
 )
+from scaleqa_dagster.commands.experiments import experiments
 from scaleqa_dagster.commands.options import HomeOption
 from scaleqa_dagster.commands.saved_searches import searches
 from scaleqa_dagster.errors import UserError, storage_fault
@@ -62,6 +63,7 @@ answers.command("withdraw")(retaining.withdraw)
 answers.command("restore")(retaining.restore)
 app.add_typer(answers, name="answers", rich_help_panel="Curation")
 
+app.add_typer(experiments, name="experiments", rich_help_panel="Pipeline")
 app.add_typer(searches, name="searches", rich_help_panel="Research")
 
 

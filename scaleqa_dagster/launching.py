@@ -21,6 +21,7 @@ from scaleqa_dagster.defs.resources import REFUSAL
 from scaleqa_dagster.defs.support.partitions import match_partitions
 from scaleqa_dagster.defs.support.planning import EVERYTHING, plan_next_run
 from scaleqa_dagster.defs.support.run_tags import COMMAND_TAG, POSITION_TAG
+from scaleqa_dagster.engine.graph import with_ancestors
 from scaleqa_dagster.engine.jobs import Goal, goal_until
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.engine.setting_changes import describe_setting_changes
@@ -63,6 +64,14 @@ def update_search(project: Project) -> None:
     _run_jobs(
         project, project.home.remembered_options(), Goal([n for n in GRAPH if GRAPH[n].job in jobs]), {}
     )
+
+
+def update_report(project: Project) -> None:
+    """Bring the evaluation report and all that it is made from up to date, with no refresh."""
+    goal = Goal(
+        [name for name in with_ancestors(GRAPH, ["evaluation_report"]) if GRAPH[name].job != "refresh"]
+    )
+    _run_jobs(project, project.home.remembered_options(), goal, {})
 
 
 def serve_ui(home: Home, port: int) -> NoReturn:

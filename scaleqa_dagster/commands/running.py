@@ -123,18 +123,28 @@ def export(
     trec: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Write the metrics' runs and qrels there.")
     ] = None,
+    dataset: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write the casebase and test set there, for Hugging Face."),
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Print a table as JSON Lines."""
+    from scaleqa_dagster.research.dataset import write_dataset
     from scaleqa_dagster.research.exports import EXPORTS, write_beir
     from scaleqa_dagster.research.metric_exports import write_trec
 
+    if dataset and (beir or what not in (Export.casebase, Export.testset)):
+        raise UserError("--dataset goes with `export casebase`, and no other folder.")
     if trec and what not in (Export.metrics, Export.scores):
         raise UserError("--trec goes with `export metrics`.")
     if beir and what is not Export.testset:
         raise UserError("--beir goes with `export testset`.")
     if beir:
         write_beir(open_project(home), beir)
+    elif dataset:
+        write_dataset(open_project(home), dataset)
+        display.show_aside(f"Wrote {dataset}. It names real people: read its README.md before you share it.")
     elif trec:
         display.show_aside(f"Wrote qrels.txt and {write_trec(open_project(home), trec)} runs to {trec}.")
     else:

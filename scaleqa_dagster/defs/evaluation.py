@@ -2,17 +2,48 @@
 
 import dagster as dg
 
+from scaleqa_dagster.assets.evaluation.experiments import build_experiments, named_runs
 from scaleqa_dagster.assets.evaluation.measurement import RECORDED_SETTINGS
 from scaleqa_dagster.assets.evaluation.metrics import build_heat_maps, build_metrics, build_similarities
 from scaleqa_dagster.assets.evaluation.report import FIGURES, TRAINED, build_report
+from scaleqa_dagster.assets.models.trained import MadeFrom
+from scaleqa_dagster.assets.models.transformer import build_transformer
+from scaleqa_dagster.defs.models import TRAINING_TEXTS
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
 from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
 from scaleqa_dagster.defs.support.checks import enough_data
-from scaleqa_dagster.defs.support.declarations import JOB, declare
+from scaleqa_dagster.defs.support.declarations import JOB, declaration_of, declare
 from scaleqa_dagster.engine.code_versions import code_version
+from scaleqa_dagster.engine.corpus_cache import Built, upstream_version
+from scaleqa_dagster.engine.project import Project
 
-MEASURED = ["hybrid_qa_test_set", "intra_model", "inter_model"]
+MEASURED = ["hybrid_qa_test_set", "intra_model", "inter_model", "experiment_models"]
 SEARCHED = ["serving_models", "distinct_judgments", "chunks", "sentences", "sentence_voices"]
+
+
+@dg.asset(
+    group_name="evaluation",
+    tags={JOB: "report"},
+    deps=TRAINING_TEXTS,
+    code_version=code_version(build_experiments),
+    metadata=declare(
+        requires=["distinct_judgments"],
+        settings=["splits", "seed", "chunks", "llm.model", "evaluation.weights"],
+        also_reads=[named_runs],
+    ),
+    pool=GPU_POOL,
+)
+def experiment_models(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
+) -> Events:
+    """The models of `scaleqa experiments`. Each is trained once and kept, and none goes into search."""
+    asset = declaration_of(context.assets_def.get_asset_spec())
+
+    def build(opened: Project) -> Built:
+        versions = MadeFrom(data=upstream_version(opened, asset), code=code_version(build_transformer))
+        return build_experiments(opened, versions)
+
+    yield from materialize(context, project, build, config.redo, gpu)
 
 
 @dg.asset(
@@ -74,11 +105,14 @@ def similarity_distributions(
         "judgment_text",
         "sentences",
         *TRAINED,
+        "hybrid_qa_test_set",
         "retrieval_metrics",
         *FIGURES,
     ],
     code_version=code_version(build_report),
-    metadata=declare(requires=["citation_graph"], settings=["models", "compute.precision", "seed"]),
+    metadata=declare(
+        requires=["citation_graph"], settings=["models", "training.citations", "compute.precision", "seed"]
+    ),
     pool=GPU_POOL,
 )
 def evaluation_report(

@@ -17,7 +17,7 @@ DESCRIPTIONS = {
     "serving": "Chooses the encoder and builds the search index.",
     "questions": "The hybrid test set. If llm.model is set, this job calls it.",
     "models": "Tunes the models that are missing or stale.",
-    "report": "Measures BM25, search and the models, and draws the heat maps and the report.",
+    "report": "Trains any experiments, measures every ranking, and draws the heat maps and the report.",
     "translation": "The lexicon for Sinhala and Tamil questions. It fetches a large model, so it comes last.",
 }
 

@@ -62,6 +62,11 @@ def restored_models_file(home: Home) -> Path:
     return home.people / "restored_models.json"
 
 
+def experiments_file(home: Home) -> Path:
+    """Name the file of the named runs that people asked for."""
+    return home.people / "experiments.json"
+
+
 def saved_searches_folder(home: Home) -> Path:
     """Name the folder of the searches that people saved."""
     return home.people / "searches"

@@ -104,7 +104,7 @@ def export_casebase(project: Project) -> Rows:
 def export_test_set(project: Project) -> Rows:
     """Yield the test set's questions. They are assembled afresh, to follow a review made a moment ago."""
     rows = read_listing(project.home)
-    for question in todays_test_set(project).questions:
+    for question in todays_test_set(project)[0].questions:
         sources = [{"file": rows[source.judgment].file, **dict(source)} for source in question.sources]
         yield dict(question) | {"sources": sources}
 
@@ -144,7 +144,7 @@ def export_sections(project: Project) -> Rows:
 
 def write_beir(project: Project, folder: Path) -> None:
     """Write the test set, and the cases that are ranked for it, in BEIR's layout."""
-    test_set = todays_test_set(project)
+    test_set, _ = todays_test_set(project)
     files = {
         "corpus.jsonl": [{"_id": case.id, "title": "", "text": case.snippet} for case in test_set.cases],
         "queries.jsonl": [{"_id": question.id, "text": question.query} for question in test_set.questions],

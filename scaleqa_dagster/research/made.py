@@ -19,7 +19,7 @@ def require_made(project: Project, asset: str) -> None:
         )
 
 
-def todays_test_set(project: Project) -> HybridTestSet:
+def todays_test_set(project: Project) -> tuple[HybridTestSet, list[str]]:
     """Assemble the test set afresh, to follow a review or a removal that was made a moment ago."""
     require_made(project, "casebase" if own_questions_file(project) else CANDIDATES)
-    return assemble_test_set(project)[0]
+    return assemble_test_set(project)

@@ -34,6 +34,7 @@ READ_IN_OTHER_HOMES = {
     "hybrid_qa_test_set": {"judgment_text", "casebase"},  # With reviews, and with own questions.
     "intra_model": {"bm25_triplets"},  # With the paper's recipe.
     "inter_model": {"bm25_triplets"},
+    "experiment_models": set(GRAPH["experiment_models"].deps),  # With an experiment.
     "translation_lexicon": {"chunks", "sentences", "distinct_judgments"},  # With a multilingual model.
     "search_index": {"authority_index"},  # By the search page, which shows the two together.
     "evaluation_report": {"retrieval_heatmaps", "similarity_distributions"},  # As figures, not as tables.

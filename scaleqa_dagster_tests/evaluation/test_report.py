@@ -56,7 +56,7 @@ def test_the_report_is_one_file_that_says_what_it_could_not_measure(finished):
     rows = [row.css_first("td").text() for row in page.css("tr") if row.css_first("td")]
     assert {"BM25", "tiny-bert [0, 1, 0]", "Tuned [0, 1, 0]"} < set(rows)
     text = page.text()
-    assert text.count("Too few pairs") == 3 and "Synthetic" in text and "training.citations is off" in text
+    assert "LeBSE" not in text and "Synthetic" in text and "training.citations is off" in text
 
 
 def test_the_lebse_preset_runs_to_the_report_on_a_corpus_that_cites_enough(scaleqa, tmp_path):

@@ -90,9 +90,7 @@ def build_test_set(project: Project) -> Built:
         raise TooLittleData(f"none of the {len(left_out)} questions could be placed. {left_out[0]}")
     if count < FEWEST_QUESTIONS and not own_questions_file(project):
         raise TooLittleData(f"the test judgments give {count} questions, and {FEWEST_QUESTIONS} are needed")
-    ranked = {case.judgment for case in test_set.cases}
-    seen = [row.file for row in read_judgments(home) if row.key in ranked and row.split != "test"]
-    caption = Caption(text=describe_test_set(test_set, len(seen), len(left_out)), left_out=left_out)
+    caption, seen = caption_of(home, test_set, left_out), _not_held_out(home, test_set)
     files = [home.table(TEST_SET), home.table(TEST_CASES), home.result(TEST_SET)]
     write_rows(files[0], HybridQuestion, test_set.questions)
     write_rows(files[1], Case, test_set.cases)
@@ -108,6 +106,17 @@ def build_test_set(project: Project) -> Built:
         files,
         [*warnings, *left_out],
     )
+
+
+def caption_of(home: Home, test_set: HybridTestSet, left_out: list[str]) -> Caption:
+    """Say what a test set is."""
+    text = describe_test_set(test_set, len(_not_held_out(home, test_set)), len(left_out))
+    return Caption(text=text, left_out=left_out)
+
+
+def _not_held_out(home: Home, test_set: HybridTestSet) -> list[str]:
+    ranked = {case.judgment for case in test_set.cases}
+    return [row.file for row in read_judgments(home) if row.key in ranked and row.split != "test"]
 
 
 def read_caption(home: Home) -> Caption:

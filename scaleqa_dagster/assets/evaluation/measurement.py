@@ -14,6 +14,7 @@ from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.evaluation.hybrid import HybridTestSet, System
 from scaleqa_dagster.home.results import read_result
 from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.retrieval.encoders.prompts import Role
 
 METRICS = "retrieval_metrics"
 RECORDED_SETTINGS = (
@@ -31,7 +32,7 @@ class Training(BaseModel, frozen=True):
     seed: int
     steps: int
     device: str
-    prompts: dict[str, str | None]
+    prompts: dict[Role, str]
     settings: dict[str, Any]
 
 

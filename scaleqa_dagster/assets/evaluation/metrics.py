@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from scaleqa_dagster.assets.casebase.test_set import read_caption, stored_test_set
 from scaleqa_dagster.assets.evaluation.measurement import METRICS, describe_measurement, read_measurement
 from scaleqa_dagster.assets.evaluation.search import search_scores
-from scaleqa_dagster.assets.evaluation.systems import measured_systems
+from scaleqa_dagster.assets.evaluation.systems import measured_systems, measured_tunings
 from scaleqa_dagster.assets.serving.selection import Selection, read_selection
 from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.engine.corpus_cache import Built
@@ -26,6 +26,7 @@ from scaleqa_dagster.evaluation.hybrid import (
 from scaleqa_dagster.evaluation.scores import Score, at_headline_k, cut_offs
 from scaleqa_dagster.home.files import file_hash
 from scaleqa_dagster.home.results import write_result
+from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows, write_rows
 
 RANKINGS = "ranking_metrics"
@@ -44,7 +45,7 @@ def build_metrics(project: Project) -> Built:
         *(run for system in systems for run in weighted_runs(test_set, system, settings.weights, ks[-1])),
     ]
     scores, rankings = score_runs(runs, ks, test_set.seed)
-    caption = " ".join([read_caption(home).text, *_notes_on_rows(test_set, selection, systems)])
+    caption = " ".join([read_caption(home).text, *_notes_on_rows(home, test_set, selection, systems)])
     measurement = describe_measurement(project, caption, test_set, systems)
     write_rows(home.table(RUNS), Run, runs)
     write_rows(home.table(RANKINGS), SystemMetrics, rankings)
@@ -102,10 +103,15 @@ def build_similarities(project: Project) -> Built:
     return Built(file_hash(figure), {"about": about, "mean cosines": means}, [figure])
 
 
-def _notes_on_rows(test_set: HybridTestSet, selection: Selection, systems: Sequence[System]) -> list[str]:
+def _notes_on_rows(
+    home: Home, test_set: HybridTestSet, selection: Selection, systems: Sequence[System]
+) -> list[str]:
     """Say what Search is made of, and what each tuned row is held against."""
-    notes = [f"{SEARCH} is the product's ranking of these passages, by {selection.description}."]
+    notes = [f"{SEARCH} is `search --passages` over these cases, by {selection.description}."]
     if selection.in_service.static and is_synthetic(test_set):
         notes.append("Its token vectors have seen the withheld sentences, which flatters it.")
     rivals = {system.name: system.rival for system in systems if system.rival}
-    return notes + [f"{name} has the same prompts as {rival}." for name, rival in rivals.items()]
+    notes += [f"{name} has the same prompts as {rival}." for name, rival in rivals.items()]
+    if stale := dict.fromkeys(tuning.name for tuning in measured_tunings(home) if tuning.stale):
+        notes.append(f"Trained on other judgments or by other code than today's: {', '.join(stale)}.")
+    return notes

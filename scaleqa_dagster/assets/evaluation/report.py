@@ -1,5 +1,6 @@
 """evaluation_report: everything that was measured, as one HTML page."""
 
+from scaleqa_dagster.assets.casebase.test_set import read_caption
 from scaleqa_dagster.assets.corpus.judgments import read_judgments
 from scaleqa_dagster.assets.evaluation.measurement import METRICS, read_measurement
 from scaleqa_dagster.assets.evaluation.metrics import RANKINGS
@@ -12,6 +13,7 @@ from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.evaluation.comparison import SystemMetrics
 from scaleqa_dagster.evaluation.lebse import FEWEST_PAIRS, FEWEST_TOPICS, Comparison, anisotropy, pair_auroc
 from scaleqa_dagster.evaluation.report import write_report
+from scaleqa_dagster.evaluation.scores import Score, at_headline_k
 from scaleqa_dagster.home.tables import read_rows, write_rows
 
 TRAINED = (STATIC, INTRA, INTER, CITATION)
@@ -20,9 +22,10 @@ MOST_OPENINGS = 600
 
 
 def build_report(project: Project) -> Built:
-    """Measure citation_model as LeBSE was, and write that with the other figures as one page."""
+    """Write the figures as one page, with LeBSE's measures if citation_model is asked for."""
     home = project.home
-    comparisons, table = _lebse_measures(project), home.table("citation_metrics")
+    table = home.table("citation_metrics")
+    comparisons = _lebse_measures(project) if project.settings.training.citations else []
     write_rows(table, Comparison, comparisons)
     records = {name: project.ledger.unpartitioned_record(name) for name in (*TRAINED, METRICS, *FIGURES)}
     skipped = {
@@ -30,12 +33,16 @@ def build_report(project: Project) -> Built:
     }
     skipped[METRICS] = next(filter(None, map(skipped.get, (METRICS, *FIGURES))), None)
     rows = [] if skipped[METRICS] else read_rows(home.table(RANKINGS), SystemMetrics)
+    headline = at_headline_k(read_rows(home.table(METRICS), Score)) if rows else []
+    measurement = read_measurement(home)
     models = {name: None if skipped[name] else read_trained_model(home, name) for name in TRAINED}
     write_report(
         home.report,
         "models.html",
         base=project.settings.models.base,
-        about=read_measurement(home).text,
+        measurement=measurement,
+        headline=headline,
+        left_out=read_caption(home).left_out if rows else [],
         rows=rows,
         comparisons=comparisons,
         enough=f"it takes {FEWEST_PAIRS}, and for AUROC from {FEWEST_TOPICS} authorities",
