@@ -1,11 +1,11 @@
 """Ranking passages whichever judgment they are in, with the best for each part of a question in turn."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
-from scaleqa_dagster.retrieval.evidence.kinds import fuse
-from scaleqa_dagster.retrieval.evidence.scores import z_scores
+from scaleqa_dagster.retrieval.evidence.scores import Scores, z_scores
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.modes import Mode
@@ -20,8 +20,9 @@ BETWEEN_PARTS = re.compile(
 FEWEST_PART_WORDS = 5
 MOST_PARTS = 3  # More is a pasted passage, which is ranked as a whole.
 # The weights were chosen on half the development questions of docs/results.md.
+EVIDENCE_WEIGHTS = {"words": 1.5, "static": 1, "model": 3}  # Token vectors tell judgments apart better.
 WHOLE_WEIGHT = 1  # On the whole question's z-score, beside a part's. A part often leaves out the subject.
-LOGIT_WEIGHT = 0.4
+LOGIT_WEIGHT = 0.6
 PASSAGES_READ = 32  # By the cross-encoder, for all the parts together.
 
 
@@ -44,12 +45,13 @@ def rank_passages(
     The parts of a question take turns, so that one with many answers does not crowd out the other.
     """
     shown = np.repeat(np.isfinite(ranking.judgments), np.diff(index.bounds))
-    if ranking.demanded[shown].any():  # The query has phrases or operators, or names a case.
-        shown &= (ranking.demanded > 0) | (not ranking.reading.is_exact)
+    if ranking.demanded[shown].any() or not ranking.evidence:  # It has phrases or operators, or names a case.
+        if ranking.reading.is_exact and ranking.hits:
+            shown &= ranking.demanded > 0
         return _reciprocal_ranks([ranking.passages], ranking.passages, shown)
-    whole, parts, each_part = z_scores(ranking.passages), question_parts(ranking.reading.text), []
+    whole, parts, each_part = _fused(ranking.evidence), question_parts(ranking.reading.text), []
     for part in parts:
-        own = z_scores(fuse(index.score(part, mode)).passages) if len(parts) > 1 else whole
+        own = _fused(index.score(part, mode)) if len(parts) > 1 else whole
         scores = own + WHOLE_WEIGHT * whole
         top = _best_first(scores, shown)[: PASSAGES_READ // len(parts)]
         if reranked and mode is Mode.hybrid and index.reranker and len(top):
@@ -70,6 +72,13 @@ def top_passages(index: Index, ranking: Ranking, scores: np.ndarray, count: int,
         for place, number in zip(places, numbers, strict=True)
     ]
     return top_results(index, ranking, 0).model_copy(update={"results": results})
+
+
+def _fused(evidence: Mapping[str, Scores]) -> np.ndarray:
+    weighted = [
+        weight * evidence[name].passages for name, weight in EVIDENCE_WEIGHTS.items() if name in evidence
+    ]
+    return z_scores(np.sum(weighted, axis=0))
 
 
 def _best_first(scores: np.ndarray, shown: np.ndarray) -> np.ndarray:
