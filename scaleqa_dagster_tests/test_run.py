@@ -102,7 +102,7 @@ def test_new_settings_train_and_going_back_finds_the_old_models(copied):
     assert set(serving_models()).isdisjoint(first)
     said = copied("run").err.splitlines()
     assert said[1] == "  training.learning_rate: 0.001, now 0.0001"
-    assert said[2].startswith("That trains, unless") and "inter_model" in said[2] and "static" not in said[2]
+    assert said[3].startswith("That trains, unless") and "inter_model" in said[3] and "static" not in said[3]
     assert serving_models() == first
     copied("run", "--retrain")
     assert set(serving_models()).isdisjoint(first)
@@ -147,7 +147,12 @@ def test_a_deleted_output_is_made_again(copied):
     figure.unlink()
     with copied.materialisations() as made:
         copied("run")
-    assert [asset for asset, _ in made] == ["judgment_listing", "statute_listing", "retrieval_heatmaps"]
+    assert [asset for asset, _ in made] == [
+        "judgment_listing",
+        "statute_listing",
+        "retrieval_heatmaps",
+        "evaluation_report",
+    ]
     assert figure.exists()
 
 

@@ -44,7 +44,7 @@ def test_the_model_writes_records_cases_and_questions_and_a_failed_item_fails_al
     assert len(questions) >= 5 and all(q["answer"] and q["generator"] == "scripted" for q in questions)
     assert any(request["model"] == "vectors" for request in server.requests)
     about = copied.metadata("retrieval_heatmaps")["about"]
-    assert "(scripted), 0 reviewed" in about and "Synthetic" not in about
+    assert "(scripted), none reviewed" in about and "Synthetic" not in about
     assert not copied.check("casebase", "model_answered").passed
 
     server.script = lambda *_: None

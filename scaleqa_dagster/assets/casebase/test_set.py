@@ -5,6 +5,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from scaleqa_dagster.assets.casebase.candidates import (
+    CANDIDATES,
     POOLS,
     describe_questions,
     read_candidates,
@@ -89,7 +90,9 @@ def build_test_set(project: Project) -> Built:
     if left_out and not count:
         raise TooLittleData(f"none of the {len(left_out)} questions could be placed. {left_out[0]}")
     if count < FEWEST_QUESTIONS and not own_questions_file(project):
-        raise TooLittleData(f"the test judgments give {count} questions, and {FEWEST_QUESTIONS} are needed")
+        candidates = project.ledger.unpartitioned_record(CANDIDATES)
+        few = f"the test judgments give {count} questions, and {FEWEST_QUESTIONS} are needed"
+        raise TooLittleData((candidates and candidates.reason) or few)
     caption, seen = caption_of(home, test_set, left_out), _not_held_out(home, test_set)
     files = [home.table(TEST_SET), home.table(TEST_CASES), home.result(TEST_SET)]
     write_rows(files[0], HybridQuestion, test_set.questions)
