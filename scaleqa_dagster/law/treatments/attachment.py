@@ -65,6 +65,7 @@ _ONLY_A_SOURCE = loosely(
 )
 # Where these were not followed, someone disobeyed the case, and no court rejected it.
 _A_COURSE_TO_FOLLOW = loosely(r"(?:guide lines|procedure|directions|steps|practice)[^,;§]{0,60}§")
+_ITS_PROPOSITION = loosely(r"authority for [^,;]{0,30}that \w{2,5}$")
 _ITS_FACTS = loosely(
     r"[\s,]{0,2}(?:however,? )?the (?:facts|circumstances|position|question|point|situation)"
 )
@@ -175,6 +176,8 @@ def _means_the_case(match: re.Match[str], lead_up: str, place: int) -> bool:
     gap = lead_up[place + 1 :]
     if _is_a_place(lead_up[:place]) and len(gap) < 6:
         return False  # "In A v. B it was overruled" speaks of something else.
+    if _ITS_PROPOSITION.search(gap):
+        return False
     return (len(gap) < 60 and not _NEW_CLAUSE.search(gap[:-8])) or (
         suits_only_a_case(match) and "but" in gap[-35:]
     )

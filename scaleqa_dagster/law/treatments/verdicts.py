@@ -158,7 +158,9 @@ def _finding(cue: Cue, match: re.Match[str], clause: _Clause, place: int, outlin
     elif cue.role == "object" and not is_own:
         is_by_another = _ANOTHER_ACTOR.search(clause.words) and _AN_ACT.search(match[0])
         is_reported = is_reported or bool(is_by_another or _A_PAST_ACT.search(phrase[-60:]))
-    if is_reported and _COURT_BELOW.search(phrase):
+    # After "It was considered in A v. B", the case in "He refused to follow it" is another.
+    is_unclear = cue.role == "object" and place < 0
+    if is_reported and (is_unclear or _COURT_BELOW.search(phrase)):
         return None
     return Finding(
         verdict=cue.verdict,

@@ -62,6 +62,8 @@ ONE_CASE = [
     (f"I see no reason to depart from the decision in {A}.", "followed"),
     (f"I see no reason why the principle in {A} should not be applied here.", "followed"),
     (f"The approach in {A} accords with the Act and, in my view, ought to be preferred.", "followed"),
+    (f"{A} is an authority for the view that they are inapplicable.", "followed"),
+    (f"The former was considered by Omega J. in {A}. He refused to follow it.", None),
     (f"See {A}.", None),
     (f"It is competent for us to over-rule {A}, but it has stood long and I follow it.", "followed"),
     (f"It is open to this Court to overrule the decision in {A}.", None),
