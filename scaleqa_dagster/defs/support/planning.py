@@ -98,6 +98,8 @@ def _has_due_documents(
 ) -> bool:
     if stale_documents(project, asset, listed) or orphaned_documents(project, asset, listed):
         return True
+    if not project.home.table(JUDGMENT.listing).exists():
+        return False  # The home was never refreshed.
     kind = asset.kind
     if (
         not listed
