@@ -1,6 +1,7 @@
 """Acts are collected as judgments are, and neither kind disturbs the other."""
 
 import os
+import re
 from datetime import date
 
 import dagster as dg
@@ -128,7 +129,7 @@ def test_a_statute_follows_its_content_through_renaming_changing_and_deleting(sc
     save(b=WORDS.replace("fifty thousand", "sixty thousand"))
     assert scaleqa.keys(STATUTE) == {"b.txt": key}
     for broken in ("", "Rice, dhal and three coconuts."):
-        assert "b.txt" in save(b=broken).out
+        assert re.search("b.txt.* version .*serve", save(b=broken).out)
         assert "sixty thousand" in sections(scaleqa)["b.txt", "5"]["text"]
 
     save(b=AMENDMENT.read_text(encoding="utf-8"))

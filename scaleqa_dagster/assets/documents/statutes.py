@@ -11,6 +11,7 @@ from scaleqa_dagster.assets.rows import Listed
 from scaleqa_dagster.engine.document_cache import Output
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.workers import page_watchdog
+from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.home.kinds import STATUTE
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows
@@ -59,7 +60,13 @@ def make_sections(document: Document) -> Output:
     from scaleqa_dagster.legislation.parsing import parse_statute
 
     (text,) = document.read(STATUTE.text, StoredStatuteText)
-    statute = StoredStatute(**dict(parse_statute(text)), read_from=text.read_from, original=text.original)
+    try:
+        parsed = parse_statute(text)
+    except DocumentError as error:
+        if earlier_sections_version(document.home, document.row.key):
+            raise DocumentError(f"{error}. The sections of its earlier version serve") from None
+        raise
+    statute = StoredStatute(**dict(parsed), read_from=text.read_from, original=text.original)
     metadata = statute.model_dump(include={"title", "number", "year", "certified", "edition"}) | {
         "sections": len(statute.sections),
         "amendments of other statutes": len(statute.amendments),
