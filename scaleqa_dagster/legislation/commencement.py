@@ -31,10 +31,13 @@ class Commencement:
 
     day: date | None = None  # Of the whole statute.
     by_section: dict[str, date | None] = field(default_factory=dict)
+    targets: dict[str, frozenset[str]] = field(default_factory=dict)  # What each of those is said to change.
     note: str | None = None  # Its words, where one day does not tell all.
 
-    def of(self, section: str) -> date | None:
-        """Return the day that is stated for a section."""
+    def of(self, section: str, target: str | None) -> date | None:
+        """Return the day that is stated for a section's change in the `target` section of another statute."""
+        if self.targets.get(section) and target not in self.targets[section]:
+            return None  # The Act's cross-references disagree.
         return self.by_section.get(section, self.day)
 
 
@@ -51,13 +54,18 @@ def read_commencement(own_words: dict[str, str]) -> Commencement:
                 EXCEPTS.search(subject) or EXCEPTS.search(sentence["when"]) or IN_PART.search(subject)
             )
             # "The amendment made to section 5 of the principal enactment by section 2 of this Act".
-            sections = [each.number for each in find_provisions(subject.rpartition(" by ")[2])]
+            changed, _, own = subject.rpartition(" by ")
+            provisions = find_provisions(own)
+            sections = [each.number for each in provisions]
+            targets = frozenset(each.number for each in find_provisions(changed))
             if not sections and re.search(r"(?<!other than )this section|by sub-?section", subject):
                 sections = [number]
             if is_qualified or sections or not day:
                 notes.append(sentence[0])
             if sections:
                 found.by_section |= dict.fromkeys(sections, None if is_qualified else day)
+                found.by_section |= {each.number: None for each in provisions if each.in_part}
+                found.targets |= dict.fromkeys(sections, targets)
             elif not is_qualified:
                 found.day = found.day or day
     found.note = "\n".join(notes) or None

@@ -16,7 +16,7 @@ LONGEST_TITLE = 70  # Of a heading that is not in capitals.
 
 def find_headings_in_text(drafts: list[Draft], blocks: list[list[Paragraph]]) -> None:
     """Where there is no margin, headings stand above their numbers or after them, all in the same way."""
-    bare = [(draft, above) for draft, above in zip(drafts, blocks, strict=False) if not draft.heading]
+    bare = [(draft, above) for draft, above in zip(drafts, blocks, strict=False) if not draft.heading.text]
     if len(bare) < len(drafts) / 3:
         return
     above = [(draft, block) for draft, block in bare if block and may_be_heading(block[-1])]
@@ -37,10 +37,14 @@ def find_headings_in_text(drafts: list[Draft], blocks: list[list[Paragraph]]) ->
         ):
             return
         for draft, block in above:
-            draft.heading = block.pop().text
+            heading = block.pop()
+            draft.heading.text = heading.text
+            draft.heading.tags += heading.tags
         return
     for draft, found in after:
-        draft.heading, draft.paragraphs[0].text = found["heading"], found.string[found.end() :]
+        draft.heading.text, draft.paragraphs[0].text = found["heading"], found.string[found.end() :]
+        if not draft.paragraphs[0].text:
+            draft.heading.tags += draft.paragraphs.pop(0).tags
 
 
 def may_be_heading(paragraph: Paragraph) -> bool:

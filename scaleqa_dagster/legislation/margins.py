@@ -4,43 +4,20 @@ A note is a narrow stack of lines with clear paper between it and the text. It m
 the note of a section that an amending Act quotes stands inside the text's own measure.
 """
 
-import math
 import re
-from bisect import bisect
-from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from statistics import median
 
-from scaleqa_dagster.legislation.patterns import LABEL, OPENS_SECTION, TAG
+from scaleqa_dagster.legislation.cells import NARROWEST_GUTTER, SMALL_TYPE, join_cells, justified_margin
+from scaleqa_dagster.legislation.patterns import LABEL, LEADING_NUMBER, OPENS_SECTION, TAG
+from scaleqa_dagster.legislation.rows import Row
 from scaleqa_dagster.text.layout.columns import read_columns
+from scaleqa_dagster.text.layout.paragraphs import DANGLING
 from scaleqa_dagster.text.lines import Line, group_rows, merge_into_lines
 
 WIDEST_NOTE = 0.3  # Of the width of everything on the page.
-# The rest are in type sizes.
-WORD_SPACE = 0.55
-NARROWEST_GUTTER = 0.35
-NOTE_LEADING = 2.4  # The most from one line of a note to the next.
-SMALL_TYPE = 0.9
-NUMBER_IN_LINE = re.compile(r"(?<=[a-z.,\]-])(?<!section)(?<!No\.) ?(?=\d{1,3}[A-Z]?\.(?: ?[(A-Z]| *$))")
+NOTE_LEADING = 2.4  # In type sizes: the most from one line of a note to the next.
 NUMBER_ALONE = re.compile(r"\d{1,3}[A-Z]{0,5}\. *")
-
-
-@dataclass(slots=True)
-class Row:
-    """A printed line of the text, with the notes that start beside it. A note is a list of its lines."""
-
-    line: Line
-    notes: list[list[str]] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        """The line's words."""
-        return self.line.text
-
-
-def words_of(rows: list[Row], start: int, end: int) -> str:
-    """Return the words of some lines, run together."""
-    return " ".join(row.text for row in rows[start:end])
 
 
 def read_page(pieces: list[Line]) -> list[Row]:
@@ -48,11 +25,13 @@ def read_page(pieces: list[Line]) -> list[Row]:
     if not pieces:
         return []
     widest = WIDEST_NOTE * (max(piece.right for piece in pieces) - min(piece.left for piece in pieces))
-    margin = _justified_margin(pieces, widest)
-    cells = _cells(pieces, widest, margin)
+    margin = justified_margin(pieces, widest)
+    cells = join_cells(pieces, widest, margin)
     right = _right_margin(cells, widest) or [cell for cell in cells if cell.left > margin]
+    right = right or _beside_sections(cells, widest)
     cells = _without(cells, right)
-    left = _left_notes(cells, widest)
+    left = _drawn_before_numbers(cells, widest)
+    left += _left_notes(_without(cells, left), widest)
     cells = _without(cells, left)
     if columns := read_columns(cells):
         rows = [Row(line) for line in columns]
@@ -85,73 +64,6 @@ def _baselines(cells: list[Line]) -> list[list[Line]]:
     return [sorted(group, key=attrgetter("left")) for group in groups]
 
 
-def _cells(pieces: list[Line], widest: float, margin: float) -> list[Line]:
-    """Join the pieces that only a word's space parts, and part a note from the section's number after it.
-
-    A gutter may be as narrow as that, but a file draws a note apart from its text.
-    """
-    cells: list[Line] = []
-    for piece in pieces:
-        if (
-            cells
-            and _runs_on(cell := cells[-1], piece)
-            and not cell.right - piece.size / 2 < margin < piece.left
-        ):
-            joint = " " if piece.left - cell.right > 0.15 * piece.size and not cell.text.endswith(" ") else ""
-            cell.text, cell.right = cell.text + joint + piece.text, piece.right
-        else:
-            cells.append(Line(piece.text, piece.left, piece.right, piece.baseline, piece.size))
-    starts = [cell.left for cell in cells if cell.right - cell.left > widest]
-    edge = median(starts) if starts else 0
-    return [part for cell in cells for inside in _cut_at(cell, margin) for part in _parted(inside, edge)]
-
-
-def _justified_margin(pieces: list[Line], widest: float) -> float:
-    """Where the full lines end, if there are notes beyond them. Otherwise infinity."""
-    size = median(piece.size for piece in pieces)
-    end = max(piece.right for piece in pieces)
-    ends = sorted(piece.right for piece in pieces if end - widest < piece.right < end - 3 * size)
-    lines, margin = max(
-        ((bisect(ends, each + size / 3) - at, each) for at, each in enumerate(ends)), default=(0, 0)
-    )
-    crossing = sum(piece.left < margin + size / 2 < piece.right for piece in pieces)
-    beyond = sum(margin < piece.left < margin + 2 * size for piece in pieces)
-    return margin if lines >= max(6, 2 * crossing) and beyond >= max(2, crossing / 2) else math.inf
-
-
-def _cut_at(cell: Line, margin: float) -> list[Line]:
-    """Cut a line that runs on into its note, at the space nearest to the margin."""
-    if not cell.left + 5 * cell.size < margin < cell.right - 1.5 * cell.size or " " not in cell.text.strip():
-        return [cell]
-    guess = len(cell.text) * (margin - cell.left) / (cell.right - cell.left)
-    cut = min((space.end() for space in re.finditer(" (?=.)", cell.text)), key=lambda at: abs(at - 1 - guess))
-    if abs(cut - guess) > 5:
-        return [cell]
-    return [
-        replace(cell, text=cell.text[:cut], right=margin),
-        replace(cell, text=cell.text[cut:], left=margin + cell.size),
-    ]
-
-
-def _runs_on(cell: Line, piece: Line) -> bool:
-    small, large = sorted((cell.size, piece.size))
-    widest_space = WORD_SPACE if small > SMALL_TYPE * large else NARROWEST_GUTTER
-    is_level = abs(cell.baseline - piece.baseline) < 0.3 * large
-    return is_level and -0.3 * large < piece.left - cell.right < widest_space * large
-
-
-def _parted(cell: Line, edge: float) -> list[Line]:
-    """Cut a line that starts out in the margin where a section's number meets the text's `edge`."""
-    if cell.left < edge - 4 * cell.size and (number := NUMBER_IN_LINE.search(cell.text, 4)):
-        cut = cell.left + (cell.right - cell.left) * number.end() / len(cell.text)
-        if cut < edge + 4 * cell.size and not LABEL.match(cell.text):
-            return [
-                Line(cell.text[: number.start()], cell.left, cut - 2 * cell.size, cell.baseline, cell.size),
-                Line(cell.text[number.end() :], cut, cell.right, cell.baseline, cell.size),
-            ]
-    return [cell]
-
-
 def _right_margin(cells: list[Line], widest: float) -> list[Line]:
     """The cells beyond a gutter that runs down the whole page, just past the ends of the full lines."""
     end = max(cell.right for cell in cells)
@@ -163,13 +75,60 @@ def _right_margin(cells: list[Line], widest: float) -> list[Line]:
             continue
         full = [cell for cell in text if gutter - 4 * cell.size < cell.right <= gutter]
         notes = [cell for cell in cells if cell.left >= gutter]
-        if full and (
-            start.size < SMALL_TYPE * median(cell.size for cell in full)
+        if text and (
+            start.size < SMALL_TYPE * median(cell.size for cell in full or text)
             or (len(full) > 2 and start.left - median(cell.right for cell in full) > 0.8 * start.size)
             or len(full) > 8
+            or start.left - max(cell.right for cell in text) > 2 * start.size
         ):
             return notes
     return []
+
+
+def _beside_sections(cells: list[Line], widest: float) -> list[Line]:
+    """Small type beyond the end of a section's first line, on a page where a table crosses the gutter."""
+    return [
+        cell
+        for first in cells
+        if first.right - first.left > 2 * widest and OPENS_SECTION.match(first.text)
+        for cell in cells
+        if cell.left > first.right
+        and cell.size < SMALL_TYPE * first.size
+        and -1 < (cell.baseline - first.baseline) / first.size < 5
+    ]
+
+
+def _drawn_before_numbers(cells: list[Line], widest: float) -> list[Line]:
+    """The notes of a web page that was printed, whose table leaves no gutter.
+
+    Such a file draws a note's lines, and then goes back up to the section's number.
+    """
+    notes: list[Line] = []
+    stack: list[Line] = []
+    for cell in cells:
+        if stack and (number := LEADING_NUMBER.match(cell.text)):
+            note = [line for line in stack if line.baseline > cell.baseline - 0.6 * cell.size]
+            is_beside = note and max(line.right for line in note) - cell.size < cell.left
+            if (
+                is_beside
+                and note[0].baseline < cell.baseline + 0.6 * cell.size
+                and not LABEL.match(note[0].text)
+            ):
+                goes_back = note[-1].baseline > cell.baseline + 0.6 * cell.size
+                if goes_back or number["stop"] or cell.size * SMALL_TYPE > note[0].size:
+                    notes += note
+                    stack = []
+                    continue
+        follows = (
+            stack
+            and cell.baseline > stack[-1].baseline - 0.3 * cell.size
+            and stack[0].left - cell.size < cell.left
+        )
+        if follows and cell.right < stack[0].left + 1.6 * widest:
+            stack.append(cell)
+        else:
+            stack = [cell] if cell.right - cell.left < 1.6 * widest else []
+    return notes
 
 
 def _left_notes(cells: list[Line], widest: float) -> list[Line]:
@@ -267,18 +226,29 @@ def _attach(cells: list[Line], rows: list[Row]) -> None:
     above, taken = None, None
     for line in (line for group in _baselines(cells) for line in merge_into_lines(group)):
         near = sorted(rows, key=lambda row: abs(row.line.baseline - line.baseline))[:2]
-        is_fresh = not line.text[0].islower()
         opening = [
             row
             for row in near
             if row is not taken
-            and OPENS_SECTION.match(row.text)
+            and (OPENS_SECTION.match(row.text) or LEADING_NUMBER.fullmatch(row.text))
             and abs(row.line.baseline - line.baseline) < 1.5 * row.line.size
         ]
-        leading = (line.baseline - above.baseline) / max(line.size, above.size) if above else math.inf
-        is_apart = leading > (1.9 if is_fresh else NOTE_LEADING + 0.6)
-        if is_apart or (is_fresh and opening and (leading > 1.5 or note[-1].endswith((".", "]")))):
+        if not above or _starts_note(line, above, opening[0].line if opening else None):
             taken = (opening or near)[0]
             taken.notes.append(note := [])
         note.append(line.text)
         above = line
+
+
+def _starts_note(line: Line, above: Line, section: Line | None) -> bool:
+    """Whether a line starts another note. A long note may reach right down to the next section's."""
+    leading = (line.baseline - above.baseline) / max(line.size, above.size)
+    if section and above.text.endswith((".", "]")):
+        return True
+    if line.text[0].islower():
+        return leading > NOTE_LEADING + 0.6
+    is_level = section and abs(section.baseline - line.baseline) < 0.5 * section.size
+    is_shifted = abs(line.left - above.left) > 4 * line.size
+    return bool(
+        leading > (1.5 if section else 1.9) or is_shifted or (is_level and not DANGLING.search(above.text))
+    )

@@ -59,6 +59,8 @@ class Section(BaseModel, frozen=True):
     division: str | None = None  # The Part or Chapter, such as "CHAPTER XVI: OF OFFENCES".
     subsections: list[Subsection] = []
     tags: list[AmendmentTag] = []
+    # The tags that name an Amendment to the Constitution, which has no number and year: "3, 13th Amendment".
+    named_tags: list[str] = []
     repealed: bool = False  # This edition prints it as repealed or omitted.
 
 

@@ -7,8 +7,8 @@ and the end of "under section / 12." Each is scored, and the best run of rising 
 import re
 from dataclasses import dataclass
 
-from scaleqa_dagster.legislation.margins import Row, words_of
 from scaleqa_dagster.legislation.patterns import NUMBERED, OPEN_QUOTE, SECTION_NUMBER, TAG, VERB
+from scaleqa_dagster.legislation.rows import Row, words_of
 
 AFTER_HEADING = re.compile(
     rf"(?P<heading>[A-Z\"“' ]\D.{{2,200}}?[.\]]|[A-Za-z]\D{{2,30}}[a-z] ) ?\*?{SECTION_NUMBER}\*?"
@@ -24,7 +24,8 @@ SCHEDULE = re.compile(
 )
 CLOSED = re.compile(r"(?:[.\]*]|\.[)”\"’' ]{1,3}|[A-Z]{2}\)?)$")
 SHORT_TITLE = re.compile(r"(?:may|shall) be (?:cited|called|known)")
-REFERS = re.compile(r"(?i)(?:sections?|\b(?:articles?|no\.|chapter|and|or|of|to|rs\.))$")
+CITES = re.compile(r"(?i)(?:sections?|\b(?:articles?|no\.|chapter|rs\.))$")
+REFERS = re.compile(rf"{CITES.pattern}|\b(?:and|or|of|to)$")
 LONGEST_GAP = 40
 
 
@@ -38,7 +39,8 @@ class Start:
     text_start: int  # Where the words after the number begin.
     heading: str = ""  # What stands before the number on the same line.
     score: float = 0
-    schedule: int = 0  # Which schedule it is an item of, from 1; 0 if it is none's.
+    schedules_before: int = 0
+    is_item: bool = False  # It carries on a list that started after the last schedule's heading.
 
     @property
     def label(self) -> str:
@@ -55,9 +57,10 @@ def find_starts(rows: list[Row], quoted: list[bool]) -> list[Start]:
             schedule, items = schedule + 1, {0}
         for start in _candidates(at, row):
             start.score += _score(start, rows, quoted)
+            start.schedules_before = schedule
             if start.number - 1 in items or start.number in items:
                 items.add(start.number)
-                start.schedule = schedule
+                start.is_item = True
             starts.append(start)
     run = _best_run(starts)
     for start in run:
@@ -80,9 +83,11 @@ def _candidates(at: int, row: Row) -> list[Start]:
     skipped = tag.end() if (tag := TAG.match(text)) else 0
     found = []
     if match := NUMBERED.match(text, skipped):
-        found.append(_start(at, match, 0 if match["stop"] == "." else -2))
-    elif (match := AFTER_HEADING.match(text)) and not REFERS.search(match["heading"].strip()):
-        found.append(_start(at, match, -1.5 if match["stop"] else -2.5))
+        found.append(
+            _start(at, match, 0 if match["stop"] == "." or (row.notes and not match["stop"]) else -2)
+        )
+    elif (match := AFTER_HEADING.match(text)) and not CITES.search(match["heading"].strip()):
+        found.append(_start(at, match, -1 if match["stop"] else -2.5))
         found[-1].heading = match["heading"]
     if (misread := MISREAD.match(text)) and not misread[0].isdigit():
         found.append(Start(at, int(misread[0].translate(TO_DIGITS)), "", misread.end() + 1, score=-2))
@@ -95,7 +100,7 @@ def _start(at: int, match: re.Match[str], score: float) -> Start:
 
 def _score(start: Start, rows: list[Row], quoted: list[bool]) -> float:
     at = start.row
-    above = rows[at - 1].text if at else "."
+    above = start.heading if start.heading.endswith(".") else rows[at - 1].text if at else "."
     words = words_of(rows, at, at + 4)[start.text_start :][:400].lstrip()
     notes = [note for note in rows[at].notes if not re.match(OPEN_QUOTE, note[0])]
     score = 1.0 if CLOSED.search(above[-6:]) else -3 if REFERS.search(above[-10:]) else -0.5
@@ -110,19 +115,20 @@ def _score(start: Start, rows: list[Row], quoted: list[bool]) -> float:
 
 def _step(before: Start, start: Start) -> float | None:
     """What it is worth that one start follows another, or None if it cannot."""
-    if before.row == start.row or (start.schedule and start.schedule != before.schedule):
+    passes_schedule = start.schedules_before > before.schedules_before
+    if before.row == start.row or (passes_schedule and (start.is_item or start.score < 1)):
         return None
     if start.number == before.number:
         return 1.5 if start.letter > before.letter or len(start.letter) > len(before.letter) else None
     missing = start.number - before.number - (not start.letter)
-    return 3 if not missing else -3 - 0.2 * missing
+    return 3 if not missing else -1.2 - 0.2 * missing
 
 
 def _best_run(starts: list[Start]) -> list[Start]:
     """The best-scoring run, by dynamic programming."""
     totals: list[float] = []
     previous: list[int | None] = []
-    # For each number, the best run that ends on each of its letters, in each schedule.
+    # For each number, the best run that ends on each of its letters, after each schedule.
     ends: dict[int, dict[tuple[str, int], int]] = {}
     for at, start in enumerate(starts):
         best, source = (3.0 if start.label == "1" else -4.0), None
@@ -133,9 +139,9 @@ def _best_run(starts: list[Start]) -> list[Start]:
         totals.append(best + start.score)
         previous.append(source)
         rivals = ends.setdefault(start.number, {})
-        rival = rivals.get((start.letter, start.schedule))
+        rival = rivals.get((start.letter, start.schedules_before))
         if rival is None or totals[at] >= totals[rival]:
-            rivals[start.letter, start.schedule] = at
+            rivals[start.letter, start.schedules_before] = at
     run = []
     last = max(range(len(starts)), key=totals.__getitem__, default=None)
     while last is not None:

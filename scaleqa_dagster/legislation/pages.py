@@ -2,25 +2,37 @@
 
 import re
 from collections import defaultdict
-from itertools import chain
+from itertools import accumulate, chain
 
 from rapidfuzz import fuzz
 
-from scaleqa_dagster.legislation.margins import Row, read_page
+from scaleqa_dagster.legislation.margins import read_page
 from scaleqa_dagster.legislation.models import StatuteText
 from scaleqa_dagster.legislation.patterns import NUMBER_AND_YEAR
+from scaleqa_dagster.legislation.rows import Row
 from scaleqa_dagster.text.layout.headers import strip_headers_and_footers
-from scaleqa_dagster.text.lines import SUPERSCRIPTS, TO_SUPERSCRIPT, Line, group_rows, median_font_size
+from scaleqa_dagster.text.lines import (
+    FROM_SUPERSCRIPT,
+    SUPERSCRIPTS,
+    TO_SUPERSCRIPT,
+    Line,
+    group_rows,
+    median_font_size,
+)
 
 HEADER_ROWS = 5
 IMPRINT_LINES = 6
 PAGE_NUMBER = re.compile(r"(?<!\S)\d{1,3}(?!\S)")
+# For a scan whose title was misread. It has the page's number on one side or the other.
+_TITLE = r"[A-Z][A-Za-z (),'’-]{5,150}"
+_NUMBERED = r"Act, ?No\. ?\d+ of \d{4}\W+"
+PRINTERS_HEADER = re.compile(rf"\W*(?:\d{{1,3}} {_TITLE}{_NUMBERED}|{_TITLE}{_NUMBERED}\d{{1,3}}\W+)")
 IMPRINT = re.compile(
-    r"(?i)Annual subscription of|English Acts of the Parliament can be purchased|This Act can be downloaded"
+    r"(?i)Annual su\S{2,4}ri\S+ of|English Acts of the Parliament can be purchased|This Act can be downloaded"
 )
 # A page's number, or the Printer's mark for a gathering, such as "2—PL 002345—4,250 (2006/03)".
 GATHERING = re.compile(
-    r"\W{0,2}\d{0,2}\W{0,3}(?:PL|P\.L\.|H|A|PP) ?\d{4,6}(?:\W.{0,30})?|\d{1,4}(?: ?[A-Z]| ?[—–-]{1,2})?",
+    r"\W{0,2}\d{0,2}\W{0,3}(?:P\.L\.|[A-Z]{1,2}) ?\d{4,6}(?:\W.{0,30})?|\d{1,4}(?: ?[A-Z]| ?[—–-]{1,2})?",
     re.ASCII,
 )
 _CHANGED = r"[ .–-]{1,3}(?:Substituted|Inserted|Repealed|Omitted|Added)\b"
@@ -29,6 +41,7 @@ FOOTNOTE = re.compile(
 )
 EDITORIAL = re.compile(r"(?i)repealed|omitted|substituted|inserted|\bsee\b|\bvide\b")
 MOST_FOOTNOTE_LINES = 4  # In type as large as the text's.
+SMALL_FIGURE = re.compile(f"[{SUPERSCRIPTS}],[{SUPERSCRIPTS}]{{3}}")  # A sum, and no footnote's mark.
 SPLIT_LIGATURE = re.compile(r"(?:(?<=fi)|(?<=fl)) (?=[a-z])")
 
 
@@ -38,6 +51,7 @@ def split_pages(text: StatuteText) -> list[list[Line]]:
     for piece in text.pieces:
         if piece.text.strip():
             words = SPLIT_LIGATURE.sub("", piece.text)
+            words = words.translate(FROM_SUPERSCRIPT) if SMALL_FIGURE.search(words) else words
             pages[piece.page].append(Line(words, piece.left, piece.right, piece.baseline, piece.size))
     # Some files hold their pages twice over.
     first = {tuple(piece.text for piece in pages[page]): page for page in sorted(pages, reverse=True)}
@@ -112,13 +126,14 @@ def _header_length(lines: list[Line], title: str) -> int:
     ]
     score, count = max(scores, default=(0, 0))
     if score < 85:
-        return 0
+        heads = accumulate(f"{line.text} " for line in lines[:3])
+        return next((count for count, head in enumerate(heads, 1) if PRINTERS_HEADER.fullmatch(head)), 0)
     has_number = len(lines) > -count and lines[-count].text.isdigit()
     return -count + has_number
 
 
 def _split_at_headers(lines: list[Line], title: str) -> list[list[Line]]:
-    """Split a text that has lost its pages where it repeats its title with a page's number, and drop those."""
+    """Split a text that has lost its pages at its running headers, and drop those."""
     pages: list[list[Line]] = [[]]
     at = 0
     while at < len(lines):

@@ -18,14 +18,13 @@ def parse_statute(text: StatuteText) -> Enactment:
     opening = " ".join(piece.text.strip() for piece in text.pieces[:OPENING_PIECES])
     refuse_a_bill(opening)
     body = read_body(read_rows(split_pages(text), find_running_title(opening)), paged=bool(text.pages))
-    statute = read_particulars(body)
+    statute = read_particulars(body).model_copy(update={"ocr_pages": text.ocr_pages})
     commencement = read_commencement(body.own_words)
     return statute.model_copy(
         update={
             "commencement": statute.commencement or commencement.day,
             "commencement_note": commencement.note,
             "amendments": find_amendments(statute, body, commencement),
-            "ocr_pages": text.ocr_pages,
             "warnings": text.warnings + _gap_warnings(statute),
         }
     )

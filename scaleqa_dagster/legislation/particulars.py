@@ -18,12 +18,13 @@ SHORT_TITLE = re.compile(
     rf"(?P<title>[A-Z].{{2,250}}?)(?:[,.]? ?{NUMBER_AND_YEAR}|{_AFTER_TITLE})"
 )
 THIS_ACT = re.compile(r"\W*(?:1\) ?)?Th\w\w ?(?:A\w\w|Ordinance|Law|Code)")
-ENDS_A_TITLE = re.compile(r"(?:Act|Ordinance|Law|Code|Constitution)\W*$")
-STRAY_NOTE = re.compile(r"Short (?:[Tt]itle(?: and(?= [A-Z]))?[.,]? )?|\btitle\.? ")
+WELL_READ_TITLE = re.compile(r"(?:[A-Za-z ,.()'’*&/–-]|\b\d+\b)*(?:Act|Ordinance|Law|Code|Constitution)\W*")
+STRAY_NOTE = re.compile(r"Sh\w{2,3} [Tt]itle(?: and(?= [A-Z]))?[.,]? |Short |\btitle\.? ")
 ENACTING = re.compile(r"(?i)\bbe\W{0,2}it\W{1,2}(?:therefore )?enacted")
 LONG_TITLE = re.compile(r"(?m)^(?:AN? ?|An? )(?:ACT|ORDINANCE|LAW|Act|Ordinance|Law) (?i:to|for|relating).*")
 IN_CAPITALS = re.compile(
-    rf"(?m)^(?P<title>(?!.*(?:PARLIAMENT OF|REPUBLIC OF|SRI LANKA$))(?:[A-Z(][A-Z ,()'’&-]{{3,200}}\n){{0,3}}?"
+    rf"(?m)^(?P<title>(?!.*(?:PARLIAMENT OF|REPUBLIC OF|SRI LANKA$))"
+    rf"(?:[A-Z(][A-Z ,()'’&-]{{3,200}}\n){{0,3}}?"
     rf"[A-Z ,()'’&-]{{0,200}}\b(?:ACT|ORDINANCE|LAW|CODE))(?:,? ?(?i:{NUMBER_AND_YEAR})|$)"
 )
 THE_CONSTITUTION = re.compile(
@@ -95,7 +96,7 @@ def read_particulars(body: Body) -> Enactment:
     edition_year = next((int("".join(groups)) for groups in EDITION.findall(front)), None)
     certified = _certified(front, year)
     edition: Edition | None = "as enacted" if certified or (cited and ENACTING.search(front)) else None
-    if listed or edition_year or any(section.tags for section in body.sections):
+    if listed or edition_year or any(section.tags or section.named_tags for section in body.sections):
         edition = "consolidation"
     return Enactment(
         title=title,
@@ -104,7 +105,7 @@ def read_particulars(body: Body) -> Enactment:
         number=number,
         year=year,
         certified=certified,
-        commencement=_date_of_operation(front, year) if listed else None,
+        commencement=_date_of_operation(front, year) if listed or title == CONSTITUTION else None,
         edition=edition,
         edition_year=edition_year,
         incorporates=[law for law in listed if (law.number, law.year) != (number, year)],
@@ -121,7 +122,7 @@ def _title(body: Body, front: str) -> tuple[str, re.Match[str] | None]:
     cited = _short_title(body)
     is_statute = cited or LONG_TITLE.search(front) or ENACTING.search(front)
     cover = IN_CAPITALS.search(LONG_TITLE.sub("", front)) if is_statute else None
-    if cited and (ENDS_A_TITLE.search(cited["title"]) or not cover):
+    if cited and (WELL_READ_TITLE.fullmatch(cited["title"]) or not cover):
         return tidy_title(cited["title"]), cited if cited["number"] else None
     if cover:
         title = SMALL_WORDS.sub(lambda word: word[0].lower(), " ".join(cover["title"].split()).title())
@@ -178,4 +179,4 @@ def _date_of_operation(front: str, year: int | None) -> date | None:
         for words in BRACKETED.findall(front)
         for day in find_dates(re.sub(r"\b[Il]st", "1st", words))
     ]
-    return min((day for day in days if year and year <= day.year < year + 10), default=None)
+    return min((day for day in days if not year or year <= day.year < year + 10), default=None)

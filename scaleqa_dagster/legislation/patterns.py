@@ -23,3 +23,4 @@ NUMBERED = re.compile(
     rf"{_MARKS}{_UNIT}{SECTION_NUMBER}[*†]? ?(?P<stop>\.(?!\d)|[,:;—–-](?!\d)|(?= ?[(A-Z†*])|$)[ .*]*"
 )
 VERB = re.compile(r"\b(?:shall|may|is|are|means|includes|denotes?|has|Whoever|[Rr]epealed)\b")
+LEADING_NUMBER = re.compile(r"l?\d{1,3}[A-Z]{0,5}(?:(?P<stop>\.)(?!\d)| ?$| [A-Z])")

@@ -3,14 +3,16 @@
 import re
 
 from scaleqa_dagster.legislation.headings import may_be_heading
-from scaleqa_dagster.legislation.margins import Row, words_of
 from scaleqa_dagster.legislation.models import Section
 from scaleqa_dagster.legislation.paragraphs import Paragraph
 from scaleqa_dagster.legislation.patterns import NEW_SECTIONS, NUMBERED, OPEN_QUOTE
+from scaleqa_dagster.legislation.rows import Row, words_of
 
 LEADS_IN = re.compile(r"(?:[:;] ?[-–—]{0,2}|[—–]|\w ?-)$")
 CHANGES = re.compile(r"(?i)\b(?:insert|substitut|add(?:ed|ition)|replac)")
-IS_CHANGED = re.compile(r"(?:is|are) hereby|principal enactment")
+IS_CHANGED = re.compile(
+    r"(?:[^.”]|(?<=No)\.)*(?:(?:is|are) hereby|principal enactment)"
+)  # In its first sentence.
 CLOSES_QUOTE = re.compile(r"(?:[.;,:] ?[”\"’']{1,2} ?[.;,]?|[”\"] ?[.;])(?: ?and)?$")
 SURELY_CLOSES_QUOTE = re.compile(r"[.;] ?[”\"] ?[.;](?: ?and)?$")
 QUOTED_NUMBER = re.compile(
@@ -33,7 +35,7 @@ def find_quoted(rows: list[Row]) -> list[bool]:
             if (
                 inside
                 and not numbered["letter"]
-                and (is_next or IS_CHANGED.search(words_of(rows, at, at + 3)))
+                and (is_next or IS_CHANGED.match(words_of(rows, at, at + 3), numbered.end()))
             ):
                 inside = False  # The closing mark was left out.
             own, last_quoted = (own, number) if inside else (number, 0)

@@ -6,15 +6,18 @@ from collections.abc import Callable, Iterable
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.legislation.models import Piece, StatuteText
 from scaleqa_dagster.settings import Limits
-from scaleqa_dagster.text.completeness import illegible_pages
+from scaleqa_dagster.text.completeness import illegible_pages, name_pages
 from scaleqa_dagster.text.formats.pdf import read_pdf_pages
 from scaleqa_dagster.text.formats.plain_text import read_text_file
 from scaleqa_dagster.text.layout.flowing import NOTE_MARK, FlowingDocument
 from scaleqa_dagster.text.limits import check_length, check_page_count
-from scaleqa_dagster.text.lines import Line, PageReading, normalise
+from scaleqa_dagster.text.lines import REDACTED, Line, PageReading, normalise
 from scaleqa_dagster.text.scripts import count_english_words, find_legacy_font_spans, sinhala_tamil_share
 
 CELL = re.compile(r"\S+(?: \S+)*")
+CELL_OF_SECTION = re.compile(
+    r"\t(?= *\d{1,3}[A-Z]{0,5}\.(?!\d))"
+)  # In a table, after the cell of its heading.
 # pdftotext takes the dash of a line's closing ":-" for a hyphen, and joins the next line on.
 LOST_BREAK = re.compile(r"(?<=[a-z ]:)(?=[“(]|\d{1,3}[A-Z]?\. [A-Z(])")
 # In a text file a character counts as half a type size wide, and a row as a little over one high.
@@ -102,15 +105,20 @@ def _typed_cells(page: str) -> list[Line]:
 
 def _from_pages(readings: Iterable[PageReading], limits: Limits) -> StatuteText:
     pieces: list[Piece] = []
-    ocr_pages, illegible = [], []
+    ocr_pages, illegible, annotated = [], [], []
     characters = pages = 0
     for pages, reading in enumerate(readings, 1):
         characters += sum(len(line.text) for line in reading.lines)
         check_length(characters, limits.characters)
-        pieces += [_piece(line, pages - 1) for line in reading.lines]
+        # Nothing of a statute is secret. What its file covers up was left over from the typesetting.
+        pieces += [_piece(line, pages - 1) for line in reading.lines if line.text.strip() != REDACTED]
         ocr_pages += [pages] if reading.by_ocr else []
         illegible += [pages] if reading.illegible else []
-    return StatuteText(pieces=pieces, pages=pages, ocr_pages=ocr_pages, warnings=illegible_pages(illegible))
+        annotated += [pages] if reading.annotated else []
+    warnings = illegible_pages(illegible)
+    if annotated:
+        warnings.append(f"has words typed onto {name_pages(annotated)} as annotations, which were not read")
+    return StatuteText(pieces=pieces, pages=pages, ocr_pages=ocr_pages, warnings=warnings)
 
 
 def _piece(line: Line, page: int) -> Piece:
@@ -123,7 +131,7 @@ def _piece(line: Line, page: int) -> Piece:
 
 def _from_paragraphs(document: FlowingDocument, limits: Limits) -> StatuteText:
     check_length(sum(map(len, document.paragraphs)), limits.characters)
-    written = NOTE_MARK.sub("", "\n\n".join(document.paragraphs))
+    written = CELL_OF_SECTION.sub("\n\n", NOTE_MARK.sub("", "\n\n".join(document.paragraphs)))
     pieces = [
         Piece(text=text, page=0, left=0, right=len(text), baseline=row, size=0)
         for row, line in enumerate(written.splitlines())

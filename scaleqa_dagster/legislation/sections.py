@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from scaleqa_dagster.legislation.headings import find_headings_in_text, take_divisions
-from scaleqa_dagster.legislation.margins import Row
 from scaleqa_dagster.legislation.models import Schedule, Section, Subsection
 from scaleqa_dagster.legislation.numbering import SCHEDULE, find_starts
 from scaleqa_dagster.legislation.paragraphs import Draft, Paragraph, Paragraphs
 from scaleqa_dagster.legislation.patterns import TAG
 from scaleqa_dagster.legislation.quotations import find_quoted, quoted_sections
+from scaleqa_dagster.legislation.rows import Row
 
 SUBSECTION = re.compile(r"\( ?(\d{1,2}) ?([A-Za-z]?) ?\)")
+NAMED_TAG = re.compile(r"\[?§? ?\d{1,2}(?:th)?[,.] ?\d{1,2} ?\S{0,3} Amendment\b\.?\]?")
+LONGEST_STUB = 150  # Of the notice that stands for a repealed section.
 REPEALED = re.compile(r"(?i)[\W\d]*(?:(?:this )?section \w* ?(?:is |was )?)?(?:repealed|omitted)\b")
 
 
@@ -40,7 +42,7 @@ def read_body(rows: list[Row], paged: bool) -> Body:
     text = Paragraphs(rows, quoted)
     ends = [*(start.row for start in starts[1:]), *schedules[:1], len(rows)]
     drafts = [text.draft(start, end) for start, end in zip(starts, ends, strict=False)]
-    preamble = text.between(0, starts[0].row, [])
+    preamble = [each for each in text.between(0, starts[0].row) if each.text]
     body = Body("\n".join(paragraph.text for paragraph in preamble))
     blocks = [preamble, *(draft.paragraphs for draft in drafts)]
     find_headings_in_text(drafts, blocks)
@@ -53,7 +55,7 @@ def read_body(rows: list[Row], paged: bool) -> Body:
         body.quoted[start.label] = quoted_sections(draft.paragraphs)
     for at, end in pairwise([*schedules, len(rows)]):
         name = SCHEDULE.split(rows[at].text)[-1]
-        words = [name.strip(" .*"), *(paragraph.text for paragraph in text.between(at + 1, end, []))]
+        words = [name.strip(" .*"), *(paragraph.text for paragraph in text.between(at + 1, end))]
         body.schedules.append(
             Schedule(
                 name=rows[at].text.removesuffix(name),
@@ -65,19 +67,28 @@ def read_body(rows: list[Row], paged: bool) -> Body:
 
 
 def _section(number: str, draft: Draft, page: int | None, division: str | None) -> Section:
+    notes = [draft.heading, *(each for each in draft.paragraphs if each.is_note and not each.quoted)]
+    named_tags = [tag.strip("[]. ") for note in notes for tag in NAMED_TAG.findall(note.text)]
+    for note in notes:
+        note.text = NAMED_TAG.sub("", note.text).strip()
+    tags = {
+        (tag.number, tag.year, tag.section): tag
+        for each in (draft.heading, *draft.paragraphs)
+        for tag in each.tags
+    }
     paragraphs = [paragraph for paragraph in draft.paragraphs if paragraph.text]
-    text = "\n".join(paragraph.text for paragraph in paragraphs) or draft.heading
-    is_repealed = len(text) < 150 and bool(REPEALED.match(TAG.sub("", text)))
+    heading = draft.heading.text
+    text = "\n".join(paragraph.text for paragraph in paragraphs) or heading
+    is_repealed = len(text) < LONGEST_STUB and bool(REPEALED.match(TAG.sub("", text)))
     return Section(
         number=number,
-        heading=None
-        if REPEALED.match(draft.heading) and is_repealed
-        else draft.heading.rstrip("., ") or None,
+        heading=None if is_repealed and REPEALED.match(heading) else heading.strip("|.,· ") or None,
         text=text,
         page=page,
         division=division,
         subsections=_subsections(paragraphs),
-        tags=draft.tags,
+        tags=list(tags.values()),
+        named_tags=list(dict.fromkeys(named_tags)),
         repealed=is_repealed,
     )
 

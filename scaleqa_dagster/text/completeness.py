@@ -22,12 +22,15 @@ OPINION_OPENS = re.compile(r"(?m)^[^\n\[]{3,60}J\.? ?[—–]")
 
 def illegible_pages(pages: list[int]) -> list[str]:
     """Return the warning for pages that could not be read, if there are any."""
-    if len(pages) < 2:
-        return [f"could not be read on page {page}" for page in pages]
+    return [f"could not be read on {name_pages(pages)}"] if pages else []
+
+
+def name_pages(pages: list[int]) -> str:
+    """Name one page or more, as in "pages 2, 3 and 7". A long list is cut short."""
+    if len(pages) == 1:
+        return f"page {pages[0]}"
     named = ", ".join(map(str, pages[:-1][:5]))
-    return [
-        f"could not be read on pages {named} and {pages[-1] if len(pages) < 7 else f'{len(pages) - 5} more'}"
-    ]
+    return f"pages {named} and {pages[-1] if len(pages) < 7 else f'{len(pages) - 5} more'}"
 
 
 def check_ending(text: JudgmentText) -> list[str]:

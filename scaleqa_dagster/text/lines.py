@@ -59,6 +59,7 @@ class PageReading:
     by_ocr: bool = False
     redacted: bool = False  # The file holds something of this page that it does not show.
     illegible: bool = False  # It is a picture with ink, of which OCR could make nothing.
+    annotated: bool = False  # Words were typed onto it as an annotation, and those are not read.
     stamp: str = ""  # What was typed in the margin of a scan.
 
 

@@ -224,6 +224,18 @@ def _is_outline(path: Handle) -> bool:
     return width.value * max(abs(matrix.a), abs(matrix.b)) < THINNEST_COVER
 
 
+def has_typed_annotation(page: pypdfium2.PdfPage) -> bool:
+    """Tell whether words were typed onto a page in a PDF editor. They are no part of its text layer."""
+    found = False
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        if pdfium.FPDFAnnot_GetSubtype(annotation) == pdfium.FPDF_ANNOT_FREETEXT:
+            # The length is in bytes of UTF-16, with its terminator.
+            found |= pdfium.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0) > 4
+        pdfium.FPDFPage_CloseAnnot(annotation)
+    return found
+
+
 def _annotations(page: pypdfium2.PdfPage) -> Iterator[Cover]:
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         annotation = pdfium.FPDFPage_GetAnnot(page, index)

@@ -10,7 +10,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from scaleqa_dagster.errors import DocumentError
-from scaleqa_dagster.text.formats.page_objects import PageObjects, Rendering
+from scaleqa_dagster.text.formats.page_objects import PageObjects, Rendering, has_typed_annotation
 from scaleqa_dagster.text.formats.pictures import (
     black_out,
     has_unread_picture,
@@ -18,7 +18,7 @@ from scaleqa_dagster.text.formats.pictures import (
     render_pictures,
 )
 from scaleqa_dagster.text.formats.redactions import IsHeader, covers_part_of_a_scan, find_covered_text
-from scaleqa_dagster.text.formats.text_layer import COVERED, NOTE_GAP, TextLayer
+from scaleqa_dagster.text.formats.text_layer import COVERED, TextLayer
 from scaleqa_dagster.text.limits import check_page_count
 from scaleqa_dagster.text.lines import PageReading
 from scaleqa_dagster.text.scripts import (
@@ -71,10 +71,13 @@ def _read_page(
 ) -> PageReading:
     layer, objects = TextLayer(page), PageObjects(page)
     is_unusable = _is_garbled(layer.text) or _is_drawn(objects, layer.text)
+    # Small print in a margin is what a scanner's own OCR spoils first.
+    is_unusable |= not merged and objects.image_share > MOSTLY_PICTURE and layer.text.count("\ufffd") > 1
     covered = find_covered_text(objects, layer.handle, layer.text, is_header)
     layer.cover(covered.marked, covered.blanked)
-    lines = layer.lines(find_cells) if merged else layer.pieces(NOTE_GAP)
+    lines = layer.lines(find_cells) if merged else layer.fragments()
     typed = PageReading(lines, redacted=any(covered) or covers_part_of_a_scan(objects))
+    typed.annotated = has_typed_annotation(page)
     if not (is_unusable or has_unread_picture(objects)):
         return typed
     # Imported here: most judgments have no scanned page, and the engine is slow to load.

@@ -68,12 +68,15 @@ class TextLayer:
 
         That measures every word, so it is asked for only where the caption is.
         """
-        pieces = self.pieces(CELL_GAP if find_cells else None)
+        pieces = self._single_impression(CELL_GAP if find_cells else None)
         columns = read_columns(self._pieces(COLUMN_GAP) if self._lines_may_span_columns(pieces) else pieces)
         return columns or merge_into_lines(pieces)
 
-    def pieces(self, gap: float | None) -> list[Line]:
-        """Return the runs of text in the order of their drawing, cut at gaps of `gap` type sizes or more."""
+    def fragments(self) -> list[Line]:
+        """Return the text in the order of its drawing, cut wherever a marginal note might start."""
+        return self._single_impression(NOTE_GAP)
+
+    def _single_impression(self, gap: float | None) -> list[Line]:
         pieces = self._pieces(gap)
         if (_may_be_overprinted(pieces) or self._has_word_on_itself()) and self._drop_second_impressions():
             return self._pieces(gap)
@@ -102,7 +105,9 @@ class TextLayer:
         for first, following in spaces:
             if math.dist(self._origin(first - 1), self._origin(following)) > least:
                 before, after = self._glyph(first - 1), self._glyph(following)
-                if after.x - before.x > gap * after.size:
+                # PDFium runs close lines together, and with them a note and its text.
+                drops = gap == NOTE_GAP and abs(after.baseline - before.baseline) > 0.6 * after.size
+                if drops or after.x - before.x > gap * after.size:
                     yield following
 
     def _steps_back(self, start: int, end: int) -> Iterator[int]:
