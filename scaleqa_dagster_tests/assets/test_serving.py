@@ -53,7 +53,9 @@ def test_a_tuned_model_serves_only_if_it_is_better_at_both_levels_and_beyond_dou
         lambda own, model: np.resize(gains[own.level], 40) * (model.folder.name in tuned),
     )
     selection.select_models(copied.project)
-    for decision in selection.read_selection(copied.home).decisions:
+    by_judgments_alone, *transformers = selection.read_selection(copied.home).decisions
+    assert by_judgments_alone.lost == (min(judgment) < 0)
+    for decision in transformers:
         assert decision.folder == getattr(copied.model(decision.model), serves)
         assert decision.lost == (serves == "base_folder")
 
@@ -83,7 +85,7 @@ def test_a_measured_verdict_stands_until_a_person_asks_for_another(copied, monke
     counts = [
         selection.select_models(copied.project, redo) and len(measured) for redo in (False, False, True)
     ]
-    assert counts == [12, 12, 24]
+    assert counts == [10, 10, 20]
 
 
 def test_too_few_validation_queries_keep_the_base_and_the_check_says_so(finished):

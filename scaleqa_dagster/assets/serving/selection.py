@@ -142,12 +142,14 @@ def _decide(
         return keep_base(
             why=f"{len(judgments.queries)} {judgments.kind} are too few to trust the tuned model"
         )
-    passages = validation("passage", asset == INTRA)
     encoders = [
         StaticEncoder(models / name) if asset == STATIC else cached_encoder(project, models / name)
         for name in (tuned.base_folder, tuned.folder)
     ]
-    levels = [judgments, passages] if len(passages.queries) >= FEWEST_GENERATED else [judgments]
+    levels = [judgments]
+    # The token vectors are tuned to find judgments. Among a judgment's passages they only equal their base.
+    if asset != STATIC and len((passages := validation("passage", asset == INTRA)).queries) >= FEWEST_GENERATED:
+        levels.append(passages)
     gains, findings = zip(*(_measure(queries, *encoders) for queries in levels), strict=True)
     evidence = f"tuning moved nDCG@10 {', and '.join(findings)}"
     # Generated queries flatter a tuned model, so they do not settle what the user's own leave in doubt.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scaleqa_dagster.devices import Device, pick_device
+from scaleqa_dagster.devices import Device, pick_device, uses_gpu
 from scaleqa_dagster.engine.cluster import cluster_executor
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.progress import reporting
@@ -74,7 +74,7 @@ class Encoder:
 
     @cached_property
     def _onnx(self) -> OnnxModel | None:
-        if self._compute and (self._compute.precision != "auto" or self._device != PLAIN_CPU):
+        if self._compute and (self._compute.precision != "auto" or uses_gpu(self._compute)):
             return None
         self.export_onnx()
         return OnnxModel(self.folder / ONNX_FOLDER) if (self.folder / ONNX_FOLDER).exists() else None
