@@ -13,6 +13,8 @@ RERANK_DEPTH = 20
 LOGIT_WEIGHT = 1.5  # On a logit, beside the fused score.
 DIGEST_PASSAGES = 6
 DIGEST_WORDS = 150
+# The cross-encoder reads only the start of a longer query, and then ranks worse than fusion alone.
+MOST_QUERY_WORDS = 160
 
 
 class Excerpt(NamedTuple):
@@ -30,7 +32,7 @@ def rerank(index: Index, query: str, top: Sequence[int], passage_scores: np.ndar
 
     It is never negative, so that none falls behind a judgment that was not read.
     """
-    if not index.reranker or not len(top):
+    if not index.reranker or not len(top) or len(query.split()) > MOST_QUERY_WORDS:
         return np.zeros(len(top))
     digests = [_digest(index, query, index.best_passages(i, passage_scores, DIGEST_PASSAGES)) for i in top]
     logits = reranker_logits(index, query, digests)

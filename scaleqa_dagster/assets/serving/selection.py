@@ -148,7 +148,10 @@ def _decide(
     ]
     levels = [judgments]
     # The token vectors are tuned to find judgments. Among a judgment's passages they only equal their base.
-    if asset != STATIC and len((passages := validation("passage", asset == INTRA)).queries) >= FEWEST_GENERATED:
+    if (
+        asset != STATIC
+        and len((passages := validation("passage", asset == INTRA)).queries) >= FEWEST_GENERATED
+    ):
         levels.append(passages)
     gains, findings = zip(*(_measure(queries, *encoders) for queries in levels), strict=True)
     evidence = f"tuning moved nDCG@10 {', and '.join(findings)}"

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder, l2_normalize
 from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, load_sparse, save_arrays, save_sparse
+from scaleqa_dagster.retrieval.evidence.whitening import FEWEST_TO_WHITEN, whitening_matrix
 from scaleqa_dagster.retrieval.lexical import stems
 from scaleqa_dagster.training.bm25 import idf
 
@@ -20,8 +21,6 @@ HALF_LIFE_BEFORE, HALF_LIFE_AFTER = 45, 55  # In terms from the citing sentence.
 QUERY_HALF_LIFE = 30  # In terms from its end, since a paragraph leads up to its point.
 BIGRAM_WEIGHT = 0.4
 NEAR_WORDS, FAR_WORDS = 38, 105  # A context's vector is the sum of a narrow window's and a wide one's.
-SHRINKAGE = 1.0  # Of the within-authority covariance towards the identity.
-FEWEST_TO_WHITEN = 500  # Contexts of authorities that several judgments cite.
 
 _HASH_MULTIPLIER = np.uint32(2654435761)
 
@@ -117,7 +116,7 @@ class ContextVectors:
         if len(shared) >= FEWEST_TO_WHITEN:
             lead_ups = _query_vectors(encoder, [contexts[at].lead_up for at in shared.tolist()])
             mean = vectors.mean(axis=0)
-            whitening = _whitening(np.vstack([lead_ups, vectors[shared]]), np.tile(labels[shared], 2))
+            whitening = whitening_matrix(np.vstack([lead_ups, vectors[shared]]), np.tile(labels[shared], 2))
         mean, whitening = mean.astype(np.float32), whitening.astype(np.float32)
         save_arrays(
             folder, vectors=l2_normalize((vectors - mean) @ whitening), mean=mean, whitening=whitening
@@ -155,13 +154,3 @@ def _query_vectors(encoder: StaticEncoder, texts: list[str]) -> np.ndarray:
     return l2_normalize(
         encoder.encode(texts) + encoder.encode([_last_words(text, NEAR_WORDS) for text in texts])
     )
-
-
-def _whitening(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    sums = np.zeros((len(sizes), vectors.shape[1]), np.float32)
-    np.add.at(sums, classes, vectors)
-    within = np.cov(vectors - (sums / sizes[:, None])[classes], rowvar=False)
-    floor = max(SHRINKAGE * np.trace(within) / len(within), 1e-9)
-    variances, directions = np.linalg.eigh(within + floor * np.eye(len(within)))
-    return directions / np.sqrt(variances)

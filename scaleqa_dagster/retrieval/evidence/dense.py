@@ -1,18 +1,21 @@
 """Dense retrieval: cosines of the query with judgments and passages, by a static model or a transformer."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.encoders.static import StaticEncoder, l2_normalize
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.evidence.protocol import Corpus, Evidence, IndexContext
 from scaleqa_dagster.retrieval.evidence.scores import Scores, cosine_scores
 from scaleqa_dagster.retrieval.evidence.vectors import Vectors
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.segmentation import Segmentations, segment_text, segmented_words
+
+PART_WORDS = 160  # About as long as a passage, and within the 256 tokens that the default encoder reads.
 
 
 class StaticVectors(Evidence):
@@ -70,8 +73,9 @@ class TransformerVectors(Evidence):
         return cls(context, context.inter_encoder) if context.inter_encoder else None
 
     def score(self, query: str) -> Scores:
-        """Embed the query and score by cosine."""
-        (vector,) = self._encoder.encode([segment_text(query, self._context.segmentations)], "query")
+        """Embed the query and score by cosine. A long one is the mean of its parts, so none is cut off."""
+        parts = _equal_parts(segment_text(query, self._context.segmentations))
+        (vector,) = l2_normalize(self._encoder.encode(parts, "query").sum(axis=0, keepdims=True))
         return cosine_scores(self._context.bounds, self.vectors, vector)
 
 
@@ -81,6 +85,13 @@ def transformer_vectors(
     """Embed a corpus with any transformer, as the index does with the one in service."""
     texts = [segment_text(text, segmentations) for text in passages["text"].to_pylist()]
     return _embed(passages, bounds, texts, lambda chosen: encoder.encode(chosen, "document"))
+
+
+def _equal_parts(query: str) -> list[str]:
+    words = query.split()
+    if (count := ceil(len(words) / PART_WORDS)) <= 1:
+        return [query]
+    return [" ".join(words[len(words) * at // count : len(words) * (at + 1) // count]) for at in range(count)]
 
 
 def _embed(

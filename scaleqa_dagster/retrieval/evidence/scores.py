@@ -21,10 +21,14 @@ class Scores(NamedTuple):
 
 
 def cosine_scores(bounds: np.ndarray, vectors: Vectors, query: np.ndarray) -> Scores:
-    """Give the cosine scores of each judgment and passage, less a hubness penalty."""
-    whole, passages = vectors.judgments @ query, vectors.passages @ query
-    scores = two_level_scores(bounds, whole, passages, LEAST_COSINE_SPREAD, vectors.hubness)
-    return scores._replace(query=query)
+    """Give the cosine scores of each passage, and of each judgment after whitening and a hubness penalty."""
+    passages = vectors.passages @ query
+    if vectors.whitened:
+        whole, parts = vectors.whitened.cosines(vectors.passages, query)
+    else:
+        whole, parts = vectors.judgments @ query, passages
+    scores = two_level_scores(bounds, whole, parts, LEAST_COSINE_SPREAD, vectors.hubness)
+    return scores._replace(passages=z_scores(passages, LEAST_COSINE_SPREAD), query=query)
 
 
 def two_level_scores(

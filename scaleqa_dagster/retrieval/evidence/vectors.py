@@ -9,6 +9,7 @@ import numpy as np
 
 from scaleqa_dagster.retrieval.encoders.static import l2_normalize
 from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, save_arrays
+from scaleqa_dagster.retrieval.evidence.whitening import Whitened
 
 MOST_PROBES = 2000
 NEIGHBOUR_SHARE = 0.0075
@@ -23,6 +24,7 @@ class Vectors:
     passages: np.ndarray
     judgments: np.ndarray  # The direction of each judgment's passages on average.
     hubness: np.ndarray  # How high each judgment comes, as a z-score, for those that are most like it.
+    whitened: Whitened | None  # What ranks the judgments, unless the corpus is too small to fit it.
 
     @classmethod
     def from_passages(cls, encoded: np.ndarray, places: Sequence[int], bounds: np.ndarray) -> "Vectors":
@@ -30,12 +32,14 @@ class Vectors:
         passages = np.zeros((bounds[-1], encoded.shape[1]), np.float32)
         passages[places] = encoded
         judgments = l2_normalize(np.add.reduceat(passages, bounds[:-1]))
-        return cls(passages, judgments, _hubness(judgments))
+        whitened = Whitened.from_passages(passages, bounds)
+        return cls(passages, judgments, _hubness(whitened.judgments if whitened else judgments), whitened)
 
     @classmethod
     def load(cls, folder: Path) -> "Vectors":
         """Map the stored vectors into memory."""
-        return cls(*load_arrays(folder, "passages", "judgments", "crowding"))
+        passages, judgments, hubness = load_arrays(folder, "passages", "judgments", "crowding")
+        return cls(passages, judgments, hubness, Whitened.load(folder / "whitened"))
 
     @cached_property
     def centroid(self) -> np.ndarray:
@@ -46,6 +50,8 @@ class Vectors:
         """Write the vectors into the folder."""
         # Existing indexes have the hubness under this file name.
         save_arrays(folder, passages=self.passages, judgments=self.judgments, crowding=self.hubness)
+        if self.whitened:
+            self.whitened.save(folder / "whitened")
 
 
 def _hubness(judgments: np.ndarray) -> np.ndarray:
