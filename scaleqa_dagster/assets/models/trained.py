@@ -89,9 +89,8 @@ def keep_or_train(
     home, figure = project.home, project.home.figure(f"{asset}_loss")
     folder, is_new = newest_training(project, asset, settings, request.versions, train, is_due)
     record = read_training_record(folder)
-    draw_losses(
-        figure, record.losses, f"{asset}: {record.base} on {record.examples} examples ({record.device})."
-    )
+    note = f"{asset}: {record.base} on {record.examples} examples ({record.device})."
+    draw_losses(figure, record.losses, note, record.validation)
     base = untuned_folder(folder) if untuned_folder(folder).exists() else published_model(project)
     model = TrainedModel(folder=folder.name, base_folder=base.name, stale=why_stale(folder))
     write_result(home.result(asset), model)

@@ -1,15 +1,19 @@
 import numpy as np
 import pytest
 
-from scaleqa_dagster.retrieval import reranking
+from scaleqa_dagster.retrieval.encoders.pretrained import load_published
 from scaleqa_dagster.retrieval.encoders.static import l2_normalize
+from scaleqa_dagster.retrieval.encoders.transformer import Encoder
+from scaleqa_dagster.retrieval.evidence.dense import TransformerVectors
+from scaleqa_dagster.retrieval.evidence.protocol import IndexContext
 from scaleqa_dagster.retrieval.evidence.scores import cosine_scores, z_scores
 from scaleqa_dagster.retrieval.evidence.vectors import Vectors
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.search import rank
+from scaleqa_dagster.settings import Models
 
 JUDGMENTS, PASSAGES = 100, 8
+PREAMBLE = "My client came to see me on a Monday and told me this. " * 30
 
 
 @pytest.fixture
@@ -54,21 +58,17 @@ def test_the_whitened_cosines_are_those_of_whitened_vectors(corpus):
     assert not np.concatenate(own.cosines(vectors.passages, 0 * query)).any()
 
 
-def test_the_end_of_a_long_query_counts_and_the_cross_encoder_is_not_given_a_part_of_it(
-    published, monkeypatch
-):
-    index, preamble = (
-        Index.open(published.home),
-        "My client came to see me on a Monday and told me this. " * 30,
-    )
-    ends = ["The police seized the placards at the protest. " * 12, "The co-owner possessed the land. " * 16]
-    first, second = (index.score(preamble + end, Mode.dense)["model"] for end in ends)
-    assert first.query @ second.query < 0.95 and first.judgments.argmax() != second.judgments.argmax()
+def test_the_end_of_a_query_past_the_encoders_limit_counts(tiny_model, tmp_path):
+    load_published(Models(base=str(tiny_model))).save(str(tmp_path), create_model_card=False)
+    encoder, ends = Encoder(tmp_path), ["The police seized the placards. " * 24, "A deed of land. " * 30]
+    Vectors.from_passages(encoder.encode(ends, "document"), [0, 1], np.arange(3)).save(tmp_path / "model")
+    evidence = TransformerVectors(IndexContext(tmp_path, np.arange(3), {}, None, encoder), encoder)
+    first, second = (evidence.score(PREAMBLE + end).passages for end in ends)
+    assert first[0] > second[0] and second[1] > first[1]
 
-    read = []
-    monkeypatch.setattr(
-        reranking, "reranker_logits", lambda _, query, texts: read.append(query) or np.zeros(len(texts))
-    )
-    for query in (preamble + ends[0], ends[0]):
-        rank(index, query)
-    assert [query.split() for query in read] == [ends[0].split()]
+
+def test_a_query_that_the_cross_encoder_would_cut_short_is_not_reranked(published):
+    index, query = Index.open(published.home), "The police seized the placards at the protest. "
+    for text, is_reranked in [(query, True), (PREAMBLE + query, False)]:
+        plain, reranked = (rank(index, text, reranked=each).judgments for each in (False, True))
+        assert np.array_equal(plain, reranked) != is_reranked
