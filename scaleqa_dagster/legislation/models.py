@@ -61,6 +61,7 @@ class Section(BaseModel, frozen=True):
     tags: list[AmendmentTag] = []
     # The tags that name an Amendment to the Constitution, which has no number and year: "3, 13th Amendment".
     named_tags: list[str] = []
+    footnotes: list[str] = []  # An editor's, which are no part of the law.
     repealed: bool = False  # This edition prints it as repealed or omitted.
 
 

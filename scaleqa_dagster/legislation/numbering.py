@@ -26,6 +26,7 @@ CLOSED = re.compile(r"(?:[.\]*]|\.[)”\"’' ]{1,3}|[A-Z]{2}\)?)$")
 SHORT_TITLE = re.compile(r"(?:may|shall) be (?:cited|called|known)")
 CITES = re.compile(r"(?i)(?:sections?|\b(?:articles?|no\.|chapter|rs\.))$")
 REFERS = re.compile(rf"{CITES.pattern}|\b(?:and|or|of|to)$")
+UNFINISHED_FIRST_LINE = re.compile(r"[A-Z][a-z].{30,}[a-z,]")
 LONGEST_GAP = 40
 
 
@@ -69,12 +70,12 @@ def find_starts(rows: list[Row], quoted: list[bool]) -> list[Start]:
 
 
 def _raise_to_first_line(start: Start, rows: list[Row]) -> None:
-    """Move a number that was set beside its section's second line up to the first."""
-    at = start.row
-    words = rows[at].text[start.text_start :]
-    if at and words[:1].islower() and re.fullmatch(r"[A-Z][a-z].{30,}[a-z,]", rows[at - 1].text):
-        rows[at].line.text = words
-        start.row, start.text_start = at - 1, 0
+    """Move a number up that was set beside its section's second line, or was printed there again."""
+    words, above = rows[start.row].text[start.text_start :], rows[start.row - 1].text if start.row else ""
+    is_repeated = above.rstrip(".") == start.label
+    if words and (is_repeated or (words[0].islower() and UNFINISHED_FIRST_LINE.fullmatch(above))):
+        rows[start.row].line.text = words
+        start.row, start.text_start = start.row - 1, len(above) * is_repeated
 
 
 def _candidates(at: int, row: Row) -> list[Start]:

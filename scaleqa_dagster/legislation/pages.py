@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from scaleqa_dagster.legislation.margins import read_page
 from scaleqa_dagster.legislation.models import StatuteText
-from scaleqa_dagster.legislation.patterns import NUMBER_AND_YEAR
+from scaleqa_dagster.legislation.patterns import FOOTNOTE, NUMBER_AND_YEAR
 from scaleqa_dagster.legislation.rows import Row
 from scaleqa_dagster.text.layout.headers import strip_headers_and_footers
 from scaleqa_dagster.text.lines import (
@@ -21,6 +21,7 @@ from scaleqa_dagster.text.lines import (
 )
 
 HEADER_ROWS = 5
+LONGEST_PAGE = 200  # Rows.
 IMPRINT_LINES = 6
 PAGE_NUMBER = re.compile(r"(?<!\S)\d{1,3}(?!\S)")
 # For a scan whose title was misread. It has the page's number on one side or the other.
@@ -34,10 +35,6 @@ IMPRINT = re.compile(
 GATHERING = re.compile(
     r"\W{0,2}\d{0,2}\W{0,3}(?:P\.L\.|[A-Z]{1,2}) ?\d{4,6}(?:\W.{0,30})?|\d{1,4}(?: ?[A-Z]| ?[—–-]{1,2})?",
     re.ASCII,
-)
-_CHANGED = r"[ .–-]{1,3}(?:Substituted|Inserted|Repealed|Omitted|Added)\b"
-FOOTNOTE = re.compile(
-    rf"(?P<mark>[*†‡+]+|[{SUPERSCRIPTS}]+|\d{{1,3}}(?={_CHANGED}))(?! ?\[? ?\d{{1,3}}[A-Z]?\.| ?[\[(])"
 )
 EDITORIAL = re.compile(r"(?i)repealed|omitted|substituted|inserted|\bsee\b|\bvide\b")
 MOST_FOOTNOTE_LINES = 4  # In type as large as the text's.
@@ -73,12 +70,17 @@ def read_rows(pages: list[list[Line]], running_title: str) -> list[Row]:
         printed[1:] = [lines[_header_length(lines, title) :] for lines in printed[1:]]
     kept, _ = strip_headers_and_footers([_without_page_number(_without_imprint(lines)) for lines in printed])
     drawn = {id(piece): order for order, piece in enumerate(chain.from_iterable(pages))}
-    rows = []
+    rows: list[Row] = []
     for number, lines in enumerate(kept):
-        pieces = sorted((piece for line in lines for piece in line.cells), key=lambda piece: drawn[id(piece)])
-        for row in _with_footnotes_as_notes(read_page(pieces)):
-            row.line.page = number
-            rows.append(row)
+        # A text without pages is taken a page's worth at a time, since its margins wander.
+        for start in range(0, len(lines), LONGEST_PAGE):
+            pieces = [piece for line in lines[start : start + LONGEST_PAGE] for piece in line.cells]
+            pieces.sort(key=lambda piece: drawn[id(piece)])
+            for row in _with_footnotes_as_notes(read_page(pieces)):
+                row.line.page = number
+                if start and not row.line.gap:
+                    row.line.gap = (row.line.baseline - rows[-1].line.baseline) / row.line.size
+                rows.append(row)
     return rows
 
 

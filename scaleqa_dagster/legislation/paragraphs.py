@@ -6,7 +6,7 @@ from statistics import median
 
 from scaleqa_dagster.legislation.models import AmendmentTag
 from scaleqa_dagster.legislation.numbering import Start
-from scaleqa_dagster.legislation.patterns import LABEL, TAG
+from scaleqa_dagster.legislation.patterns import FOOTNOTE, LABEL, TAG
 from scaleqa_dagster.legislation.rows import Row
 from scaleqa_dagster.text.layout.paragraphs import PARAGRAPH, LineJoiner
 from scaleqa_dagster.text.lines import FROM_SUPERSCRIPT
@@ -56,7 +56,7 @@ class Paragraphs:
         # A note may start a little below its section's first line.
         for row in self._rows[start.row : min(start.row + 2, end)]:
             for note in [note for note in row.notes if re.search("[A-Za-z]{2}", "".join(note))]:
-                if not heading.text:
+                if not heading.text and not FOOTNOTE.match(note[0]):
                     row.notes.remove(note)
                     found = _paragraph(self._note(note))
                     heading.text, heading.tags = found.text, heading.tags + found.tags
@@ -68,7 +68,7 @@ class Paragraphs:
         """Return the paragraphs of some lines. A note goes before the paragraph beside which it stands."""
         groups: list[list[int]] = []
         for at in range(start, end):
-            if not groups or self._starts_paragraph(at):
+            if not groups or self._starts_paragraph(at) or self._closes_list(at, groups[-1]):
                 groups.append([])
             groups[-1].append(at)
         paragraphs = []
@@ -98,6 +98,14 @@ class Paragraphs:
         return bool(
             is_table_row or is_item or follows_title or (line.size and line.gap > self._paragraph_gap)
         )
+
+    def _closes_list(self, at: int, paragraph: list[int]) -> bool:
+        """Whether a line returns from a list's item to the sentence that the list interrupted."""
+        first, above, line = self._lines[paragraph[0]], self._lines[at - 1], self._lines[at]
+        if not (line.size and above.text.endswith((",", ";")) and first.text.startswith("(")):
+            return False
+        hangs = len(paragraph) > 1 and above.page == line.page and above.left >= first.left - 1
+        return line.gap > self._paragraph_gap or (hangs and line.left < first.left - line.size)
 
     def _note(self, lines: list[str]) -> str:
         parts = [replace(self._lines[0], text=line) for line in lines]

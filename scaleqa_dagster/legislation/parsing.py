@@ -41,4 +41,6 @@ def _gap_warnings(statute: Enactment) -> list[str]:
     if not (missing := missing_numbers(statute.sections)):
         return []
     more = f" and {len(missing) - GAPS_NAMED} more" if len(missing) > GAPS_NAMED else ""
-    return [f"has no {statute.unit} {', '.join(map(str, missing[:GAPS_NAMED]))}{more} that could be found"]
+    named = f"{statute.unit} {', '.join(map(str, missing[:GAPS_NAMED]))}{more}"
+    cause = " (a consolidation may leave out what was repealed)" * (statute.edition == "consolidation")
+    return [f"has no {named} that could be found{cause}"]

@@ -2,6 +2,8 @@
 
 import re
 
+from scaleqa_dagster.text.lines import SUPERSCRIPTS
+
 OPEN_QUOTE = "[“\"‘']"
 # What numbers a subsection, a paragraph or an item.
 LABEL = re.compile(
@@ -24,3 +26,7 @@ NUMBERED = re.compile(
 )
 VERB = re.compile(r"\b(?:shall|may|is|are|means|includes|denotes?|has|Whoever|[Rr]epealed)\b")
 LEADING_NUMBER = re.compile(r"l?\d{1,3}[A-Z]{0,5}(?:(?P<stop>\.)(?!\d)| ?$| [A-Z])")
+_CHANGED = r"[ .–-]{1,3}(?:Substituted|Inserted|Repealed|Omitted|Added)\b"
+FOOTNOTE = re.compile(
+    rf"(?P<mark>[*†‡+]+|[{SUPERSCRIPTS}]+|\d{{1,3}}(?={_CHANGED}))(?! ?\[? ?\d{{1,3}}[A-Z]?\.| ?[\[(])"
+)

@@ -53,11 +53,13 @@ def _check_language(text: StatuteText) -> None:
     words = len(sample.split())
     if sinhala_tamil_share(sample) > 0.5:
         raise DocumentError("it is in Sinhala or Tamil, and only English statutes can be read")
-    if words < FEWEST_WORDS_TO_JUDGE or count_english_words(sample) > LEAST_COMMON_WORDS * words:
+    english = count_english_words(sample)
+    if words < FEWEST_WORDS_TO_JUDGE or english > LEAST_COMMON_WORDS * words:
         return
     if sum(span.end - span.start for span in find_legacy_font_spans(sample)) > 0.15 * len(sample):
         raise DocumentError("it is Sinhala or Tamil in a legacy font, and only English statutes can be read")
-    raise DocumentError("its words are not English, and only English statutes can be read")
+    if english < LEAST_COMMON_WORDS / 4 * words:  # A statute that is mostly tables has few.
+        raise DocumentError("its words are not English, and only English statutes can be read")
 
 
 def _read_pdf(content: bytes, limits: Limits, on_page: OnPage) -> StatuteText:

@@ -8,7 +8,7 @@ from scaleqa_dagster.legislation.headings import find_headings_in_text, take_div
 from scaleqa_dagster.legislation.models import Schedule, Section, Subsection
 from scaleqa_dagster.legislation.numbering import SCHEDULE, find_starts
 from scaleqa_dagster.legislation.paragraphs import Draft, Paragraph, Paragraphs
-from scaleqa_dagster.legislation.patterns import TAG
+from scaleqa_dagster.legislation.patterns import FOOTNOTE, TAG
 from scaleqa_dagster.legislation.quotations import find_quoted, quoted_sections
 from scaleqa_dagster.legislation.rows import Row
 
@@ -76,7 +76,8 @@ def _section(number: str, draft: Draft, page: int | None, division: str | None) 
         for each in (draft.heading, *draft.paragraphs)
         for tag in each.tags
     }
-    paragraphs = [paragraph for paragraph in draft.paragraphs if paragraph.text]
+    footnotes = [note.text for note in notes[1:] if FOOTNOTE.match(note.text)]
+    paragraphs = [each for each in draft.paragraphs if each.text and each.text not in footnotes]
     heading = draft.heading.text
     text = "\n".join(paragraph.text for paragraph in paragraphs) or heading
     is_repealed = len(text) < LONGEST_STUB and bool(REPEALED.match(TAG.sub("", text)))
@@ -89,6 +90,7 @@ def _section(number: str, draft: Draft, page: int | None, division: str | None) 
         subsections=_subsections(paragraphs),
         tags=list(tags.values()),
         named_tags=list(dict.fromkeys(named_tags)),
+        footnotes=footnotes,
         repealed=is_repealed,
     )
 

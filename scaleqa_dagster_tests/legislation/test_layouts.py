@@ -87,6 +87,17 @@ def test_a_printed_web_page_whose_notes_touch_the_numbers():
     assert flat(sections_of(read(pdf_bytes(page), ".pdf"))) == flat(SECTIONS)
 
 
+def test_an_editors_footnote_is_kept_out_of_the_sentence_that_it_interrupts():
+    first = (
+        f"1. This Act may be cited as the {TITLE}.\n2. A Warden* shall keep a register of all the "
+        "kites that are flown\n"
+        "* See the Wardens Act, under which he is appointed."
+    )
+    section = read(pdf_bytes(first, "in his district."), ".pdf").sections[1]
+    assert section.text == "A Warden* shall keep a register of all the kites that are flown in his district."
+    assert section.footnotes == ["* See the Wardens Act, under which he is appointed."]
+
+
 def test_a_scan():
     page = pypdfium2.PdfDocument(printed(paragraphs(), rows_a_page=50))[1]
     scan = BytesIO()

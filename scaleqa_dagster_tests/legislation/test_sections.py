@@ -103,7 +103,9 @@ def test_a_consolidation():
         ("Lamps", "The miller shall keep a lamp burning on the mill at night."),
     ]
     assert [section.number for section in statute.sections if section.repealed] == ["3"]
-    assert statute.warnings == ["has no section 4 that could be found"]
+    assert statute.warnings == [
+        "has no section 4 that could be found (a consolidation may leave out what was repealed)"
+    ]
 
 
 def test_a_consolidation_that_prints_its_date():
@@ -139,6 +141,11 @@ def test_subsections_are_spans_of_the_text():
         "\n"
     )
     assert duties.subsections == []
+
+
+def test_the_words_that_close_a_list_are_a_paragraph_of_their_own():
+    text = "A kite-\n(a) which is blue; and\n(b) which has a tail,\nshall be flown by day."
+    assert read(typed([*SECTIONS, ("Blue kites", text)])).sections[-1].text == text
 
 
 def test_a_list_after_a_lead_in_is_not_subsections():
@@ -187,7 +194,9 @@ def test_quoted_sections_that_would_fit_the_numbering_are_not_the_acts_own(closi
     ]
 
 
-@pytest.mark.parametrize("written", ["3 A person", "3, A person", "*3. A person", "3.A person"])
+@pytest.mark.parametrize(
+    "written", ["3 A person", "3, A person", "*3. A person", "3.A person", "3.\n3. A person"]
+)
 def test_a_number_that_is_printed_badly_fills_its_place(written):
     assert sections_of(read(typed().replace("3. A person", written))) == SECTIONS
 
