@@ -4,9 +4,10 @@ INSTALLED := .venv/installed
 
 .PHONY: run test test-slow lint ui bench
 
-run: $(INSTALLED)  ## The fictional sample, from its files to the heat maps and a search. It does without the 1.9 GB model for Sinhala and Tamil.
+run: $(INSTALLED)  ## The fictional sample, from its files to the heat maps, a search and a section of an Act. It does without the 1.9 GB model for Sinhala and Tamil.
 	SCALEQA_TRANSLATION__MODEL= $(BIN)/scaleqa run --source sample
 	$(BIN)/scaleqa search -k 2 "Can one co-owner acquire the whole land by prescription?"
+	$(BIN)/scaleqa statute "Passenger Lifts Act" 4
 
 ui: $(INSTALLED)
 	$(BIN)/scaleqa ui
@@ -17,8 +18,9 @@ test: $(INSTALLED)  ## Two processes of one thread each: PyTorch's threads wait 
 test-slow: $(INSTALLED)  ## The daemon, a cluster, a browser, a language model and killed runs. Needs chromium and llama-server on the PATH.
 	$(BIN)/pytest -m slow
 
-bench: $(INSTALLED)  ## make bench JUDGMENTS=folder
+bench: $(INSTALLED)  ## make bench JUDGMENTS=folder ACTS=folder
 	$(BIN)/python benchmarks/speed.py "$(or $(JUDGMENTS),scaleqa_dagster/sources/sample)"
+	$(BIN)/python benchmarks/statutes.py "$(or $(ACTS),scaleqa_dagster/sources/sample_acts)"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
