@@ -1,4 +1,4 @@
-"""Pairing cases that are on one point of law or fact, and are neither boilerplate nor near copies.
+"""Pairing cases that are on one point of law, and are neither boilerplate nor near copies.
 
 Importing scikit-learn is slow, so this is imported late.
 """
@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -19,19 +20,26 @@ from scaleqa_dagster.casebase.hybrid import Pair
 from scaleqa_dagster.casebase.models import Case
 from scaleqa_dagster.casebase.wording import ngram_containment, word_four_grams
 
-# The thresholds were chosen by reading pairs of modern judgments. docs/results.md has how they fare.
-LEAST_OVERLAP = 0.08  # The TF-IDF cosine of two snippets that are on one point.
-LEAST_COSINE = 0.33  # That of their embeddings, less the mean embedding, which every model puts elsewhere.
+# The thresholds were chosen by reading pairs of modern judgments and of old reports. docs/results.md has how they fare.
+LEAST_COSINE = 0.33  # Of two snippets' embeddings, less the mean embedding, which each model puts elsewhere.
+LEAST_OVERLAP = 0.8  # Of a usual case's best TF-IDF cosine, which OCR's errors can halve.
 MOST_SHARED = 0.2  # The share of a snippet's word 4-grams that its partner may have.
 MOST_STOCK = 0.25  # The share of a snippet's word 4-grams that several other judgments may have.
 STOCK_JUDGMENTS = 3
 FEWEST_WORDS = 40
 LEAST_LATIN = 0.8  # The rules read English.
 NEIGHBOURS = 20  # Partners kept for each case, so that memory grows with the cases and not their square.
-# The opening that introduces the parties, and the closing order above the signatures.
 FORMAL_PART = re.compile(
-    r"(?i:hereinafter)|JUDGE OF THE|Judge of the [\w ]+ Court\s*$|\bI agree\W*(?:$|[A-Z])"
+    r"(?i:hereinafter|in the nature of a writ)"  # The parties and the prayer.
+    r"|offence punishable (?:under|in terms of)|rigorous imprisonment.{0,120}default"  # Charge and sentence.
+    r"|JUDGE OF THE|Judge of the [\w ]+ Court\s*$|\bI agree\W*(?:$|[A-Z])"  # The signatures.
 )
+# Two accounts of a killing are much alike, and still have nothing to do with each other.
+SPEAKS_OF_LAW = re.compile(
+    r"(?i)\b(?:laws?|sections?|articles?|ordinance|held|principles?|rules?|burden|doubt|discretion|rights?"
+    r"|jurisdiction|entitled|provisions?|circumstances|credib|admissib|corroborat|presum|liab|vs?\b)"
+)
+FEWEST_WORDS_OF_LAW = 2
 # Every judgment has these, and a judge's own way with them makes unrelated snippets look alike.
 COURTROOM_WORDS = """
     accused aforesaid appeal appealed appellant appellants application argued argument attorney case cases
@@ -46,7 +54,7 @@ COURTROOM_WORDS = """
 class Link(NamedTuple):
     """Two cases that share a law, by their places."""
 
-    overlap: float
+    overlap: float  # The cosine of their TF-IDF vectors.
     first: int
     second: int
 
@@ -58,8 +66,11 @@ def pair_cases(
 
     If that gives under `fewest`, the likest of the other pairs make up the number, and are marked as loose.
     """
-    links, is_boilerplate = _links(cases), find_boilerplate(cases)
+    words_of_law = np.array([len(SPEAKS_OF_LAW.findall(case.snippet)) for case in cases])
+    links, is_fit = _links(cases), ~find_boilerplate(cases) & (words_of_law >= FEWEST_WORDS_OF_LAW)
     meanings = normalize(snippet_vectors - snippet_vectors.mean(axis=0))
+    best_overlaps = {end: link.overlap for link in reversed(links) for end in (link.first, link.second)}
+    usual_overlap = median(best_overlaps.values() or [0])
 
     def cosine(link: Link) -> float:
         return float(question_vectors[link.first] @ question_vectors[link.second])
@@ -68,13 +79,12 @@ def pair_cases(
         first, second = cases[link.first].snippet, cases[link.second].snippet
         return max(ngram_containment(first, second), ngram_containment(second, first)) > MOST_SHARED
 
-    close = [
-        link
-        for link in links
-        if link.overlap >= LEAST_OVERLAP
-        and meanings[link.first] @ meanings[link.second] >= LEAST_COSINE
-        and not (is_boilerplate[link.first] or is_boilerplate[link.second])
-    ]
+    def are_on_one_point(link: Link) -> bool:
+        meaning = meanings[link.first] @ meanings[link.second]
+        is_close = meaning >= LEAST_COSINE and link.overlap >= LEAST_OVERLAP * usual_overlap
+        return is_close and is_fit[link.first] and is_fit[link.second]
+
+    close = list(filter(are_on_one_point, links))
     uses: Counter[int] = Counter()
     made: set[Link] = set()
     # Only a very small corpus comes to the last round, in which a case may have a second partner.
@@ -92,7 +102,7 @@ def pair_cases(
 
 
 def find_boilerplate(cases: Sequence[Case]) -> np.ndarray:
-    """Say of each case whether it is a scrap, a formal opening or close, or in wording that others share."""
+    """Say of each case whether it is a scrap, a formal recital or close, or in wording that others share."""
     grams = [word_four_grams(case.snippet) for case in cases]
     by_judgment: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
     for case, own in zip(cases, grams, strict=True):

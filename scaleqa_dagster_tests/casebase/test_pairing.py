@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 from hypothesis import given
@@ -8,9 +9,9 @@ from scaleqa_dagster.casebase.models import Case
 from scaleqa_dagster.casebase.pairing import find_boilerplate, pair_cases
 
 TOPICS = {
-    "bail": "remand custody bail surety exceptional delay indictment liberty release detention",
-    "land": "ouster prescription boundary partition adverse possession deed survey fence inheritance",
-    "work": "wages probation dismissal employer workman tribunal gratuity misconduct inquiry notice",
+    "bail": "remand custody bail surety exceptional delay discretion liberty release rule",
+    "land": "ouster prescription boundary partition adverse possession deed survey right presumption",
+    "work": "wages probation dismissal employer workman tribunal gratuity misconduct section burden",
 }
 
 
@@ -42,6 +43,12 @@ def test_cases_pair_by_a_shared_law_and_point_closest_questions_first_and_once_e
     ]
     questions = [[1, 0], [0, 1], [0.8, 0.6], [1, 0], [1, 0], [1, 0]]
     assert pairs(cases, questions=questions) == [("ac", False)]
+
+
+def test_two_like_accounts_of_facts_are_no_pair():
+    cases = [case("a"), case("b"), case("c", "land"), case("d", "work")]
+    facts = [case(each.id, snippet=re.sub("discretion|rule", "knife", each.snippet)) for each in cases[:2]]
+    assert pairs(cases) == [("ab", False)] and pairs([*facts, *cases[2:]]) == []
 
 
 def test_near_copies_are_never_a_pair_even_for_want_of_others():

@@ -107,7 +107,7 @@ def _notes_on_rows(
     home: Home, test_set: HybridTestSet, selection: Selection, systems: Sequence[System]
 ) -> list[str]:
     """Say what Search is made of, and what each tuned row is held against."""
-    notes = [f"{SEARCH} is `search --passages` over these cases, by {selection.description}."]
+    notes = [f"{SEARCH} is the product's passage search over these cases, by {selection.description}."]
     if selection.in_service.static and is_synthetic(test_set):
         notes.append("Its token vectors have seen the withheld sentences, which flatters it.")
     rivals = {system.name: system.rival for system in systems if system.rival}
