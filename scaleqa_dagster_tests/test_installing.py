@@ -5,7 +5,9 @@ import shutil
 import socket
 import subprocess
 import sys
+import tomllib
 import zipfile
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -29,6 +31,14 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
     assert shipped == {path.relative_to(source).as_posix() for path in package.rglob("*") if path.is_file()}
+
+
+@pytest.mark.slow
+def test_every_extra_can_be_installed_with_the_constraints():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    wanted = [*project["dependencies"], *chain.from_iterable(project["optional-dependencies"].values())]
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--dry-run", "-c", CHECKOUT / "constraints.txt"]
+    subprocess.run([*pip, *wanted], check=True)
 
 
 @pytest.mark.slow
