@@ -62,7 +62,7 @@ def _load_tokenizer(model: str) -> Tokenizer:
     # An older model has only vocab.txt or the like, which takes transformers and its slow import.
     from transformers import AutoTokenizer
 
-    wrapped: Any = AutoTokenizer.from_pretrained(model)
+    wrapped: Any = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
     check_vocabulary(wrapped)
     return wrapped.backend_tokenizer
 

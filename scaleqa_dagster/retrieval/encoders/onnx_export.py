@@ -78,9 +78,9 @@ def export_reranker(name: str, folder: Path) -> None:
     pairs = [(PROBES[0], probe) for probe in PROBES]
     try:
         source = name_or_cached_folder(name)
-        tokenizer = AutoTokenizer.from_pretrained(source)
+        tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
         model = AutoModelForSequenceClassification.from_pretrained(
-            source, attn_implementation="eager", dtype=torch.float32
+            source, attn_implementation="eager", dtype=torch.float32, trust_remote_code=False
         )
         if model.config.num_labels != 1:
             raise ValueError("it is not a cross-encoder that gives one score")

@@ -73,9 +73,8 @@ class TransformerVectors(Evidence):
         return cls(context, context.inter_encoder) if context.inter_encoder else None
 
     def score(self, query: str) -> Scores:
-        """Embed the query and score by cosine. A long one is the mean of its parts, so none is cut off."""
-        parts = _equal_parts(segment_text(query, self._context.segmentations))
-        (vector,) = l2_normalize(self._encoder.encode(parts, "query").sum(axis=0, keepdims=True))
+        """Embed the query and score by cosine."""
+        vector = _query_vector(self._encoder, segment_text(query, self._context.segmentations))
         return cosine_scores(self._context.bounds, self.vectors, vector)
 
 
@@ -87,11 +86,15 @@ def transformer_vectors(
     return _embed(passages, bounds, texts, lambda chosen: encoder.encode(chosen, "document"))
 
 
-def _equal_parts(query: str) -> list[str]:
+def _query_vector(encoder: Encoder, query: str) -> np.ndarray:
+    """Embed a query. A long one is the mean of its equal parts, since the encoder would cut off its end."""
     words = query.split()
     if (count := ceil(len(words) / PART_WORDS)) <= 1:
-        return [query]
-    return [" ".join(words[len(words) * at // count : len(words) * (at + 1) // count]) for at in range(count)]
+        return encoder.encode([query], "query")[0]
+    parts = [
+        " ".join(words[len(words) * at // count : len(words) * (at + 1) // count]) for at in range(count)
+    ]
+    return l2_normalize(encoder.encode(parts, "query").sum(axis=0, keepdims=True))[0]
 
 
 def _embed(

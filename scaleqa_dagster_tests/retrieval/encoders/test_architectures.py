@@ -160,6 +160,11 @@ def with_more_tokens(folder):
     tokenizer.save_pretrained(folder)
 
 
+def needing_its_own_code(folder):
+    config = {"model_type": "fictional", "auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
+    (folder / "config.json").write_text(json.dumps(config))
+
+
 def as_a_static_model(folder):
     static = StaticEmbedding(plain_tokenizer(folder), embedding_dim=8)
     SentenceTransformer(modules=[static]).save(str(folder), create_model_card=False)
@@ -171,6 +176,7 @@ def as_a_static_model(folder):
         (lambda folder: without_weights(folder, "layer.1."), "lack 16 weights, such as encoder.layer.1."),
         (lambda folder: (folder / "tokenizer.json").unlink(), "no vocabulary"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"cut short"), "header"),
+        (needing_its_own_code, "custom code"),
         (with_more_tokens, "vectors for only"),
         (as_a_static_model, "StaticEmbedding module, and not a transformer"),
     ],
