@@ -135,16 +135,16 @@ def _watched(function: Callable[[Any], Result], task: Any) -> Result:
 
 def _prepare() -> None:
     os.environ.update(TOKENIZERS_PARALLELISM="false", OMP_NUM_THREADS="1")
-    sys.meta_path.insert(0, _NoTorch())
+    sys.meta_path.insert(0, _NoHeavyExtras())
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-class _NoTorch:
-    """spaCy imports PyTorch if it can, which would cost each worker seconds and 200 MB for nothing."""
+class _NoHeavyExtras:
+    """spaCy imports PyTorch if it can, and PyArrow pandas. Each worker would pay seconds and 240 MB."""
 
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "torch":
-            raise ModuleNotFoundError("document workers do not load PyTorch", name=name)
+        if name in ("torch", "pandas"):
+            raise ModuleNotFoundError(f"document workers do not load {name}", name=name)
 
 
 def _exit_with_parent() -> None:
