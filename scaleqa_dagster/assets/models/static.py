@@ -26,8 +26,8 @@ FEWEST_JUDGMENTS = 20
 BODY = f"SELECT key, text FROM chunks JOIN {DISTINCT} USING (key) WHERE part = 'body' ORDER BY key, number"
 METHOD = (
     "One vector a token, distilled from the base and tuned without labels on every judgment of a corpus, so "
-    "that a span lies near other spans of its own judgment. It has seen the test judgments, and so is never "
-    "measured on the hybrid test set: `scaleqa evaluate` measures it on your own queries."
+    "that a span lies near other spans of its own judgment. It has seen the test judgments, so it has no "
+    "row of its own in the heat maps, and counts only within Search."
 )
 
 
