@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 MIRROR = "https://raw.githubusercontent.com/nuuuwan/{0}/data/data/{0}/"
+ONE_AND_THE_PRIMES = (1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Name = Annotated[str, Field(min_length=1)]
@@ -141,11 +142,11 @@ class Evaluation(Section, frozen=True):
     cases: NonNegativeInt = 3000  # About how many cases of the test judgments are ranked. 0: all.
     baselines: list[Name] = []  # Untuned models to measure beside the base model.
     # On the question, the snippet and the entities. These are CBR-RAG's.
-    weights: Annotated[list[Weights], Field(min_length=1, validate_default=True)] = [
+    weights: Annotated[list[Weights], Field(min_length=1, max_length=50, validate_default=True)] = [
         *((1, 0, 0), (0, 1, 0), (0, 0, 1)),
         *((0.2, 0.4, 0.4), (0.3, 0.4, 0.3), (0.25, 0.4, 0.35)),
     ]
-    k: Annotated[list[PositiveInt], Field(min_length=1)] = [1, 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37]
+    k: Annotated[list[PositiveInt], Field(min_length=1, max_length=50)] = [*ONE_AND_THE_PRIMES]
 
 
 class Serving(Section, frozen=True):

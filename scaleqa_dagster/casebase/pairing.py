@@ -20,7 +20,7 @@ from scaleqa_dagster.casebase.hybrid import Pair
 from scaleqa_dagster.casebase.models import Case
 from scaleqa_dagster.casebase.wording import ngram_containment, word_four_grams
 
-# The thresholds were chosen by reading pairs of modern judgments and of old reports. docs/results.md has how they fare.
+# The thresholds were chosen by reading pairs of modern judgments and of old reports.
 LEAST_COSINE = 0.33  # Of two snippets' embeddings, less the mean embedding, which each model puts elsewhere.
 LEAST_OVERLAP = 0.8  # Of a usual case's best TF-IDF cosine, which OCR's errors can halve.
 MOST_SHARED = 0.2  # The share of a snippet's word 4-grams that its partner may have.

@@ -53,7 +53,10 @@ def list_experiments(as_json: JsonOption = False, home: HomeOption = None) -> No
 
     runs = read_experiments(open_project(home).home)
     for run in runs:
-        display.show_json(run) if as_json else display.show_text(_describe(run))
+        if as_json:
+            display.show_json(run)
+        else:
+            display.show_text(_describe(run))
     if not runs:
         display.show_aside("There are no experiments. `scaleqa experiments add NAME` makes one.")
 

@@ -14,10 +14,10 @@ from scaleqa_dagster.casebase.models import Case
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.evaluation.hybrid import HybridTestSet
-from scaleqa_dagster.home.files import atomic_path, write_text
+from scaleqa_dagster.home.files import write_text
 from scaleqa_dagster.home.tables import write_rows
 from scaleqa_dagster.research.exports import export_casebase
-from scaleqa_dagster.research.made import todays_test_set
+from scaleqa_dagster.research.made import new_folder, todays_test_set
 
 CARD = "dataset_card.txt"
 
@@ -43,8 +43,6 @@ class DatasetQuestion(BaseModel, frozen=True):
 
 def write_dataset(project: Project, folder: Path) -> None:
     """Write Parquet files and a card into a new folder."""
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise UserError(f"{folder} exists, and is not an empty folder. Name a new one.")
     cases = defaultdict(list)
     for row in export_casebase(project):
         cases[row["split"]].append(DatasetCase(**row))
@@ -67,7 +65,7 @@ def write_dataset(project: Project, folder: Path) -> None:
         judgments=len(files),
         fictional=sum(row.fictional for row in read_judgments(project.home) if row.key in files),
     )
-    with atomic_path(folder.resolve()) as temporary:
+    with new_folder(folder) as temporary:
         for name, splits in sizes.items():
             for split in splits:
                 rows = tables[name][split]

@@ -17,7 +17,7 @@ from scaleqa_dagster.evaluation.metrics import f1_at, ndcg_at, pad_ranks, recall
 from scaleqa_dagster.evaluation.scores import Score
 from scaleqa_dagster.home.files import write_text
 from scaleqa_dagster.home.tables import read_rows
-from scaleqa_dagster.research.made import require_made
+from scaleqa_dagster.research.made import new_folder, require_made
 
 
 def export_metrics(project: Project) -> Iterator[dict[str, Any]]:
@@ -59,23 +59,24 @@ def export_scores(project: Project) -> Iterator[dict[str, Any]]:
 
 
 def write_trec(project: Project, folder: Path) -> int:
-    """Write qrels.txt and a run file for each ranking and seed, and count the runs.
+    """Write qrels.txt and a run file for each ranking and seed into a new folder, and count the runs.
 
     A run's scores count its ranks down, since each reader would break real ties in its own way.
     """
     test_set, runs = _measured(project)
     ids, cases = [question.id for question in test_set.questions], [case.id for case in test_set.cases]
     qrels = (f"{id} 0 {cases[at]} 1\n" for id, own in zip(ids, test_set.sources, strict=True) for at in own)
-    write_text(folder / "qrels.txt", "".join(qrels))
-    for run in runs:
-        seed = "" if run.seed is None else f" seed{run.seed}"
-        name = re.sub(r"[^\w.-]+", "_", run.label + seed).strip("_")
-        lines = (
-            f"{id} Q0 {cases[at]} {rank} {len(top) + 1 - rank} {name}\n"
-            for id, top in zip(ids, run.top, strict=True)
-            for rank, at in enumerate(top, start=1)
-        )
-        write_text(folder / "runs" / f"{name}.txt", "".join(lines))
+    with new_folder(folder) as temporary:
+        write_text(temporary / "qrels.txt", "".join(qrels))
+        for run in runs:
+            seed = "" if run.seed is None else f" seed{run.seed}"
+            name = re.sub(r"[^\w.-]+", "_", run.label + seed).strip("_")
+            lines = (
+                f"{id} Q0 {cases[at]} {rank} {len(top) + 1 - rank} {name}\n"
+                for id, top in zip(ids, run.top, strict=True)
+                for rank, at in enumerate(top, start=1)
+            )
+            write_text(temporary / "runs" / f"{name}.txt", "".join(lines))
     return len(runs)
 
 

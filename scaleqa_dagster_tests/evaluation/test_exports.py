@@ -6,6 +6,11 @@ import pytest
 import yaml
 
 from scaleqa_dagster.assets.casebase.test_set import stored_test_set
+from scaleqa_dagster.assets.evaluation.search import search_scores
+from scaleqa_dagster.casebase.hybrid import Pair
+from scaleqa_dagster.casebase.models import Case
+from scaleqa_dagster.evaluation.hybrid import HybridTestSet
+from scaleqa_dagster.retrieval.manifest import read_manifest
 
 
 def test_trec_files_give_ir_measures_the_exported_figures_for_each_question_and_in_the_mean(
@@ -34,6 +39,15 @@ def test_trec_files_give_ir_measures_the_exported_figures_for_each_question_and_
     tuned = metrics[-1]
     assert tuned["questions"] == len(ours) and tuned["settings"]["training"]["max_steps"] == 3
     assert tuned["trainings"][0]["steps"] == 3 and re.match(r"\d", tuned["versions"]["torch"])
+
+
+def test_the_search_row_is_the_order_that_users_get_for_the_same_passages(finished):
+    home, cases = finished.home, [Case(**row) for row in finished.lines("export", "casebase")]
+    query = "Can a co-owner prescribe without an ouster, and must an employer justify a dismissal?"
+    test_set = HybridTestSet([Pair(cases[0], cases[1], 1, "test").question(query, None, "")], cases, seed=0)
+    (scores,) = search_scores(finished.project, test_set, read_manifest(home).models)
+    (found,) = finished.lines("search", query, "--passages", "-k", 2, "--json")
+    assert {cases[place].snippet for place in scores.argsort()[-2:]} == {r["text"] for r in found["results"]}
 
 
 def test_the_dataset_has_every_case_in_its_split_and_a_card_that_lists_its_files(finished, tmp_path):

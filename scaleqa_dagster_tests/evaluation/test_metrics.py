@@ -5,10 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scaleqa_dagster.assets.casebase.test_set import stored_test_set
+from scaleqa_dagster.configuration import Options, load_settings
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.evaluation.metrics import (
     bootstrap_interval,
     f1_at,
     ndcg_at,
+    pad_ranks,
     ranks_of,
     recall_at,
     reciprocal_rank,
@@ -41,6 +44,31 @@ def test_a_system_that_scores_all_alike_does_no_better_than_chance():
 
 def test_the_interval_agrees_with_the_normal_approximation():
     assert bootstrap_interval(np.arange(400) % 2, seed=0) == pytest.approx((0.5, 0.451, 0.549), abs=0.01)
+
+
+def test_questions_with_one_source_and_with_three_are_measured_together():
+    ranks = pad_ranks([[2], [1, 3, 9]])
+    assert recall_at(ranks, 3) == pytest.approx([1, 2 / 3]) and f1_at(ranks, 3) == pytest.approx(
+        [2 / 4, 4 / 6]
+    )
+    assert ndcg_at(ranks, 3) == pytest.approx([0.63093, 1.5 / 2.13093], abs=1e-5)
+
+
+def weights_set_to(text, folder):
+    return load_settings(
+        folder / "none.toml", Options(assignments=[f"evaluation.weights={text}"])
+    ).evaluation.weights
+
+
+@pytest.mark.parametrize("text", ["[[0, 1, 0], [.3, .4, .3]]", "[0,1,0],[0.3,0.4,0.3]", "0,1,0; .3,.4,.3"])
+def test_weights_are_read_as_people_type_them(text, tmp_path):
+    assert weights_set_to(text, tmp_path) == [(0, 1, 0), (0.3, 0.4, 0.3)]
+
+
+@pytest.mark.parametrize("text", ["[[0, 1], [0, 1, 0, 0]]", "0,1,0,1,0,0", "0,0,0", "-1,1,1", ""])
+def test_weights_that_are_not_sets_of_three_are_refused(text, tmp_path):
+    with pytest.raises(UserError, match=r"evaluation\.weights"):
+        weights_set_to(text, tmp_path)
 
 
 def test_the_table_has_bm25_and_every_model_and_weight_with_k_capped(finished):

@@ -23,6 +23,7 @@ from scaleqa_dagster.progress import reporting
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.index_writer import build_index
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment, shown_title
+from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.manifest import InService
 from scaleqa_dagster.retrieval.passages import rank_passages
 from scaleqa_dagster.retrieval.search import rank
@@ -52,7 +53,8 @@ def search_scores(project: Project, test_set: HybridTestSet, models: InService) 
     with index_of_cases(project, [cases[place] for place in order], models) as index:
         queries = reporting(test_set.queries, len(scores), "questions searched")
         for row, query in zip(scores, queries, strict=True):
-            row[order] = rank_passages(index, rank(index, query, reranked=False, exact=False))
+            if words(query):  # A reviewer may have left none, which search would refuse.
+                row[order] = rank_passages(index, rank(index, query, reranked=False, exact=False))
     return scores
 
 
