@@ -29,6 +29,7 @@ OWNERS = {
     "ranked_cases": "retrieval_metrics",
     "citation_metrics": "evaluation_report",
 }
+CITING = {"citation_graph", "distinct_judgments", "judgment_text", "sentences"}  # With training.citations.
 READ_IN_OTHER_HOMES = {
     "casebase": {"judgment_text"},  # With a language model.
     "hybrid_qa_test_set": {"judgment_text", "casebase"},  # With reviews, and with own questions.
@@ -37,7 +38,9 @@ READ_IN_OTHER_HOMES = {
     "experiment_models": set(GRAPH["experiment_models"].deps),  # With an experiment.
     "translation_lexicon": {"chunks", "sentences", "distinct_judgments"},  # With a multilingual model.
     "search_index": {"authority_index"},  # By the search page, which shows the two together.
-    "evaluation_report": {"retrieval_heatmaps", "similarity_distributions"},  # As figures, not as tables.
+    "citation_model": CITING,
+    # The figures are read as files, not as tables.
+    "evaluation_report": {"retrieval_heatmaps", "similarity_distributions", "citation_model", *CITING},
 }
 
 
