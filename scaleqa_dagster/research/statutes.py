@@ -135,7 +135,7 @@ def _describe_held(
     law, cited = _meant(book, law, section)
     mentions = [
         each
-        for each in book.mentions_where(law=law.name)
+        for each in book.mentions_where(law=law.name, is_implied=False)
         if each.judgment in index.places and each.judgment not in hidden
     ]
     counts = Counter(number for _, number in {(each.judgment, each.section) for each in mentions} if number)

@@ -66,7 +66,7 @@ def build_section_mentions(project: Project) -> Built:
     """Find where each judgment names a section that is held, and where the court construes one."""
     home = project.home
     laws, sections = _read_book(home)
-    resolver, mentions = SectionResolver.of(laws, sections), list[Mention]()
+    resolver, mentions = SectionResolver(laws, sections), list[Mention]()
     judgments = read_judgments(home) if laws else []
     references = {
         each.key: find_references(text.text, each.decided.year if each.decided else None)

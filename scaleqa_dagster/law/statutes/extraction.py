@@ -21,9 +21,10 @@ _NEW_CODE_YEAR = 1979
 
 # The first lookahead is for speed: widen it when a new alternative starts with another letter.
 _KIND = re.compile(
-    r"(?=[ACELOPcep])(?:(?P<constitution>(?:Constitution|CONSTITUTION|(?<=of the )constitution)\b(?!\)))"
+    r"(?=[ACDELOPcdep])(?:(?P<constitution>(?:Constitution|CONSTITUTION|(?<=of the )constitution)\b(?!\)))"
     r"|(?P<code>(?i:Code\sof\s(?:Criminal|Civil)\sProcedure(?!\s?\((?:Sp|Am))(?:\s(?:Code|Act)){0,2}"
-    r"|penal\scode|evidence\sordinance|(?:civil|criminal)\sprocedure\s(?:code|act)))"
+    r"|penal\scode|evidence\sordinance|(?:civil|criminal)\sprocedure\s(?:code|act)"
+    r"|dangerous\sdrugs?\s(?:act|ordinance)))"
     r"|(?:Act|ACT|Ordinance|ORDINANCE|Code(?!\s(?:of|Act|\(?Amend))"
     r"|Law(?!\s(?:Act|Ord))|Order[- ]in[- ]Council)\b)"
 )
@@ -56,7 +57,8 @@ _ABBREVIATION = re.compile(r"[A-Z](?:r?\.?\s?[A-Z]){2,5}\b")
 _OF = re.compile(
     r",?\s?(?:of|in|under)\s?(?:the|our|this|that)?\s?(?:said|same|aforesaid|above|1978)?\s?", re.IGNORECASE
 )
-_BARE_KIND = re.compile(r"(?:Act|Ordinance|Code|Law)\b(?!,?\s?No)")
+_BARE_KIND = re.compile(r"(?:[Aa]ct|[Oo]rdinance|Code|Law)\b(?!,?\s?[Nn][ou])")
+_AS_AMENDED_BY_AN_ACT = re.compile(r"(?i)[^.;]{0,12}(?:\.[^.;]{0,20})?\bas\samended\sby\s(?:the\s)?act\b")
 
 
 class Provisions(NamedTuple):
@@ -221,7 +223,7 @@ def _title_at(text: str, at: int, mentions: list[Located[str]]) -> str | None:
             return mentions[following].value
         # "of the said Act" means the last Act named.
         earlier = reversed(mentions[max(following - 10, 0) : following])
-        return next((mention.value for mention in earlier if mention.value.endswith(kind[0])), None)
+        return next((each.value for each in earlier if _is_called(text, each, kind[0].title())), None)
     if following == len(mentions) or mentions[following].start - at > _REACH:
         return None
     between = text[at : mentions[following].start].split()
@@ -230,3 +232,11 @@ def _title_at(text: str, at: int, mentions: list[Located[str]]) -> str | None:
         if all(map(_IS_TITLE_WORD.fullmatch, between)) and "and" not in between[-2:]
         else None
     )
+
+
+def _is_called(text: str, mention: Located[str], kind: str) -> bool:
+    """Judges call an Ordinance "the Act" once they have named it so, or with the Act that amended it."""
+    if mention.value.endswith(kind) or text[mention.start : mention.end].title().endswith(kind):
+        return True
+    is_amended = mention.value.endswith("Ordinance") and _AS_AMENDED_BY_AN_ACT.match(text, mention.end)
+    return kind == "Act" and bool(is_amended)

@@ -47,10 +47,11 @@ class SectionReference(NamedTuple):
 
 
 class References(NamedTuple):
-    """The sections that a text names, and each title with the numbers that it is given anywhere."""
+    """The sections and the titles that a text names, and the numbers that it gives each title anywhere."""
 
     sections: list[SectionReference]
     numbers: dict[str, set[ActNumber]]
+    titles: list[Located[str]]
 
 
 def find_references(text: str, year: int | None = None) -> References:
@@ -80,7 +81,7 @@ def find_references(text: str, year: int | None = None) -> References:
     for statute in named:
         if statute.title and statute.number and not statute.is_amending:
             numbers[statute.title].add(statute.number)
-    return References([found[place] for place in sorted(found)], numbers)
+    return References([found[place] for place in sorted(found)], numbers, titles)
 
 
 def _references(provisions: Provisions, statute: NamedStatute) -> list[SectionReference]:

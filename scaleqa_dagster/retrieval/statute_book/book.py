@@ -37,7 +37,7 @@ class StatuteBook:
     def resolver(self) -> SectionResolver:
         """What ties a text's sections to these laws."""
         amended = self.sections.filter(pc.greater(pc.list_value_length(self.sections["amendments"]), 0))
-        return SectionResolver.of(self.laws, list(map(HeldSection.model_validate, amended.to_pylist())))
+        return SectionResolver(self.laws, list(map(HeldSection.model_validate, amended.to_pylist())))
 
     def section(self, law: str, number: str) -> HeldSection | None:
         """Give one section, by its law's name and its number without any subsection."""
@@ -58,13 +58,16 @@ class StatuteBook:
         at = numbers.index(number) if number in numbers else None
         return (numbers[at - 1], numbers[at + 1]) if at else (None, None)
 
-    def mentions_where(self, **values: str) -> list[Mention]:
+    def mentions_where(self, **values: str | bool) -> list[Mention]:
         """Give the mentions whose fields have these values."""
         return list(map(Mention.model_validate, _where(self.mentions, **values).to_pylist()))
 
     def count_judgments(self, law: str, section: str, hidden: Collection[str]) -> int:
         """Count the judgments that name a section."""
-        return len(set(_where(self.mentions, law=law, section=section)["judgment"].to_pylist()) - set(hidden))
+        return len(
+            set(_where(self.mentions, law=law, section=section, is_implied=False)["judgment"].to_pylist())
+            - set(hidden)
+        )
 
     def laws_meant(self, judgment: IndexedJudgment) -> dict[str, str | None]:
         """Give, for each title that a judgment shares with a law here, the law that it means or else None."""
@@ -79,7 +82,7 @@ class StatuteBook:
     def links(self, judgment: str, start: int, end: int) -> list[SectionLink]:
         """Give the places in a span of a judgment that name a section, in order and apart."""
         links: list[SectionLink] = []
-        for each in self.mentions_where(judgment=judgment):
+        for each in self.mentions_where(judgment=judgment, is_implied=False):
             law = self.names.by_name.get(each.law)
             if law and max(start, links[-1].end if links else 0) <= each.start < each.end <= end:
                 place = each.model_dump(include={"law", "section", "start", "end"})
@@ -173,7 +176,7 @@ def predating_cautions(names: LawNames, later: Sequence[LaterAmendment]) -> list
     return cautions
 
 
-def _where(table: pa.Table, **values: str) -> pa.Table:
+def _where(table: pa.Table, **values: str | bool) -> pa.Table:
     for name, value in values.items():
         table = table.filter(pc.equal(table[name], value))
     return table

@@ -15,6 +15,8 @@ from scaleqa_dagster.law.statutes.sections import UNIT, whole_section
 from scaleqa_dagster.law.statutes.titles import KINDS
 from scaleqa_dagster.law.voices.lead_ins import is_left_open
 from scaleqa_dagster.law.voices.models import SentenceVoice
+from scaleqa_dagster.retrieval.lexical import terms
+from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 from scaleqa_dagster.retrieval.statute_book.models import HeldSection, Law
 from scaleqa_dagster.retrieval.statute_book.names import LawNames, written_number
 from scaleqa_dagster.text.models import Span
@@ -23,6 +25,9 @@ MOST_OWN_SECTIONS = 40  # Few amending Acts have more, so a higher number is the
 LEAST_CONSTRUING = 1.5  # On the sum of the cues below and a sentence's log-odds of stating law.
 OLD_CODES_ONLY = 1900  # Stands for the year of a text that has none.
 MOST_SENTENCES_ON = 15  # After a section is named, within which "this section" may still mean it.
+SUBJECT_REACH = 250  # Characters on either side of a title.
+FEWEST_SUBJECT_TERMS = 3
+MOST_TITLES = 200
 FEWEST_WORDS, MOST_WORDS = 12, 130
 
 _CUES = [
@@ -61,6 +66,7 @@ _CUES = [
         -1.5,
     ),
 ]
+_EMPTY_WORDS = FUNCTION_WORDS | set(terms("section article offence person court certain"))
 _THAT_SECTION = any_case(
     r"\b(?:this|that|the\s(?:said|above|aforesaid))\s(?:sub-?\s?)?(?:section|article|provision)\b(?!s|\s?[\d(])"
 )
@@ -78,6 +84,7 @@ class Mention(BaseModel, frozen=True):
     end: int
     passage: Span | None = None  # The court's own sentences, where they construe the section.
     strength: float = 0  # How surely they do.
+    is_implied: bool = False  # The place names only the law, but speaks of what this section's heading does.
 
 
 class Tie(NamedTuple):
@@ -92,21 +99,20 @@ class Tie(NamedTuple):
 class SectionResolver:
     """Says which held law's section a text means."""
 
-    def __init__(
-        self, names: LawNames, changed: Mapping[tuple[str, str | None], list[tuple[str, str]]]
-    ) -> None:
-        """`changed` gives, for an Act's name and a section of it, each law and section that it changes."""
-        self.names, self._changed = names, changed
-        self._targets = {(act, law, number) for (act, _), own in changed.items() for law, number in own}
-
-    @classmethod
-    def of(cls, laws: Sequence[Law], sections: Sequence[HeldSection]) -> "SectionResolver":
-        """Make one from the laws, and those of their sections that have amendments."""
-        changed: dict[tuple[str, str | None], list[tuple[str, str]]] = {}
+    def __init__(self, laws: Sequence[Law], sections: Sequence[HeldSection]) -> None:
+        """Of the sections, only those that have amendments are needed."""
+        self.names = LawNames(laws)
+        self.recast_subjects: dict[str, list[tuple[str, frozenset[str]]]] = {}
+        # For an Act's name and a section of it, each law and section that it changes.
+        self._changed: dict[tuple[str, str | None], list[tuple[str, str]]] = {}
         for section in sections:
             for change in section.amendments:
-                changed.setdefault((change.act, change.section), []).append((section.law, section.number))
-        return cls(LawNames(laws), changed)
+                self._changed.setdefault((change.act, change.section), []).append(
+                    (section.law, section.number)
+                )
+            for subject in _recast_subjects(section):
+                self.recast_subjects.setdefault(section.law, []).append((section.number, subject))
+        self._targets = {(act, *target) for (act, _), own in self._changed.items() for target in own}
 
     def may_tie(self, references: References) -> bool:
         """Say whether a text has the title or the number of any law here."""
@@ -203,9 +209,50 @@ def mentions_in(
             strength=strength,
         )
     tied = {each.law.name for each in ties}
+    yield from _implied(resolver, key, text, references, year, tied)
     for title, numbers in references.numbers.items():
         if (named := resolver.names.meant(title, numbers, year)) and named.name not in tied:
             yield Mention(judgment=key, law=named.name, section="", cited="", start=0, end=0)
+
+
+def _implied(
+    resolver: SectionResolver,
+    key: str,
+    text: str,
+    references: References,
+    year: int,
+    numbered: set[str],
+) -> Iterator[Mention]:
+    """Many bail decisions apply "the provisions of the Ordinance", and give no section of it a number."""
+    named = set()
+    for title, start, end in references.titles[:MOST_TITLES]:
+        law = resolver.names.meant(title, references.numbers[title], year)
+        if not (law and law.name not in numbered and (subjects := resolver.recast_subjects.get(law.name))):
+            continue
+        near = set(terms(text[max(start - SUBJECT_REACH, 0) : end + SUBJECT_REACH]))
+        for number, subject in subjects:
+            if subject <= near and (law.name, number) not in named:
+                named.add((law.name, number))
+                yield Mention(
+                    judgment=key,
+                    law=law.name,
+                    section=number,
+                    cited=number,
+                    start=start,
+                    end=end,
+                    is_implied=True,
+                )
+
+
+def _recast_subjects(section: HeldSection) -> Iterator[frozenset[str]]:
+    """The telling words of each heading that a section had or got when it was replaced or repealed."""
+    recast = [each for each in section.amendments if each.action in ("replaces", "repeals")]
+    for heading in [section.heading, *(each.new_heading for each in recast)] if recast else []:
+        subject = (
+            {term for term in terms(heading or "") if term.isalpha()} - _EMPTY_WORDS - set(terms(section.law))
+        )
+        if len(subject) >= FEWEST_SUBJECT_TERMS:
+            yield frozenset(subject)
 
 
 def _sentences_about(text: str, voices: Sequence[SentenceVoice], at: int) -> Iterator[int]:

@@ -50,3 +50,18 @@ def test_statutes_and_their_sections(text, expected):
 )
 def test_the_year_tells_the_two_criminal_codes_apart(text, year, title):
     assert [statute.title for statute in find_statutes(text, year)] == [title]
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        "the Poisons, Opium and Dangerous Drugs Act",
+        "the Poisons Opium and dangerous Drugs act",
+        "the Poisons, Opium and Dangerous Drugs Ordinance, No. 17 of 1929, as amended by Act No. 13 of 1984",
+    ],
+)
+def test_an_ordinance_that_the_judge_goes_on_to_call_the_act(named):
+    text = (
+        f"The Judicature Act gives the power. He was held under {named}. Section 83 of the act governs bail."
+    )
+    assert [each.sections for each in find_statutes(text)] == [[], ["83"]]

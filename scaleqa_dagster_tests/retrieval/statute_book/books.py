@@ -9,6 +9,8 @@ from scaleqa_dagster.retrieval.statute_book.compiling import StatuteFile, compil
 from scaleqa_dagster.retrieval.statute_book.mentions import Mention
 from scaleqa_dagster.retrieval.statute_book.models import HeldSection
 
+HEADINGS = {"83": "No flight at night without a permit"}
+
 
 def act(title, number, year, sections, amendments=(), **fields):
     """`sections` has a text or a Section by number."""
@@ -22,7 +24,7 @@ def act(title, number, year, sections, amendments=(), **fields):
 
 
 def amendment(section, action, statute, target, number=None, year=None, new=None, **fields):
-    fields["new_section"] = new and Section(number=target, text=new)
+    fields["new_section"] = new and Section(number=target, heading=HEADINGS.get(target), text=new)
     named = {"statute": statute, "statute_number": number, "statute_year": year}
     return Amendment(section=section, action=action, target=target, passage="", **named, **fields)
 

@@ -219,3 +219,14 @@ def test_a_judgment_that_predates_an_amendment_held_without_its_principal(cited,
     assert (
         predating_cautions(book.names, book.telling_amendments(judgment, None, None)) == [caution] * cautioned
     )
+
+
+@pytest.mark.parametrize(
+    ("subject", "implied"), [("a flight at night without a permit", ["83"]), ("a red tail", [])]
+)
+def test_a_replaced_section_that_is_applied_without_its_number(subject, implied):
+    _, mentions = mentions_of(f"The provisions of the Kite Flying Ordinance do not forbid {subject}.")
+    book = book_of(KITES_AMENDED, mentions=mentions)
+    judgment = IndexedJudgment(key="j", file="j.txt", title="J", passages=1, decided=date(2010, 1, 1))
+    assert [each.section for each in book.telling_amendments(judgment, None, None)] == implied
+    assert not book.links("j", 0, 10_000) and not book.count_judgments(KITES, "83", ())
