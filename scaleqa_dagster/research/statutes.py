@@ -133,15 +133,12 @@ def _describe_held(
     index: Index, book: StatuteBook, hidden: Collection[str], law: Law, section: str | None
 ) -> StatuteView:
     law, cited = _meant(book, law, section)
-    mentions = [
-        each
-        for each in book.mentions_where(law=law.name, is_implied=False)
-        if each.judgment in index.places and each.judgment not in hidden
-    ]
-    counts = Counter(number for _, number in {(each.judgment, each.section) for each in mentions} if number)
+    shown = index.places.keys() - set(hidden)
+    counts = Counter(number for key, number in book.sections_named(law.name) if number and key in shown)
+    within = {"section": whole_section(cited)} if cited else {}
     by_judgment: defaultdict[str, list[Mention]] = defaultdict(list)
-    for each in mentions:
-        if not cited or f"{each.cited}(".startswith(f"{cited}("):
+    for each in book.mentions_where(law=law.name, is_implied=False, **within):
+        if each.judgment in shown and (not cited or f"{each.cited}(".startswith(f"{cited}(")):
             by_judgment[each.judgment].append(each)
     under = [_under(index, book, law, own, bool(cited)) for own in by_judgment.values()]
     construed = (

@@ -17,8 +17,8 @@ from scaleqa_dagster.retrieval.page_ranges import page_range
 from scaleqa_dagster.retrieval.standing import DISSENT, NO_FLAG_IS_NO_PROOF, gravest_first
 from scaleqa_dagster.retrieval.statute_book.book import PREDATES
 from scaleqa_dagster.retrieval.statute_book.extracts import depth_of
-from scaleqa_dagster.retrieval.statute_book.models import DONE, MAY_BE_OTHER_AMENDMENTS, SectionLink
-from scaleqa_dagster.retrieval.statute_book.quoting import ONLY_A_PART
+from scaleqa_dagster.retrieval.statute_book.models import BY_ORDER, DONE, MAY_BE_OTHER_AMENDMENTS, SectionLink
+from scaleqa_dagster.retrieval.statute_book.quoting import ONLY_A_PART, STATUTE_NOT_HELD
 
 LONGEST_CARRIED = 500  # Of a query that goes along to a judgment's page.
 
@@ -81,7 +81,7 @@ templates.globals.update(
     DONE=DONE,
     SECTION_MAY_BEAR=SECTION_MAY_BEAR,
     MAY_BE_OTHER_AMENDMENTS=MAY_BE_OTHER_AMENDMENTS,
-    ONLY_A_PART=ONLY_A_PART,
+    SECTION_NOTES=(ONLY_A_PART, BY_ORDER, STATUTE_NOT_HELD),  # Too common to be shown in red.
     PREDATES=PREDATES,
     NO_FLAG_IS_NO_PROOF=NO_FLAG_IS_NO_PROOF,
 )

@@ -58,6 +58,7 @@ def test_search_shows_sections_apart_and_leaves_the_judgments_alone(library, sit
     bare = replace(library.index, statutes=None)
     without = top_results(bare, rank(bare, UNSAFE), 10).results
     assert [(each.key, each.score) for each in found.results] == [(each.key, each.score) for each in without]
+    assert not library.search("Passenger Lifts Act").sections
     assert not library.search("Can one co-owner acquire the whole land by prescription?").sections
     assert library.search("Passenger Lifts Act 40").notes == [
         f"No section 40 was found in the copy held of the {ACT}."

@@ -18,6 +18,7 @@ UNIT = r"(?=[SsAaUu§])" + either(
     r"[Ss]ections?|SECTIONS?|[Ss]ecs?\.?|(?<![\w.'’/])[Ss]s?\.|(?<![\w.'’/])ss?(?= \d)|\b[Uu]/[Ss]\.?|§§?",
     r"[Aa]rticles?|ARTICLES?|Art\.",
 )
+A_NUMBERED_SECTION = re.compile(rf"{UNIT}\s?\d")
 _AND = rf"\s?(?:,\s?and|,|and|or|&|/|to|read\s(?:together\s|along\s)?with)\s?(?:{UNIT}\s?)?"
 NUMBERS = rf"{NUMBER}(?:{_AND}{NUMBER}){{0,12}}"
 _LISTED = re.compile(rf"(?P<range>\bto\s(?:{UNIT}\s?)?)?(?P<number>{NUMBER})")

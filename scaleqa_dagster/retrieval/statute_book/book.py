@@ -62,6 +62,11 @@ class StatuteBook:
         """Give the mentions whose fields have these values."""
         return list(map(Mention.model_validate, _where(self.mentions, **values).to_pylist()))
 
+    def sections_named(self, law: str) -> set[tuple[str, str]]:
+        """Give each judgment's key with each section of a law that it names."""
+        named = _where(self.mentions, law=law, is_implied=False)
+        return set(zip(named["judgment"].to_pylist(), named["section"].to_pylist(), strict=True))
+
     def count_judgments(self, law: str, section: str, hidden: Collection[str]) -> int:
         """Count the judgments that name a section."""
         return len(

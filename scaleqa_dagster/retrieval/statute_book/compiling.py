@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
@@ -203,6 +204,7 @@ def _sections(
     for target, change in changes:
         for number in [target] if target else _within(change, printings):
             changed[number].append(change)
+    before_gaps = [_before_gaps(each.enactment) for each in editions]
     taken_in = [_acts_taken_in(each.enactment, changed) for each in editions]
     for number in sorted({*printings, *changed}, key=section_order):
         own = _distinct(changed[number])
@@ -224,9 +226,15 @@ def _sections(
                 if other.text != section.text
             ],
             printed_as_repealed=section.repealed,
+            may_run_on=number in before_gaps[place],
             is_dropped=place > 0 and not is_new,
             amendments=_against_the_edition(own, section, taken_in[place]),
         )
+
+
+def _before_gaps(edition: Enactment) -> set[str]:
+    numbers = [each.number for each in edition.sections]
+    return {one for one, other in pairwise(numbers) if section_order(other)[0] > section_order(one)[0] + 1}
 
 
 def _within(change: Change, printings: dict[str, list[tuple[int, Section]]]) -> list[str]:

@@ -59,8 +59,18 @@ def is_displaced(section: HeldSection, wording: int, subsection: str | None) -> 
 
 def subsection_at(lines: Sequence[str], line: int) -> str | None:
     """Give the number of the subsection that holds a paragraph."""
-    start = next((block.start for block in _blocks(lines) if line in block), 0)
-    return numbered[1] if (numbered := _SUBSECTION.match(lines[start])) else None
+    numbered = _SUBSECTION.match(lines[block_at(lines, line).start])
+    return numbered[1] if numbered else None
+
+
+def block_at(lines: Sequence[str], line: int) -> range:
+    """Give the paragraphs of the subsection that holds one, or all if the section has no subsections."""
+    return next(block for block in _blocks(lines) if line in block)
+
+
+def is_item(line: str) -> bool:
+    """Say whether a paragraph is an item of a list, and no definition."""
+    return bool(_ITEM.match(line)) and not _DEFINITION.match(line)
 
 
 def depth_of(line: str) -> int:
@@ -77,18 +87,22 @@ def quoted_lines(lines: Sequence[str], first: int, end: int, whole: bool) -> lis
     """Choose the paragraphs to quote for a passage: all, or its subsection, or what governs and limits it."""
     if whole and _length(lines) <= QUOTED_WHOLE:
         return list(range(len(lines)))
-    block = next(block for block in _blocks(lines) if first in block)
+    block = block_at(lines, first)
     if _length(lines[block.start : block.stop]) <= QUOTED_WHOLE:
         kept = set(block)
     else:
         while end < block.stop and _LEFT_OPEN.search(lines[end - 1]):  # A list is quoted with its items.
             end += 1
-            while end < block.stop and _ITEM.match(lines[end]) and not _DEFINITION.match(lines[end]):
+            while end < block.stop and is_item(lines[end]):
                 end += 1
         opening = [at for at in range(block.start, first) if _LEFT_OPEN.search(lines[at])]
-        is_item = _ITEM.match(lines[first]) and not _DEFINITION.match(lines[first])
-        kept = {block.start, *opening[-1:] * bool(is_item), *range(first, end), *_operative(lines, block)}
-        if is_item and not _HAS_A_VERB.search(lines[block.start]):
+        kept = {
+            block.start,
+            *opening[-1:] * is_item(lines[first]),
+            *range(first, end),
+            *_operative(lines, block),
+        }
+        if is_item(lines[first]) and not _HAS_A_VERB.search(lines[block.start]):
             # The words that close a list are often printed in one paragraph with its last item.
             kept.update(
                 [

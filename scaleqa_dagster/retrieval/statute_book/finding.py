@@ -5,22 +5,23 @@ from collections.abc import Collection, Sequence
 from math import inf
 from typing import NamedTuple
 
-from scaleqa_dagster.law.statutes.extraction import find_statutes
-from scaleqa_dagster.law.statutes.sections import canonical_section, whole_section
+from scaleqa_dagster.law.located import Located
+from scaleqa_dagster.law.statutes.extraction import locate_titles
+from scaleqa_dagster.law.statutes.sections import A_NUMBERED_SECTION, canonical_section, whole_section
 from scaleqa_dagster.retrieval.encoders.onnx_model import OnnxModel
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.query.filters import Filters
-from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 from scaleqa_dagster.retrieval.statute_book.book import StatuteBook
 from scaleqa_dagster.retrieval.statute_book.extracts import Passage
 from scaleqa_dagster.retrieval.statute_book.models import SectionQuote
 from scaleqa_dagster.retrieval.statute_book.named_sections import NamedSection, law_named, named_sections
 from scaleqa_dagster.retrieval.statute_book.quoting import quote_named, quote_passage
-from scaleqa_dagster.retrieval.statute_book.ranking import Candidate, SectionRanker
+from scaleqa_dagster.retrieval.statute_book.ranking import Candidate, SectionRanker, asked_terms
 
 MOST_READ = 8  # Passages, by the cross-encoder.
 MOST_SHOWN = 3
+MOST_KEYWORDS = 2
 MOST_WORDS = 60  # A longer query is a pasted passage, which no one section answers.
 # The weights and thresholds were chosen on the development questions of docs/results.md.
 COVERAGE_WEIGHT, COSINE_WEIGHT = 3, 10  # Beside the cross-encoder's logit.
@@ -30,6 +31,7 @@ BEARS = 11
 LEAST_COVERAGE = 0.35  # For a part of a named section to be what the query asks about.
 MOST_BEHIND = 2.5  # How far behind the best another section may be.
 
+_AROUND_A_TITLE = re.compile(r"(?i)\b(?:under|in|of) the\s(?=\W|$)|\bNo\.? ?\d+ of \d{4}")
 _ASKS_FOR_THE_TEXT = re.compile(
     r"(?i)\b(?:says?|states?|provides?|reads?|text|wording|show|quote|under|about|mean)\b"
 )
@@ -76,17 +78,20 @@ class SectionFinder(NamedTuple):
 
     def bearing_on(self, question: str, filters: Filters | None = None) -> list[Scored]:
         """Quote the sections that bear on a question, the best first."""
-        titles = (
-            [filters.statute]
-            if filters and filters.statute
-            else [each.title for each in find_statutes(question)]
-        )
+        named = locate_titles(question, None)
+        titles = [filters.statute] if filters and filters.statute else [each.value for each in named]
         laws = [law.name for title in titles if (law := law_named(self.book, title))]
-        if not self.ranker or len(question.split()) > MOST_WORDS or (titles and not laws):
+        is_of_another = (titles and not laws) or A_NUMBERED_SECTION.search(question)
+        if not self.ranker or len(question.split()) > MOST_WORDS or is_of_another:
             return []
         numbers = [whole_section(canonical_section(filters.section))] if filters and filters.section else []
+        question = _without_titles(question, named)
         found = self.ranker.candidates(question, self.encoder, MOST_READ, laws, numbers)
         found = [each for each in found if _likeness(each) >= WORTH_READING]
+        # A word or two is in many sections, but is the subject of few.
+        asked = set(asked_terms(question))
+        if len(asked) <= MOST_KEYWORDS and "?" not in question:
+            found = [each for each in found if asked <= set(terms(each.heading))]
         scored = sorted(zip(self._scores(question, found), found, strict=True), reverse=True)
         best: dict[tuple[str, str], Scored] = {}
         for score, each in scored:
@@ -95,7 +100,7 @@ class SectionFinder(NamedTuple):
             if (
                 is_wanted
                 and place not in best
-                and (quote := quote_passage(self.book, *place, each.passage, self.hidden))
+                and (quote := quote_passage(self.book, *place, each.passage, asked, self.hidden))
             ):
                 best[place] = Scored(quote, score, each.coverage)
         return list(best.values())
@@ -109,7 +114,7 @@ class SectionFinder(NamedTuple):
 
     def _passage_for(self, named: NamedSection, rest: str) -> tuple[Passage | None, float]:
         """The part of a named section that the query's other words ask about, and how many of them it has."""
-        if not set(terms(rest)) - FUNCTION_WORDS:
+        if not asked_terms(rest):
             return None, 1
         only = [named.law.name], [whole_section(named.cited)]
         found = self.ranker.candidates(rest, self.encoder, 1, *only) if self.ranker else []
@@ -120,3 +125,10 @@ class SectionFinder(NamedTuple):
 
 def _likeness(passage: Candidate) -> float:
     return COVERAGE_WEIGHT * passage.coverage + COSINE_WEIGHT * passage.cosine
+
+
+def _without_titles(question: str, titles: Sequence[Located[str]]) -> str:
+    """Every section of a statute would answer to its title."""
+    for title in reversed(titles):
+        question = question[: title.start] + question[title.end :]
+    return _AROUND_A_TITLE.sub(" ", question)

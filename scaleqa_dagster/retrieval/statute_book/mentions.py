@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from scaleqa_dagster.law.patterns import any_case, phrases
 from scaleqa_dagster.law.statutes.references import ActNumber, References, SectionReference
-from scaleqa_dagster.law.statutes.sections import UNIT, whole_section
+from scaleqa_dagster.law.statutes.sections import A_NUMBERED_SECTION, whole_section
 from scaleqa_dagster.law.statutes.titles import KINDS
 from scaleqa_dagster.law.voices.lead_ins import is_left_open
 from scaleqa_dagster.law.voices.models import SentenceVoice
@@ -70,7 +70,6 @@ _EMPTY_WORDS = FUNCTION_WORDS | set(terms("section article offence person court 
 _THAT_SECTION = any_case(
     r"\b(?:this|that|the\s(?:said|above|aforesaid))\s(?:sub-?\s?)?(?:section|article|provision)\b(?!s|\s?[\d(])"
 )
-_A_NUMBERED_SECTION = re.compile(rf"{UNIT}\s?\d")
 
 
 class Mention(BaseModel, frozen=True):
@@ -258,10 +257,10 @@ def _recast_subjects(section: HeldSection) -> Iterator[frozenset[str]]:
 def _sentences_about(text: str, voices: Sequence[SentenceVoice], at: int) -> Iterator[int]:
     """The sentence that names a section, and those that go on to "this section", often after quoting it."""
     yield at
-    if len(_A_NUMBERED_SECTION.findall(text, voices[at].start, voices[at].end)) > 1:
+    if len(A_NUMBERED_SECTION.findall(text, voices[at].start, voices[at].end)) > 1:
         return
     for later, each in enumerate(voices[at + 1 : at + MOST_SENTENCES_ON], start=at + 1):
-        if each.voice != "quoted" and _A_NUMBERED_SECTION.search(text, each.start, each.end):
+        if each.voice != "quoted" and A_NUMBERED_SECTION.search(text, each.start, each.end):
             return
         if _THAT_SECTION.search(text, each.start, each.end):
             yield later

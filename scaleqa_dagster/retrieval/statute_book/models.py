@@ -124,6 +124,7 @@ class HeldSection(BaseModel, frozen=True):
     earlier: list[Wording] = Field(default=[], description="In the other editions, where they differ.")
     printed_as_repealed: bool = False
     is_dropped: bool = Field(default=False, description="The latest edition lacks it, and should have it.")
+    may_run_on: bool = Field(default=False, description="The next number was not found in its edition.")
     amendments: list[Change] = Field(default=[], description="In order of date.")
 
     @property

@@ -140,7 +140,7 @@ def _as_statutes(book: StatuteBook, typed: str, loosely: bool) -> list[NamedStat
         title
         for title in (sorted(titles_meant(name)) if name else [])
         if book.names.titled(title)
-        and (len(name.split()) == 1 or not words - _words(title) - _KIND_WORDS or "." in name)
+        and (len(words - _KIND_WORDS) == 1 or not words - _words(title) - _KIND_WORDS or "." in name)
     ]
     if not titles and loosely and words - _KIND_WORDS:
         fitting = {
@@ -159,8 +159,9 @@ def _as_named(law: Law) -> NamedStatute:
 
 
 def _fits(words: set[str], title: str) -> bool:
-    """Whether some words are a title's, from its first on, as "Poisons Ordinance" and "penal" are."""
-    return words <= _words(title) and title.split()[0].lower().strip(",") in words
+    """Whether some words are a title's, and either several or its first, as in "Poisons Ordinance"."""
+    is_telling = len(words - _KIND_WORDS) > 2 or title.split()[0].lower().strip(",") in words
+    return words <= _words(title) and is_telling
 
 
 def _words(title: str) -> set[str]:

@@ -3,9 +3,12 @@
 from collections.abc import Collection, Sequence
 
 from scaleqa_dagster.law.statutes.sections import whole_section
+from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.statute_book.book import StatuteBook
 from scaleqa_dagster.retrieval.statute_book.extracts import (
     Passage,
+    block_at,
+    is_item,
     join_lines,
     quoted_lines,
     subsection_at,
@@ -28,6 +31,7 @@ ONLY_THE_AMENDMENT = "The section's own text is not held. These are the words of
 AN_AMENDMENT = "These are the words of an amendment. Read them with the section."
 ONLY_A_PART = "This is a part of the section. Read the rest, which may have exceptions."
 STATUTE_NOT_HELD = "The statute itself is not held, but only Acts that amend it."
+RUNS_ON = "The next {} was not found in this copy, so this text may run on into it. Check the original."
 DROPPED = "The latest edition held does not have it, so it may have been repealed."
 
 
@@ -38,6 +42,7 @@ def section_cautions(law: Law, section: HeldSection) -> list[str]:
         section.is_repealed
         and (f"Repealed by {change.source}." if change else "This edition prints it as repealed."),
         section.is_dropped and not section.is_repealed and DROPPED,
+        section.may_run_on and section.latest is section.printed and RUNS_ON.format(law.unit),
         change and is_left_to_an_order(change.commencement_note) and f"{change.act}: {BY_ORDER}",
     ]
     return [*law.cautions, *(each for each in cautions if each)]
@@ -64,7 +69,7 @@ def quote_named(
         quote = join_lines(lines, quoted_lines(lines, 0, 1, whole=True))
         return _quote(book, law, section, wording, quote, [], [], hidden, named=True)
     wordings = wordings_of(section)
-    place = passage.wording if passage else 0 if wordings[0] else len(wordings) - 1
+    place = passage.wording if passage else 0 if wordings[0] else min(1, len(wordings) - 1)
     if not (wording := wordings[place]):
         return None
     lines = wording.text.split("\n")
@@ -74,7 +79,7 @@ def quote_named(
 
 
 def quote_passage(
-    book: StatuteBook, name: str, number: str, passage: Passage, hidden: Collection[str]
+    book: StatuteBook, name: str, number: str, passage: Passage, asked: set[str], hidden: Collection[str]
 ) -> SectionQuote | None:
     """Quote a passage that the index found, or give None if a run has since changed the book."""
     section = book.section(name, number)
@@ -82,7 +87,14 @@ def quote_passage(
     lines = wordings[0].text.split("\n") if wordings and wordings[0] else []
     if not section or passage.end > len(lines):
         return None
-    kept = quoted_lines(lines, passage.first, passage.end, whole=not section.unapplied[passage.wording :])
+    first, end = passage.first, passage.end
+    opening = block_at(lines, first).start
+    # A question that only the heading and the lead-in answer to is about the whole list, and not one item.
+    if asked.intersection(terms(" ".join(lines[first:end]))) <= set(
+        terms(f"{section.latest_heading} {lines[opening]}")
+    ):
+        first, end = (opening, opening + 1) if is_item(lines[first]) else (first, end)
+    kept = quoted_lines(lines, first, end, whole=not section.unapplied[passage.wording :])
     return _of_wording(book, book.names.by_name[name], section, passage.wording, kept, hidden, named=False)
 
 

@@ -71,9 +71,7 @@ class SectionRanker:
         numbers: Collection[str] = (),
     ) -> list[Candidate]:
         """Give the best passages, of any law or of those named, and perhaps of some sections only."""
-        question = _ASKING_WORDS.sub("", question)
-        asked = [term for term in dict.fromkeys(terms(question)) if term not in FUNCTION_WORDS][:MOST_TERMS]
-        if not asked:
+        if not (asked := asked_terms(question)):
             return []
         by_term = np.array([self._terms.scores([term]) for term in asked])
         weights = idf((by_term > 0).sum(axis=1), by_term.shape[1])
@@ -81,7 +79,7 @@ class SectionRanker:
         coverage = weights @ (by_term > 0) / weights.sum()
         cosines = COSINE_OF_ALL_TERMS * coverage
         if encoder and self._vectors is not None:
-            cosines = self._vectors @ encoder.encode([" ".join(words(question))])[0]
+            cosines = self._vectors @ encoder.encode([" ".join(words(_ASKING_WORDS.sub("", question)))])[0]
         scores = scores + COSINE_WEIGHT * cosines
         for column, wanted in (("law", laws), ("number", numbers)):
             if wanted:
@@ -97,6 +95,12 @@ class SectionRanker:
                     Candidate(*section, passage, row["heading"], row["text"], coverage[at], cosines[at])
                 )
         return found[:count]
+
+
+def asked_terms(question: str) -> list[str]:
+    """Give the terms of a question that a section which answers it may have."""
+    every = dict.fromkeys(terms(_ASKING_WORDS.sub("", question)))
+    return [term for term in every if term not in FUNCTION_WORDS][:MOST_TERMS]
 
 
 def rows_to_index(laws: Sequence[Law], sections: Sequence[HeldSection]) -> Iterator[dict]:

@@ -46,9 +46,9 @@ def test_a_repealed_subsection_is_not_indexed_and_is_named_only_with_its_amendme
     book = book_of(KITES_PRINTED, KITES_AMENDED)
     indexed = " ".join(text for _, text in passages_of(book.section(KITES, "54A")))
     assert "cotton" in indexed and "waxed" not in indexed and "repeal of subsection (2)" in indexed
-    assert quoted(book, KITES, "54A(2)").cautions[0].startswith("This is the wording before it was amended")
+    assert quoted(book, KITES, "54A(2)").cautions[1].startswith("This is the wording before it was amended")
     untouched = quoted(book, KITES, "54A(1)")
-    assert not untouched.amendments and untouched.cautions[0].startswith("Another part of it was amended")
+    assert not untouched.amendments and untouched.cautions[1].startswith("Another part of it was amended")
 
 
 def test_a_law_that_is_not_held_is_known_by_its_amendments():
@@ -85,10 +85,15 @@ def test_an_undated_edition_has_the_act_whose_new_sections_it_prints():
     assert [each.status for each in book.sections_of(KITES)] == [None] * 4
 
 
+def test_a_section_before_a_gap_in_the_numbers_may_run_on():
+    book = book_of(act(KITES, 1, 1900, dict.fromkeys(["1", "2", "2A", "4"], "A rule.")))
+    assert [number for number in ("1", "2", "2A", "4") if quoted(book, KITES, number).cautions] == ["2A"]
+
+
 def test_namesakes_stay_apart_and_a_repeal_is_of_the_one_that_it_numbers():
     book = book_of(FERRIES_2007, FERRIES_1982)
     old, new = (quoted(book, f"Ferries Act, No. {each}", "5") for each in ("17 of 1982", "7 of 2007"))
-    assert old.cautions[0].startswith("The whole statute was repealed by section 9") and not new.cautions
+    assert old.cautions[0].startswith("The whole statute was repealed by section 9") and "repealed" not in str(new.cautions)
 
 
 def test_a_chapter_that_is_replaced_takes_its_sections_with_it():

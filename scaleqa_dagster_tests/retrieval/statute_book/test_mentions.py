@@ -106,6 +106,7 @@ def test_a_title_alone_is_not_taken_for_an_act_that_the_collection_shows_to_have
         ("penal code 365b(2)(b)", [("Penal Code", "365B(2)(b)")]),
         ("sections 296 and 32 of the Penal Code", [("Penal Code", "296"), ("Penal Code", "32")]),
         ("ccpa 331(1)", [(CCPA, "331(1)")]),
+        ("CCP Act section 331", [(CCPA, "331")]),
         ("Cr.P.C. 331", [(CCPA, "331")]),
         ("criminal procedure code 331", [(CCPA, "331")]),
         ("art 12(1)", [("Constitution", "12(1)")]),
