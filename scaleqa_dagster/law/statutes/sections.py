@@ -27,7 +27,7 @@ _LONGEST_RANGE = 20
 # Inserted sections whose letter is often typed like a paragraph's, as in "365(b)". The sections that they
 # follow have no lettered paragraphs.
 _INSERTED = {
-    "Penal Code": {"113A", "113B", "286A", "308A", "360A", "360B", "360C", "364A", "365A", "365B"},
+    "Penal Code": {"113A", "113B", "286A", "308A", "360A", "360B", "360C", "362B", "364A", "365A", "365B"},
     "Poisons, Opium and Dangerous Drugs Ordinance": {"54A", "54B"},
 }
 

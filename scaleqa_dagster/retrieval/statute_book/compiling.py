@@ -16,7 +16,12 @@ from scaleqa_dagster.legislation.models import Amendment, Enactment, Section
 from scaleqa_dagster.retrieval.judgments import spelt_out
 from scaleqa_dagster.retrieval.statute_book.changes import change_made
 from scaleqa_dagster.retrieval.statute_book.models import Change, Edition, HeldSection, Law, Wording
-from scaleqa_dagster.retrieval.statute_book.names import LawNames, is_the_usual, written_number
+from scaleqa_dagster.retrieval.statute_book.names import (
+    LawNames,
+    is_the_usual,
+    name_by_number,
+    written_number,
+)
 
 SAME_WORDS = 0.85  # The share of a new section's 4-grams that an edition has, if it prints that section.
 LEAST_PRINTED = 0.7  # Of an Act's new sections. A few alone may be old words that it brought back.
@@ -297,8 +302,14 @@ def _against_the_edition(changes: list[Change], section: Section, taken_in: set[
         for each in changes
     ]
     marked += [
-        Change(action="amends", act=f"No. {number}", section=tag.section, year=tag.year, in_edition=True)
-        for number, tag in noted.items()
+        Change(
+            action="amends",
+            act=name_by_number((tag.number, tag.year)),
+            section=tag.section,
+            year=tag.year,
+            in_edition=True,
+        )
+        for tag in noted.values()
     ]
     marked.sort(key=_date)
     last = max((at for at, each in enumerate(marked) if each.in_edition), default=-1)

@@ -18,7 +18,7 @@ from scaleqa_dagster.law.voices.models import SentenceVoice
 from scaleqa_dagster.retrieval.lexical import terms
 from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 from scaleqa_dagster.retrieval.statute_book.models import HeldSection, Law
-from scaleqa_dagster.retrieval.statute_book.names import LawNames, written_number
+from scaleqa_dagster.retrieval.statute_book.names import LawNames, name_by_number
 from scaleqa_dagster.text.models import Span
 
 MOST_OWN_SECTIONS = 40  # Few amending Acts have more, so a higher number is the principal enactment's.
@@ -145,7 +145,7 @@ class SectionResolver:
             )
         # The amending Act is not held, so only the edition's notes or the number itself can tell.
         whole = whole_section(cited)
-        noted = principal and number and (f"No. {written_number(number)}", principal.name, whole)
+        noted = principal and number and (name_by_number(number), principal.name, whole)
         is_principals = not whole.isdigit() or int(whole) > MOST_OWN_SECTIONS or noted in self._targets
         return self._own(principal, cited) if is_principals else []
 

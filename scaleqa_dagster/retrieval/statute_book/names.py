@@ -63,6 +63,14 @@ def is_the_usual(law: Law) -> bool:
     return known_number(law.title) == (law.number, law.year)
 
 
+def name_by_number(number: ActNumber) -> str:
+    """Name a law of which only the number is known. From 1972 to 1978 there were both Acts and Laws."""
+    kind = (
+        "Ordinance" if number[1] < 1947 else "enactment" if number[1] in (1947, *range(1972, 1979)) else "Act"
+    )
+    return f"{kind} No. {written_number(number)}"
+
+
 def written_number(number: ActNumber) -> str:
     """Write a number and year as "22 of 1995"."""
     return f"{number[0]} of {number[1]}"

@@ -93,7 +93,9 @@ def test_a_section_before_a_gap_in_the_numbers_may_run_on():
 def test_namesakes_stay_apart_and_a_repeal_is_of_the_one_that_it_numbers():
     book = book_of(FERRIES_2007, FERRIES_1982)
     old, new = (quoted(book, f"Ferries Act, No. {each}", "5") for each in ("17 of 1982", "7 of 2007"))
-    assert old.cautions[0].startswith("The whole statute was repealed by section 9") and "repealed" not in str(new.cautions)
+    assert old.cautions[0].startswith(
+        "The whole statute was repealed by section 9"
+    ) and "repealed" not in str(new.cautions)
 
 
 def test_a_chapter_that_is_replaced_takes_its_sections_with_it():
