@@ -77,6 +77,10 @@ def _section_lines(view: "StatuteView") -> list[str]:
     lines += [
         wrapped(each, "   ! ") for each in (text.cautions if text else view.law.cautions if view.law else [])
     ]
+    lines += [
+        wrapped(f"It changes {name} {number}, where any later amendments are shown.")
+        for name, number in view.changes
+    ]
     if text and text.latest:
         lines += wording_lines(text.latest.text, text.latest.edition, text.latest.page)
     elif not (text and text.superseded):

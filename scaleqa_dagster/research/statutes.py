@@ -59,6 +59,7 @@ class StatuteView(BaseModel, frozen=True):
     text: SectionText | None = Field(
         default=None, description="Null unless something is held of the section."
     )
+    changes: list[tuple[str, str]] = Field(default=[], description="Each law and section that it changes.")
     construed: list[Construing] = Field(default=[], description="The most relied on first.")
     previous: str | None = Field(default=None, description="With `next`, the sections on either side.")
     next: str | None = None
@@ -179,6 +180,7 @@ def _describe_text(book: StatuteBook, law: Law, cited: str, counts: Counter[str]
         namesakes=[each.name for each in book.names.titled(law.title) if each != law and not law.is_amending],
         contents=[] if cited else list_sections(book.sections_of(law.name), counts),
         text=describe_section(law, held) if held else None,
+        changes=book.resolver.changed_by(law.name, whole_section(cited)) if law.amends and cited else [],
         previous=previous,
         next=following,
     )

@@ -46,6 +46,9 @@ def test_a_statutes_page_lists_its_sections_and_leads_to_its_file(published, lib
     assert all(site.get(each.attributes["href"]).status_code == 200 for each in page.css("main a[href^='/']"))
     assert "PASSENGER LIFTS ACT" in site.get(page.css_first("a[href$='/original']").attributes["href"]).text
     assert site.get("/statutes/none/original").status_code == 404
+    assert library.statute(AMENDMENT, "2").changes == [(ACT, "4")]
+    assert page_of(site, "/statute", title=AMENDMENT, section=2).css_first(".state a").text() == f"{ACT} 4"
+    assert f"It changes {ACT} 4" in published("statute", AMENDMENT, 2).out
     with pytest.raises(UserError, match="is no section"):
         library.statute(ACT, "preamble")
 

@@ -113,6 +113,10 @@ class SectionResolver:
                 self.recast_subjects.setdefault(section.law, []).append((section.number, subject))
         self._targets = {(act, *target) for (act, _), own in self._changed.items() for target in own}
 
+    def changed_by(self, act: str, section: str) -> list[tuple[str, str]]:
+        """Give each law and section that a section of an Act changes."""
+        return self._changed.get((act, section), [])
+
     def may_tie(self, references: References) -> bool:
         """Say whether a text has the title or the number of any law here."""
         numbers = filter(None, (each.statute.number for each in references.sections))
@@ -162,7 +166,7 @@ class SectionResolver:
     def of_amending(self, act: Law, cited: str) -> list[tuple[Law, str]]:
         """Judges write "section 83 of the (Amendment) Act" for the section that it put in the principal."""
         whole, laws = whole_section(cited), self.names.by_name
-        if own := self._changed.get((act.name, whole)):
+        if own := self.changed_by(act.name, whole):
             return [(act, cited), *((laws[law], number) for law, number in own if len(own) == 1)]
         changed = [(laws[law], cited) for law in act.amends if (act.name, law, whole) in self._targets]
         is_principals = not whole.isdigit() or int(whole) > MOST_OWN_SECTIONS

@@ -8,6 +8,7 @@ from scaleqa_dagster.retrieval.statute_book.book import StatuteBook
 from scaleqa_dagster.retrieval.statute_book.extracts import (
     Passage,
     block_at,
+    is_displaced,
     is_item,
     join_lines,
     quoted_lines,
@@ -69,7 +70,8 @@ def quote_named(
         quote = join_lines(lines, quoted_lines(lines, 0, 1, whole=True))
         return _quote(book, law, section, wording, quote, [], [], hidden, named=True)
     wordings = wordings_of(section)
-    place = passage.wording if passage else 0 if wordings[0] else min(1, len(wordings) - 1)
+    standing = (at for at in range(1, len(wordings)) if not is_displaced(section, at, None))
+    place = passage.wording if passage else 0 if wordings[0] else next(standing, 0)
     if not (wording := wordings[place]):
         return None
     lines = wording.text.split("\n")
