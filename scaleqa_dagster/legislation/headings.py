@@ -3,11 +3,8 @@
 import re
 
 from scaleqa_dagster.legislation.paragraphs import Draft, Paragraph
-from scaleqa_dagster.legislation.patterns import LABEL, VERB
+from scaleqa_dagster.legislation.patterns import DIVISION, LABEL, VERB
 
-DIVISION = re.compile(
-    r"(?P<kind>PART|CHAPTER|Part|Chapter) ?(?P<numeral>(?:[IVXLl]{1,7}|\d{1,2})(?:[A-Z]| [A-Z]$)?)\b"
-)
 RUN_IN_HEADING = re.compile(r"(?P<heading>[A-Z].{2,200}?)(?:\. ?[—–-]{1,2} ?(?=[(A-Z])|\.?$)")
 UNFINISHED = re.compile(r"(?i)(?:\b(?:of|and|the|to|in|for|or|by|&)|,|.{45})$")
 LONGEST_HEADING = 250

@@ -192,6 +192,10 @@ def _gutter_beside(first: Line, nearby: list[list[Line]], widest: float, body_si
                 for each in around
                 if each is cell or (each.left > first.right and each.right > cell.right)
             )
+    beside = [cell.left for cell in level if cell.left > first.right - size and cell.size * 0.85 > first.size]
+    # A quoted section's note may touch its text, and only its type tells them apart.
+    if beside and re.match("“[A-Z][a-z]", first.text):
+        return min(beside)
     reach = first.right
     is_tag = bool(TAG.match(first.text))
     for cell in sorted(around, key=attrgetter("left")):

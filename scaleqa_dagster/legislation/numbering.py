@@ -19,14 +19,15 @@ MISREAD = re.compile(r"(?=.{0,2}\d|[lIS]\.)[\dlIOSoB] ?(?:[\dlIOSo] ?){0,2}(?=[.
 TO_DIGITS = str.maketrans("lIOSoB", "110508", " ")
 SCHEDULE = re.compile(
     r"(?:THE )?(?:[A-Z]{3,10}(?:ST|ND|RD|TH) |FIRST |THIRD |FIFTH |SIXTH |NINTH |TENTH )?SCHEDULES?"
-    r"(?: [\"“']?(?:[IVX]{1,4}|[A-H]|\d)\b[\"”']?)?(?=[*.]?(?: ?[\[(].{0,70})?$)"
+    r"(?: [\"“']?(?:[IVX]{1,4}|[A-H]|\d)\b[\"”']?)?(?=[*.]?(?: ?(?:[\[(]|Sections? \d).{0,70})?$)"
     r"|(?:(?:First|Second|Third|Fourth|Fifth|Sixth) Schedule|Schedule(?: [IVXA-H\d]{1,4})?)$"
 )
 CLOSED = re.compile(r"(?:[.\]*]|\.[)”\"’' ]{1,3}|[A-Z]{2}\)?)$")
 SHORT_TITLE = re.compile(r"(?:may|shall) be (?:cited|called|known)")
 CITES = re.compile(r"(?i)(?:sections?|\b(?:articles?|no\.|chapter|rs\.))$")
 REFERS = re.compile(rf"{CITES.pattern}|\b(?:and|or|of|to)$")
-UNFINISHED_FIRST_LINE = re.compile(r"[A-Z][a-z].{30,}[a-z,]")
+UNFINISHED_FIRST_LINE = re.compile(r"[A-Z] ?[a-z].{30,}[a-z,;]|\(1\) [A-Z].*[^.]")
+RUNS_ON = re.compile(r"[a-z]|\(a\)")
 LONGEST_GAP = 40
 
 
@@ -71,11 +72,15 @@ def find_starts(rows: list[Row], quoted: list[bool]) -> list[Start]:
 
 def _raise_to_first_line(start: Start, rows: list[Row]) -> None:
     """Move a number up that was set beside its section's second line, or was printed there again."""
-    words, above = rows[start.row].text[start.text_start :], rows[start.row - 1].text if start.row else ""
-    is_repeated = above.rstrip(".") == start.label
-    if words and (is_repeated or (words[0].islower() and UNFINISHED_FIRST_LINE.fullmatch(above))):
-        rows[start.row].line.text = words
-        start.row, start.text_start = start.row - 1, len(above) * is_repeated
+    at = start.row
+    words, above = rows[at].text[start.text_start :], rows[at - 1].text if at else ""
+    is_repeated = bool(words) and above.rstrip(".") == start.label
+    runs_on = RUNS_ON.match(words or words_of(rows, at + 1, at + 2)) and UNFINISHED_FIRST_LINE.fullmatch(
+        above
+    )
+    if is_repeated or runs_on:
+        rows[at].line.text = words
+        start.row, start.text_start = at - 1, len(above) * is_repeated
 
 
 def _candidates(at: int, row: Row) -> list[Start]:

@@ -23,6 +23,7 @@ from scaleqa_dagster.text.lines import (
 HEADER_ROWS = 5
 LONGEST_PAGE = 200  # Rows.
 IMPRINT_LINES = 6
+IMPRINT_ENDING = "before 15th december each year in respect of the year following"
 PAGE_NUMBER = re.compile(r"(?<!\S)\d{1,3}(?!\S)")
 # For a scan whose title was misread. It has the page's number on one side or the other.
 _TITLE = r"[A-Z][A-Za-z (),'’-]{5,150}"
@@ -155,6 +156,13 @@ def _split_at_headers(lines: list[Line], title: str) -> list[list[Line]]:
 
 def _without_imprint(lines: list[Line]) -> list[Line]:
     """The Printer's notice ends a page, unless the page's end was lost."""
+    words = " ".join(line.text for line in lines[-IMPRINT_LINES:]).lower()
+    if (
+        len(lines) <= IMPRINT_LINES
+        and len(words) > len(IMPRINT_ENDING)
+        and fuzz.partial_ratio(IMPRINT_ENDING, words) > 70
+    ):
+        return []  # A scan's back page, on which OCR has spoilt the small print.
     start = next((at for at, line in enumerate(lines) if IMPRINT.match(line.text)), len(lines))
     return (
         lines[:start]

@@ -6,7 +6,7 @@ from statistics import median
 
 from scaleqa_dagster.legislation.models import AmendmentTag
 from scaleqa_dagster.legislation.numbering import Start
-from scaleqa_dagster.legislation.patterns import FOOTNOTE, LABEL, TAG
+from scaleqa_dagster.legislation.patterns import DIVISION, FOOTNOTE, LABEL, TAG
 from scaleqa_dagster.legislation.rows import Row
 from scaleqa_dagster.text.layout.paragraphs import PARAGRAPH, LineJoiner
 from scaleqa_dagster.text.lines import FROM_SUPERSCRIPT
@@ -42,6 +42,8 @@ class Paragraphs:
     def __init__(self, rows: list[Row], quoted: list[bool]) -> None:
         self._rows, self._quoted = rows, quoted
         self._lines = [replace(row.line) for row in rows]  # The joiner takes hyphens off.
+        for line in self._lines:
+            line.text = line.text or " "  # It held only a number, which has moved.
         self._joiner = LineJoiner(self._lines)
         self._joints = self._joiner.joints()
         leading = median([line.gap for line in self._lines if line.text[0].islower()] or [USUAL_LEADING])
@@ -89,14 +91,17 @@ class Paragraphs:
             return True
         if not line.text or line.text[0].islower():
             return False
+        if line.text.isupper() and DIVISION.fullmatch(line.text):
+            return True
         cells = line.cells
         is_table_row = (
             len(cells) > 1 and line.text[0].isalnum() and cells[1].left - cells[0].right > 2.5 * line.size
         )
         is_item = ENDS_ITEM.search(above[-8:]) and OPENS_ITEM.match(line.text)
-        follows_title = above.isupper() and not line.text.isupper()
+        # A heading in capitals stands apart even at the top of a page, where no space shows it.
+        borders_title = (above.isupper() or above.endswith(".")) and above.isupper() != line.text.isupper()
         return bool(
-            is_table_row or is_item or follows_title or (line.size and line.gap > self._paragraph_gap)
+            is_table_row or is_item or borders_title or (line.size and line.gap > self._paragraph_gap)
         )
 
     def _closes_list(self, at: int, paragraph: list[int]) -> bool:

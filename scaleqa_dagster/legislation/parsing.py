@@ -25,7 +25,7 @@ def parse_statute(text: StatuteText) -> Enactment:
             "commencement": statute.commencement or commencement.day,
             "commencement_note": commencement.note,
             "amendments": find_amendments(statute, body, commencement),
-            "warnings": text.warnings + _gap_warnings(statute),
+            "warnings": text.warnings + _gap_warnings(statute) + _empty_warnings(statute),
         }
     )
 
@@ -35,6 +35,12 @@ def missing_numbers(sections: list[Section]) -> list[int]:
     found = {int(section.number) for section in sections if section.number.isdigit()}
     last = int(re.sub(r"\D", "", sections[-1].number))
     return [number for number in range(1, last + 1) if number not in found]
+
+
+def _empty_warnings(statute: Enactment) -> list[str]:
+    empty = [section.number for section in statute.sections if not section.text][:GAPS_NAMED]
+    clause = f"has no text for {statute.unit} {', '.join(empty)}, so the numbers before it may be out of step"
+    return [clause] if empty else []
 
 
 def _gap_warnings(statute: Enactment) -> list[str]:

@@ -21,7 +21,9 @@ THIS_ACT = re.compile(r"\W*(?:1\) ?)?Th\w\w ?(?:A\w\w|Ordinance|Law|Code)")
 WELL_READ_TITLE = re.compile(r"(?:[A-Za-z ,.()'’*&/–-]|\b\d+\b)*(?:Act|Ordinance|Law|Code|Constitution)\W*")
 STRAY_NOTE = re.compile(r"Sh\w{2,3} [Tt]itle(?: and(?= [A-Z]))?[.,]? |Short |\btitle\.? ")
 ENACTING = re.compile(r"(?i)\bbe\W{0,2}it\W{1,2}(?:therefore )?enacted")
-LONG_TITLE = re.compile(r"(?m)^(?:AN? ?|An? )(?:ACT|ORDINANCE|LAW|Act|Ordinance|Law) (?i:to|for|relating).*")
+LONG_TITLE = re.compile(
+    r"(?m)(?:\bAN? ?|^An? )(?:ACT|ORDINANCE|LAW|Act|Ordinance|Law) (?i:to|for|relating).*"
+)
 IN_CAPITALS = re.compile(
     rf"(?m)^(?P<title>(?!.*(?:PARLIAMENT OF|REPUBLIC OF|SRI LANKA$))"
     rf"(?:[A-Z(][A-Z ,()'’&-]{{3,200}}\n){{0,3}}?"

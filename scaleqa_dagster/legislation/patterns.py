@@ -30,3 +30,6 @@ _CHANGED = r"[ .–-]{1,3}(?:Substituted|Inserted|Repealed|Omitted|Added)\b"
 FOOTNOTE = re.compile(
     rf"(?P<mark>[*†‡+]+|[{SUPERSCRIPTS}]+|\d{{1,3}}(?={_CHANGED}))(?! ?\[? ?\d{{1,3}}[A-Z]?\.| ?[\[(])"
 )
+DIVISION = re.compile(
+    r"(?P<kind>PART|CHAPTER|Part|Chapter) ?(?P<numeral>(?:[IVXLl]{1,7}|\d{1,2})(?:[A-Z]| [A-Z]$)?)\b"
+)

@@ -16,7 +16,7 @@ IS_CHANGED = re.compile(
 CLOSES_QUOTE = re.compile(r"(?:[.;,:] ?[”\"’']{1,2} ?[.;,]?|[”\"] ?[.;])(?: ?and)?$")
 SURELY_CLOSES_QUOTE = re.compile(r"[.;] ?[”\"] ?[.;](?: ?and)?$")
 QUOTED_NUMBER = re.compile(
-    rf"(?:{OPEN_QUOTE}?(?P<heading>[A-Z].{{2,200}}?\.) )??{OPEN_QUOTE}? ?"
+    rf"(?:(?P<heading>{OPEN_QUOTE}?[A-Z].{{2,200}}?\.|{OPEN_QUOTE}[A-Z][a-z]+) )??{OPEN_QUOTE}? ?"
     r"(?P<number>\d{1,3}) ?(?P<letter>[A-Za-z]{0,5}) ?\.(?: |(?=[(A-Z])|$)"
 )
 CLOSING_MARK = re.compile(r"(?<=[.;:,]) ?[”\"] ?[.;]?(?: and)?$|[”\"] ?(?=\.$)")

@@ -14,6 +14,7 @@ from scaleqa_dagster.legislation.rows import Row
 
 SUBSECTION = re.compile(r"\( ?(\d{1,2}) ?([A-Za-z]?) ?\)")
 NAMED_TAG = re.compile(r"\[?§? ?\d{1,2}(?:th)?[,.] ?\d{1,2} ?\S{0,3} Amendment\b\.?\]?")
+SERVED_SECTION = re.compile(r"[\[(]Sections? .{1,30}[\])]")
 LONGEST_STUB = 150  # Of the notice that stands for a repealed section.
 REPEALED = re.compile(r"(?i)[\W\d]*(?:(?:this )?section \w* ?(?:is |was )?)?(?:repealed|omitted)\b")
 
@@ -40,7 +41,9 @@ def read_body(rows: list[Row], paged: bool) -> Body:
     after = range(starts[-1].row + 1, len(rows))
     schedules = [at for at in after if SCHEDULE.match(rows[at].text) and not quoted[at]]
     text = Paragraphs(rows, quoted)
-    ends = [*(start.row for start in starts[1:]), *schedules[:1], len(rows)]
+    # The section that a schedule serves may be noted above its name.
+    last = [at - bool(SERVED_SECTION.fullmatch(rows[at - 1].text)) for at in schedules[:1]]
+    ends = [*(start.row for start in starts[1:]), *last, len(rows)]
     drafts = [text.draft(start, end) for start, end in zip(starts, ends, strict=False)]
     preamble = [each for each in text.between(0, starts[0].row) if each.text]
     body = Body("\n".join(paragraph.text for paragraph in preamble))

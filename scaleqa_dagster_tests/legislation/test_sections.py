@@ -148,6 +148,22 @@ def test_the_words_that_close_a_list_are_a_paragraph_of_their_own():
     assert read(typed([*SECTIONS, ("Blue kites", text)])).sections[-1].text == text
 
 
+def test_a_number_beside_a_sections_second_line_belongs_to_its_first():
+    sections = [*SECTIONS, ("Fees", "Every fee shall be paid into the Consolidated Fund.")]
+    text = (
+        typed(sections)
+        .replace("Offences\n4. A person", "A person")
+        .replace("\noffence, and", "\n4. offence, and")
+    )
+    assert "\n4. offence" in text
+    assert [section.text for section in read(text).sections] == [text for _, text in sections]
+
+
+def test_a_number_without_text_is_warned_of():
+    statute = read(typed().replace("Offences\n4. A", "4.\n\nOffences\n5. A"))
+    assert statute.warnings == ["has no text for section 4, so the numbers before it may be out of step"]
+
+
 def test_a_list_after_a_lead_in_is_not_subsections():
     statute = amending(
         "Section 2 of the principal enactment is hereby amended-\n(1) by one change; and\n(2) by another."
