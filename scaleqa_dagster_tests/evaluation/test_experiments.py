@@ -52,7 +52,7 @@ def test_named_runs_stand_side_by_side_on_own_questions_with_their_spread_and_a_
     assert (
         ranks["fast", 0] != ranks["fast", 1] and ranks["tiny-bert", None] != ranks["tiny-bert + prompt", None]
     )
-    assert "fast has the same prompts as tiny-bert + prompt" in copied.home.report.read_text(encoding="utf-8")
+    assert "tiny-bert + prompt is the control of fast," in copied.home.report.read_text(encoding="utf-8")
 
     assert (
         "has other settings" in copied("experiments", "add", "fast", "--recipe", "triplets", exit_code=1).err

@@ -6,6 +6,7 @@ from scaleqa_dagster.assets.casebase.test_set import read_caption, stored_test_s
 from scaleqa_dagster.assets.evaluation.measurement import METRICS, describe_measurement, read_measurement
 from scaleqa_dagster.assets.evaluation.search import search_scores
 from scaleqa_dagster.assets.evaluation.systems import measured_systems, measured_tunings
+from scaleqa_dagster.assets.models.trained import STATIC
 from scaleqa_dagster.assets.serving.selection import Selection, read_selection
 from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.engine.corpus_cache import Built
@@ -108,10 +109,11 @@ def _notes_on_rows(
 ) -> list[str]:
     """Say what Search is made of, and what each tuned row is held against."""
     notes = [f"{SEARCH} is the product's passage search over these cases, by {selection.description}."]
-    if selection.in_service.static and is_synthetic(test_set):
+    if (selection.in_service.static or "").startswith(STATIC) and is_synthetic(test_set):
         notes.append("Its token vectors have seen the withheld sentences, which flatters it.")
-    rivals = {system.name: system.rival for system in systems if system.rival}
-    notes += [f"{name} has the same prompts as {rival}." for name, rival in rivals.items()]
+    for rival in dict.fromkeys(system.rival for system in systems if system.rival):
+        names = dict.fromkeys(system.name for system in systems if system.rival == rival)
+        notes.append(f"{rival} is the control of {', '.join(names)}, with the same prompts.")
     if stale := dict.fromkeys(tuning.name for tuning in measured_tunings(home) if tuning.stale):
         notes.append(f"Trained on other judgments or by other code than today's: {', '.join(stale)}.")
     return notes
