@@ -8,6 +8,7 @@ import pytest
 
 from scaleqa_dagster.assets.listing.refresh import _merge_site
 from scaleqa_dagster.assets.rows import Original
+from scaleqa_dagster.home.kinds import JUDGMENT
 from scaleqa_dagster.home.tables import read_rows
 from scaleqa_dagster.sources.models import Entry
 from scaleqa_dagster_tests.sites import LISTING, Sites, token_pdf
@@ -118,7 +119,7 @@ def test_a_judgment_keeps_its_key_when_the_mirror_adds_its_other_row():
         identity="appeal/7/WRT 9.pdf", file="WRT 9.pdf", locations=[], other_identities=[newer.identity]
     )
     for entry in (newer, merged, merged):
-        _merge_site(rows, "mirror", [entry], arrival=1)
+        _merge_site(JUDGMENT, rows, "mirror", [entry], arrival=1)
     assert len(rows) == 1
 
 
