@@ -29,8 +29,8 @@ def distil(transformer: Any, used: np.ndarray) -> torch.Tensor:
     word = transformer.tokenizer("a", return_special_tokens_mask=True, return_tensors="pt")
     frame, inside = word["input_ids"], torch.where(word["special_tokens_mask"][0] == 0)[0]
     chosen = torch.arange(len(inputs)) if len(inputs) <= MOST_DISTILLED else torch.from_numpy(used)
-    outputs = []
-    for tokens in chosen.split(512):
+    outputs, batches = [], chosen.split(512)
+    for tokens in reporting(batches, len(batches), "distilling token vectors, batch"):
         around = frame.repeat(len(tokens), 1)
         alone = torch.cat([around[:, : inside[0]], tokens[:, None], around[:, inside[-1] + 1 :]], dim=1)
         outputs.append(transformer.auto_model(input_ids=alone).last_hidden_state.mean(dim=1))
