@@ -105,9 +105,10 @@ def find_clauses(words: str) -> Iterator[Clause]:
     plain = ASIDES.sub(lambda aside: " " * len(aside[0]), words)
     verbs: list[re.Match[str]] = []
     starts: list[int] = []
+    floor = 0
     for verb in OPERATIVE.finditer(plain):
-        floor = verbs[-1].end() if verbs else 0
         start = max((found.end() for found in SENTENCE_START.finditer(plain, floor, verb.start())), default=0)
+        floor = verb.end()
         # "... is repealed and the following section is substituted" is one sentence.
         if start or not verbs:
             verbs.append(verb)

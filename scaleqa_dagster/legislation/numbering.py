@@ -64,7 +64,10 @@ def find_starts(rows: list[Row], quoted: list[bool]) -> list[Start]:
                 items.add(start.number)
                 start.is_item = True
             starts.append(start)
-    run = _best_run(starts)
+    # Letters rise in two ways, as in 31D, 31DD, 31E, so a run can come back to a number.
+    best = _best_run(starts)
+    first = {start.label: start for start in reversed(best)}
+    run = [start for start in best if first[start.label] is start]
     for start in run:
         _raise_to_first_line(start, rows)
     return run
