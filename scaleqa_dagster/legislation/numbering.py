@@ -12,7 +12,7 @@ from scaleqa_dagster.legislation.rows import Row, words_of
 
 AFTER_HEADING = re.compile(
     rf"(?P<heading>[A-Z\"“' ]\D.{{2,200}}?[.\]]|[A-Za-z]\D{{2,30}}[a-z] ) ?\*?{SECTION_NUMBER}\*?"
-    r"(?P<stop>[.-]|(?= [A-Z])) ?(?=[(A-Z]|$)"
+    r"(?P<stop>[.-]|(?= [A-Z])|$) ?(?=[(A-Z]|$)"
 )
 # What OCR makes of digits.
 MISREAD = re.compile(r"(?=.{0,2}\d|[lIS]\.)[\dlIOSoB] ?(?:[\dlIOSo] ?){0,2}(?=[.,])")

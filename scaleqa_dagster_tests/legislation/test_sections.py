@@ -159,6 +159,10 @@ def test_a_number_beside_a_sections_second_line_belongs_to_its_first():
     assert [section.text for section in read(text).sections] == [text for _, text in sections]
 
 
+def test_a_number_that_ends_its_headings_line():
+    assert sections_of(read(typed().replace("Duties of a flyer\n3. ", "Duties of a flyer. 3\n"))) == SECTIONS
+
+
 def test_a_number_without_text_is_warned_of():
     statute = read(typed().replace("Offences\n4. A", "4.\n\nOffences\n5. A"))
     assert statute.warnings == ["has no text for section 4, so the numbers before it may be out of step"]
