@@ -11,9 +11,10 @@ from scaleqa_dagster.legislation.patterns import NUMBERED, OPEN_QUOTE, SECTION_N
 from scaleqa_dagster.legislation.rows import Row, words_of
 
 AFTER_HEADING = re.compile(
-    rf"(?P<heading>[A-Z\"“' ]\D.{{2,200}}?[.\]]|[A-Za-z]\D{{2,30}}[a-z] ) ?\*?{SECTION_NUMBER}\*?"
+    rf"(?P<heading>[A-Z\"“' ]\D.{{2,200}}?[.\]]|[A-Za-z\"]\D{{2,30}}[a-z\"] ) ?\*?{SECTION_NUMBER}\*?"
     r"(?P<stop>[.-]|(?= [A-Z])|$) ?(?=[(A-Z]|$)"
 )
+STOP_BEFORE_LETTER = re.compile(r"(?P<number>\d{1,3})(?P<stop>\.)(?P<letter>[A-Z])\.?$")  # "154.G".
 # What OCR makes of digits.
 MISREAD = re.compile(r"(?=.{0,2}\d|[lIS]\.)[\dlIOSoB] ?(?:[\dlIOSo] ?){0,2}(?=[.,])")
 TO_DIGITS = str.maketrans("lIOSoB", "110508", " ")
@@ -91,7 +92,7 @@ def _candidates(at: int, row: Row) -> list[Start]:
     text = row.text
     skipped = tag.end() if (tag := TAG.match(text)) else 0
     found = []
-    if match := NUMBERED.match(text, skipped):
+    if match := STOP_BEFORE_LETTER.match(text) or NUMBERED.match(text, skipped):
         found.append(
             _start(at, match, 0 if match["stop"] == "." or (row.notes and not match["stop"]) else -2)
         )

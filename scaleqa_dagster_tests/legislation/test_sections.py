@@ -163,6 +163,10 @@ def test_a_number_that_ends_its_headings_line():
     assert sections_of(read(typed().replace("Duties of a flyer\n3. ", "Duties of a flyer. 3\n"))) == SECTIONS
 
 
+def test_a_full_stop_before_a_sections_letter():
+    assert numbers(read(CONSOLIDATION.replace("2A. ", "2.A\n"))) == ["1", "2", "2A", "3", "5"]
+
+
 def test_a_number_without_text_is_warned_of():
     statute = read(typed().replace("Offences\n4. A", "4.\n\nOffences\n5. A"))
     assert statute.warnings == ["has no text for section 4, so the numbers before it may be out of step"]
