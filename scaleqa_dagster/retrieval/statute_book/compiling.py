@@ -132,6 +132,7 @@ def _edition(file: StatuteFile) -> Edition:
         description = f"consolidation that notes amendments up to {noted}"
     else:
         description = "undated consolidation" if read.edition else "undated edition"
+    description += ", read by OCR" * bool(read.ocr_pages)
     warnings = [f"This copy {warning}." for warning in read.warnings]
     return Edition(
         key=file.key, file=file.file, description=description, fictional=file.fictional, warnings=warnings
@@ -162,7 +163,8 @@ def _amended_law(names: LawNames, amendment: Amendment, change: Change) -> Law:
         return law
     has_namesakes = bool(names.titled(title))
     numbered = numbered or (None if has_namesakes else known_number(title))
-    name = _name(title, numbered, has_namesakes)
+    printed = amendment.statute_title  # Judgments may know it by only the end of its title.
+    name = _name(printed if printed.endswith(title) else title, numbered, has_namesakes)
     law = Law(
         name=f"{name} (earlier)" if name in names.by_name else name,
         title=title,
