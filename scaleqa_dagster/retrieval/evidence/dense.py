@@ -53,7 +53,7 @@ class TransformerVectors(Evidence):
 
     name = "model"
     modes = (Mode.dense, Mode.hybrid)
-    weight = 3.5
+    weight = 2.5
     passage_weight = 3
 
     def __init__(self, context: IndexContext, encoder: Encoder) -> None:
