@@ -15,7 +15,7 @@ from scaleqa_dagster.research.statutes import StatuteView
 from scaleqa_dagster.retrieval.search import Found
 from scaleqa_dagster.retrieval.statute_book.models import Law, SectionQuote
 from scaleqa_dagster.retrieval.within import Hit
-from scaleqa_dagster.web.requests import Question, Search
+from scaleqa_dagster.web.requests import ApiSearch, Question, Search
 
 PART_NAMES = {SectionQuote: "statute", Claim: "claim", Answer: "answer"}
 
@@ -25,7 +25,7 @@ def api_routes(library: Library) -> APIRouter:
     router = APIRouter(prefix="/api")
 
     @router.get("/search")
-    def search(asked: Annotated[Search, Query()], request: Request) -> Found:
+    def search(asked: Annotated[ApiSearch, Query()], request: Request) -> Found:
         """Ranked judgments, each with its best passage, and any sections that bear on the query."""
         return asked.found_in(library, request)
 

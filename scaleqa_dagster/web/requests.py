@@ -44,7 +44,7 @@ class Search(Filters, frozen=True):
 
     def found_in(self, library: Library, request: Request, matches_only: bool = False) -> Found:
         """Run this search. A link on another site must not spend the language model's budget."""
-        options = self.model_dump(include={"k", "mode", "rerank", "skip", "sort", "exact", "counts"})
+        options = self.model_dump(exclude={"q", *Filters.model_fields})
         language_model = not is_from_another_site(request)
         return library.search(
             self.q, filters=self, matches_only=matches_only, language_model=language_model, **options
@@ -55,6 +55,14 @@ class Search(Filters, frozen=True):
         found = self.model_copy(update={"k": MOST_ROWS}).found_in(library, request, matches_only=True)
         attachment = {"Content-Disposition": 'attachment; filename="results.csv"'}
         return Response(results_csv(found.results, self.skip), headers=attachment, media_type="text/csv")
+
+
+class ApiSearch(Search, frozen=True):
+    """The parameters of a search by a program, which may ask for passages."""
+
+    passages: bool = Field(
+        False, description="Whether to rank passages, so that a judgment may give several."
+    )
 
 
 def read_parameters(kind: type[Asked], parameters: Mapping[str, Any]) -> Asked:

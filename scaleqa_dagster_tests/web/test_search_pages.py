@@ -40,6 +40,13 @@ def test_the_command_and_the_api_give_the_same_exact_search_sheet_and_hits(publi
     assert f'{len(rows)} judgments match: appeal* AND NOT "bad faith"' in shown and "   Before " in shown
 
 
+def test_the_command_and_the_api_rank_the_same_passages(published, site):
+    (expected,) = published.lines("search", "ouster of a co-owner", "--passages", "--json")
+    found = site.get("/api/search", params={"q": "ouster of a co-owner", "passages": True}).json()
+    assert found | {"id": None} == expected
+    assert len({each["file"] for each in found["results"]}) < len(found["results"])
+
+
 def test_a_malformed_query_is_shown_with_its_place_everywhere(published, site):
     assert "land AND ▶(gift" in published("search", "land AND (gift", exit_code=1).err
     for path in ("/search", "/api/search", "/search.csv"):
