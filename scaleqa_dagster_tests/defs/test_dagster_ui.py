@@ -39,7 +39,8 @@ def test_from_an_empty_home_to_the_heat_maps_with_the_ui_alone(scaleqa, tmp_path
         dialog.get_by_role("button", name="Materialize").click()
         wait_for(lambda: finished_runs(scaleqa))
         page.goto("about:blank")
-        wait_for(lambda: (manifest := read_manifest(scaleqa.home)) and manifest.models.model)
+        wait_for(lambda: any(run.job_name == "report" for run in finished_runs(scaleqa)))
+        assert read_manifest(scaleqa.home).models.model
 
         page.goto("/assets/retrieval_heatmaps")
         page.get_by_text("[Show Markdown]").first.click()
