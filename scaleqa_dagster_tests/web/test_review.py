@@ -204,6 +204,7 @@ def test_five_items_reviewed_from_the_keyboard_are_whole_after_a_re_run(copied):
             expect(page.locator("#totals")).to_contain_text(totals)
 
         page.goto("/review")
+        expect(page.locator("#reviewer")).to_be_focused()  # Autofocus comes after the page has loaded.
         page.keyboard.type("First Reviewer")
         press("Enter", "0 of 1000 accepted")
         expect(page.locator(".snippet")).to_have_text([source.snippet for source in questions[0].sources])
