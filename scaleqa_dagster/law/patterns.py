@@ -2,6 +2,8 @@
 
 import re
 
+from scaleqa_dagster.law.first_letters import with_first_letters
+
 LETTER = r"[^\W\d_]"
 
 
@@ -32,7 +34,7 @@ def clause(most: int) -> str:
 
 def any_case(*patterns: str) -> re.Pattern[str]:
     """Compiles the alternatives into one case-insensitive pattern."""
-    return re.compile(either(*patterns), re.IGNORECASE)
+    return re.compile(with_first_letters(either(*patterns)), re.IGNORECASE)
 
 
 def word_set(*lists: str) -> frozenset[str]:

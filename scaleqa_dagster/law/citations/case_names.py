@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from scaleqa_dagster.law.first_letters import with_first_letters
 from scaleqa_dagster.law.located import Located, one_line
 from scaleqa_dagster.law.patterns import LETTER, either, word_set
 
-# The first lookahead is for speed: widen it when a new alternative starts with another letter.
 _VERSUS = re.compile(
-    r"(?=[vV])(?:(?<=[\s.,)^])|(?<=\w-))(?:[vV]/?[sS]|[vV]ersus|v|V)"
-    r"(?:\s?\.(?:-|\s?\.)?\s{0,3}|-\s?|\s{1,3}|(?:(?<!V)[,:*■]|,)\s{1,3}(?=[A-Z]))(?=[\w(])"
+    with_first_letters(
+        r"(?:(?<=[\s.,)^])|(?<=\w-))(?:[vV]/?[sS]|[vV]ersus|v|V)"
+        r"(?:\s?\.(?:-|\s?\.)?\s{0,3}|-\s?|\s{1,3}|(?:(?<!V)[,:*■]|,)\s{1,3}(?=[A-Z]))(?=[\w(])"
+    )
 )
 # What OCR makes of an italic "v.", and a "v." run into the name before it. These need more proof.
 _MISREAD_VERSUS = re.compile(r"(?<=[a-z]{2})(?: (?:[uoryeaw«»]|[tvi]>)[.,]|v\.) ?(?=[A-Z][a-z])")
-# The first lookahead is for speed: widen it when a new alternative starts with another letter.
-_IN_RE = re.compile(r"(?=[IiREe])\b(?:[Ii]n [Rr]e|Re|[Ee]x [Pp]arte):? (?=[A-Z])")
+_IN_RE = re.compile(with_first_letters(r"\b(?:[Ii]n [Rr]e|Re|[Ee]x [Pp]arte):? (?=[A-Z])"))
 _FIXED_PHRASE = r"(?i:officer[- ]{1,3}in[- ]{1,3}charge)|et\.? al\b\.?"
 # A lower-case run is cut from the capital after it, because OCR runs words together: "ofBartley".
 _RUN_IN = r"(?:See|In|Vide|Per)(?=[A-Z][a-z]|-)|[a-z]+"

@@ -31,8 +31,7 @@ _VAGUE_SUBJECT = either(
     rf"following\s{{1,3}}{words(2)}(?:matters|points|arguments|contentions)",
     rf"(?:questions?|issues|grounds)\s{words(4)}(?:determin\w{{1,5}}|decided|consider\w{{0,5}}|raised|framed|formulated|set\sout|follows)",
 )
-# The first lookahead is for speed: widen it when a new alternative starts with another letter.
-_INTRODUCTION = any_case(rf"\b(?=[afgiloq])(?:(?P<subject>{_SUBJECT})|(?={_VAGUE_SUBJECT}\b)\w{{1,12}})\b")
+_INTRODUCTION = any_case(rf"\b(?:(?P<subject>{_SUBJECT})|(?={_VAGUE_SUBJECT}\b)\w{{1,12}})\b")
 _GRANTS_LEAVE = any_case(_LEAVE)
 _OF_ANOTHER_CASE = re.compile(r" [vV]s?\.? |(?i:that case|Supreme Court (?:had |has )?grant)")
 _OF_THIS_COURT = any_case(phrases(r"appeal, appellant, \bleave\b, written submission, questions? of law"))

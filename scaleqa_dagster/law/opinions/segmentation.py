@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from scaleqa_dagster.law.captions.bench import JUDICIAL_OFFICE, SILK_SUFFIX, judge_name, same_judge, surname
+from scaleqa_dagster.law.first_letters import first_letters
 from scaleqa_dagster.law.models import Opinion, OpinionKind, Outcome
 from scaleqa_dagster.law.opinions.outcome import is_closing_line, read_disposition
 from scaleqa_dagster.law.patterns import any_case, either, phrases, words
@@ -29,10 +30,9 @@ _LINE_END = either(
     r"[ .,:]{1,3}(?=I\s{1,3}(?i:agree)|Agreed)",
     r"(?<=J\.) ?(?=Th(?:e|is) )",
 )
-# The first lookahead is for speed. It skips every lower-case letter but the "d" of "de": widen it
-# when a name may start with another.
+_MAY_START = rf"(?=[\W{first_letters(_NAME)}])"  # For speed.
 _AUTHOR_LINE = re.compile(
-    rf"(?m)(?![a-ce-z]){_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_TITLES}(?P<after>{_LINE_END})"
+    rf"(?m){_MAY_START}{_LINE_START}[^\w\n]{{0,80}}+{_NAME}{_TITLES}(?P<after>{_LINE_END})"
 )
 _COLLEAGUE = any_case(
     phrases("brother, sister, lordship, ladyship, majority, my lord, chief justice, colleague, draft")

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scaleqa_dagster.law.first_letters import with_first_letters
 from scaleqa_dagster.law.located import Located, one_line
 from scaleqa_dagster.law.models import Statute
 from scaleqa_dagster.law.statutes.sections import NUMBERS, UNIT, sections_in
@@ -19,14 +20,15 @@ CONSTITUTION = "Constitution"
 _OLD_CODE, _NEW_CODE = "Criminal Procedure Code", "Code of Criminal Procedure Act"
 _NEW_CODE_YEAR = 1979
 
-# The first lookahead is for speed: widen it when a new alternative starts with another letter.
 _KIND = re.compile(
-    r"(?=[ACDELOPcdep])(?:(?P<constitution>(?:Constitution|CONSTITUTION|(?<=of the )constitution)\b(?!\)))"
-    r"|(?P<code>(?i:Code\sof\s(?:Criminal|Civil)\sProcedure(?!\s?\((?:Sp|Am))(?:\s(?:Code|Act)){0,2}"
-    r"|penal\scode|evidence\sordinance|(?:civil|criminal)\sprocedure\s(?:code|act)"
-    r"|dangerous\sdrugs?\s(?:act|ordinance)))"
-    r"|(?:Act|ACT|Ordinance|ORDINANCE|Code(?!\s(?:of|Act|\(?Amend))"
-    r"|Law(?!\s(?:Act|Ord))|Order[- ]in[- ]Council)\b)"
+    with_first_letters(
+        r"(?:(?P<constitution>(?:Constitution|CONSTITUTION|(?<=of the )constitution)\b(?!\)))"
+        r"|(?P<code>(?i:Code\sof\s(?:Criminal|Civil)\sProcedure(?!\s?\((?:Sp|Am))(?:\s(?:Code|Act)){0,2}"
+        r"|penal\scode|evidence\sordinance|(?:civil|criminal)\sprocedure\s(?:code|act)"
+        r"|dangerous\sdrugs?\s(?:act|ordinance)))"
+        r"|(?:Act|ACT|Ordinance|ORDINANCE|Code(?!\s(?:of|Act|\(?Amend))"
+        r"|Law(?!\s(?:Act|Ord))|Order[- ]in[- ]Council)\b)"
+    )
 )
 _TITLE_WORD = (
     r"\(?[A-Z][A-Za-z'’-]{0,25}\)?,?|\([a-z]{3,10}|[a-z]{3,10}\)|of|and|the|for|to|or|on|by|against|from|&"

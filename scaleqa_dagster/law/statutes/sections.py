@@ -2,6 +2,7 @@
 
 import re
 
+from scaleqa_dagster.law.first_letters import with_first_letters
 from scaleqa_dagster.law.located import Located
 from scaleqa_dagster.law.patterns import either
 
@@ -13,10 +14,11 @@ _LETTER = either(
 # Brackets are often left off one part: "365B 2 (b)", "365B (2) b".
 _UNBRACKETED = either(r"(?<=[A-Za-z)])\s?\d(?=\s?\([a-z]\))", rf"(?<=\))\s?[A-Ha-h]{_ENDS_A_PART}")
 NUMBER = rf"(?<![\d/])\d{{1,3}}(?!\d|\.\d|/\d{{4}}){_LETTER}?{either(_BRACKETED, _UNBRACKETED)}{{0,5}}"
-# The first lookahead is for speed: widen it when a new alternative starts with another letter.
-UNIT = r"(?=[SsAaUu§])" + either(
-    r"[Ss]ections?|SECTIONS?|[Ss]ecs?\.?|(?<![\w.'’/])[Ss]s?\.|(?<![\w.'’/])ss?(?= \d)|\b[Uu]/[Ss]\.?|§§?",
-    r"[Aa]rticles?|ARTICLES?|Art\.",
+UNIT = with_first_letters(
+    either(
+        r"[Ss]ections?|SECTIONS?|[Ss]ecs?\.?|(?<![\w.'’/])[Ss]s?\.|(?<![\w.'’/])ss?(?= \d)",
+        r"\b[Uu]/[Ss]\.?|§§?|[Aa]rticles?|ARTICLES?|Art\.",
+    )
 )
 A_NUMBERED_SECTION = re.compile(rf"{UNIT}\s?\d")
 _AND = rf"\s?(?:,\s?and|,|and|or|&|/|to|read\s(?:together\s|along\s)?with)\s?(?:{UNIT}\s?)?"

@@ -1,30 +1,39 @@
 """The words by which a court treats a case, as patterns for a sentence's outline."""
 
 import re
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
+from scaleqa_dagster.law.first_letters import with_first_letters
 from scaleqa_dagster.law.models import Verdict
-from scaleqa_dagster.law.treatments.outlines import loose, loosely
+from scaleqa_dagster.law.treatments.outlines import loose
 
 # The case is the cue's subject or its object; or the cue leaves it unnamed; or it is named further on.
 Role = Literal["subject", "object", "unnamed", "ahead"]
 
 
-class Cue(NamedTuple):
+@dataclass(frozen=True)
+class Cue:
     """Words that give a verdict on a case."""
 
     verdict: Verdict
     role: Role
-    pattern: re.Pattern[str]
+    alternatives: tuple[str, ...]
     is_denied_ahead: bool = False  # It gives its verdict only after "I do not think that".
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """The words as one pattern. These are slow to compile, and most commands match none."""
+        return re.compile(with_first_letters(loose(*self.alternatives)))
 
 
 def _cue(verdict: Verdict, role: Role, *patterns: str) -> Cue:
-    return Cue(verdict, role, loosely(*patterns))
+    return Cue(verdict, role, patterns)
 
 
 def _denied_ahead(verdict: Verdict, *patterns: str) -> Cue:
-    return Cue(verdict, "subject", loosely(*patterns), is_denied_ahead=True)
+    return Cue(verdict, "subject", patterns, is_denied_ahead=True)
 
 
 ADVERB = loose(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from scaleqa_dagster.law.first_letters import with_first_letters
 from scaleqa_dagster.law.patterns import any_case, either, glued
 from scaleqa_dagster.law.treatments.references import NAMED, Form, Reference
 from scaleqa_dagster.law.voices.models import SentenceVoice
@@ -24,17 +25,19 @@ _CITED = glued(
 )
 _COUNT = glued("two, three, four, several, judicial, decided, legal, Indian, English")
 _BACK_REFERENCE = re.compile(
-    r"(?=[TtBbHh])(?i:"
-    + either(
-        r"(?P<present>this\s?(?:case|judge?ment)|(?:the|his)\s?"
-        r"(?:decision|judge?ment|ruling|authority|dictum)(?=\s?(?:is|has|was|does|must|can)))(?!s)",
-        rf"(?P<several>(?:these|those|both(?:\s?the(?:se)?)?|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_SEVERAL}"
-        rf"|the\s?(?:{_COUNT}\s?)?{_SEVERAL}\s?{_CITED})",
-        rf"(?P<one>(?:that|this(?:\s?(?:last|latter))?|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_ONE}"
-        rf"|the\s?{_ONE}\s?{_CITED})(?!s\b)",
-        rf"(?P<view>(?:that|this|these|those|the\s?{_ABOVE})\s?(?:legal\s)?{_VIEW})",
+    with_first_letters(
+        r"(?i:"
+        + either(
+            r"(?P<present>this\s?(?:case|judge?ment)|(?:the|his)\s?"
+            r"(?:decision|judge?ment|ruling|authority|dictum)(?=\s?(?:is|has|was|does|must|can)))(?!s)",
+            rf"(?P<several>(?:these|those|both(?:\s?the(?:se)?)?|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_SEVERAL}"
+            rf"|the\s?(?:{_COUNT}\s?)?{_SEVERAL}\s?{_CITED})",
+            rf"(?P<one>(?:that|this(?:\s?(?:last|latter))?|the\s?{_ABOVE})\s?(?:{_COUNT}\s?)?{_ONE}"
+            rf"|the\s?{_ONE}\s?{_CITED})(?!s\b)",
+            rf"(?P<view>(?:that|this|these|those|the\s?{_ABOVE})\s?(?:legal\s)?{_VIEW})",
+        )
+        + ")"
     )
-    + ")"
 )
 # "The said judgment of the High Court" and "that case of theft" say what they mean.
 _SPECIFIED = re.compile(
