@@ -21,6 +21,7 @@ from scaleqa_dagster.law.models import CitedCase
 _MOST_RIVALS = 20  # Different cases cited by one mistaken reference, or under one name in one volume.
 _MANY_OPPONENTS = 12
 _SLIPS_RARITY = 3
+_LONGEST_APPEAL = 8  # Years from a Supreme Court case's number to its report.
 _DOMINANT_SHARE, _DOMINANT_AT_LEAST = 0.8, 5
 
 
@@ -50,6 +51,8 @@ def group_by_authority(
         for key in _name_keys(case):
             groups.merge(first_with.setdefault(key, at), at)
     for first, second in list(_of_one_year(cases, groups, is_common)):
+        groups.merge(first, second)
+    for first, second in list(_numbered_and_reported(cases, groups, is_common)):
         groups.merge(first, second)
     bearers: dict[str, Counter[int]] = defaultdict(Counter)
     earliest: dict[int, int] = {}
@@ -122,6 +125,37 @@ def _of_one_year(
         claims |= {("number", groups[at]) for at in positions if cases[at].case_numbers}
         are_several = len({series for series, _ in claims}) < len(claims)
         yield from pairwise(at for at in positions if not (are_several and cases[at].citation))
+
+
+def _numbered_and_reported(
+    cases: Sequence[CitedCase], groups: DisjointSet, is_common: Callable[[str], bool]
+) -> Iterator[tuple[int, int]]:
+    """Pair a name's only unreported case with its only report, if the report follows it in time."""
+    reported = {groups[at] for at, case in enumerate(cases) if case.reports}
+    namesakes: dict[str, dict[int, list[CitedCase]]] = defaultdict(lambda: defaultdict(list))
+    for at, case in enumerate(cases):
+        if case.name and case.citation:
+            namesakes[name_key(case.name)][groups[at]].append(case)
+    for bearers in (each for each in namesakes.values() if len(each) == 2):
+        by_number, by_report = sorted(bearers, key=reported.__contains__)
+        years = {year for case in bearers[by_report] if case.reports for year in years_of(case)}
+        is_numbered_too = any(case.case_numbers for case in bearers[by_report])
+        if by_number in reported or is_numbered_too or is_common(bearers[by_number][0].name or ""):
+            continue
+        if years & _years_of_report(bearers[by_number]):
+            yield by_number, by_report
+
+
+def _years_of_report(cases: Sequence[CitedCase]) -> set[int]:
+    """The years in which a case that is cited by its number may have been reported.
+
+    With no date, a later report may be of an appeal from it, unless it is the Supreme Court's own.
+    """
+    if decided := {case.year for case in cases if case.year}:
+        return decided | {year + 1 for year in decided}
+    numbers = {number for case in cases for number in case.case_numbers if number.startswith("SC/")}
+    filed = [int(year) for number in numbers if (year := number.rpartition("/")[2]).isdigit()]
+    return {year + later for year in filed for later in range(1, _LONGEST_APPEAL + 1)}
 
 
 def _agree(one: str, other: str) -> bool:

@@ -51,10 +51,16 @@ _SERIES = re.compile(
 )
 
 _YEAR = r"[\[({]{0,2}\s?(?P<year>(?:1[6-9]|20)\d\d)(?:\s?[-–/]\s?(?P<until>\d{2,4})(?:-\d\d)?)?\s?[\])}]?"
-_VOLUME = r"(?:(?i:vol(?:ume)?)[.\s-]{0,3})?[\[(]?(?P<volume>\d{1,3}(?!\d)|[IVX]{1,4}\b)[\])]?"
+_VOLUME = (
+    r"(?:(?i:vol(?:ume)?)[.\s-]{0,3})?[\[(]?"
+    r"(?P<volume>\d{1,3}(?!\d)|[IVX]{1,4}\b|(?<=\()i{1,3}(?=\)))(?:\s?[\])])?"
+)
 _GAP = r"[\s,.:–-]{0,4}"
-_PAGE = r"\)?[\s,.:–-]{0,4}(?:at\s)?(?:(?i:pages?|pg|pp?)[.\s-]{0,3}(?:[Nn]o\.?\s?)?)?(?P<page>\d{1,4})(?!\d)"
-_PART = r"(?:(?<=7[89])\s?\((?:[12]|II?)\))?"  # Two late volumes of the NLR came out in parts.
+_PAGE = (
+    r"\)?[\s,.:–-]{0,4}(?:at\s|(?:\(|[io]n\s)(?=[Pp]))?"
+    r"(?:(?i:pages?|pg|pp?)[.\s-]{0,3}(?:[Nn]o\.?\s?)?)?(?P<page>\d{1,4})(?!\d)"
+)
+_PART = r"(?:(?<=7[89])\s?(?:\((?:[12]|II?)\)|II?\b))?"  # Two late volumes of the NLR came out in parts.
 _BEFORE = re.compile(rf"(?<!\d)(?:{_YEAR}{_GAP})?(?:{_VOLUME}{_PART}{_GAP})?\(?$")
 _AFTER_PLAIN = re.compile(rf"\.?{_PAGE}")
 _AFTER_VOLUME = re.compile(rf"{_GAP}(?=(?i:vol)|\(|[IVX]){_VOLUME}{_PAGE}")
@@ -137,7 +143,9 @@ def _read(text: str, match: re.Match[str], floor: int) -> ReportCitation | None:
         year, end = int(last["year"]), last.end()
         parts |= {"volume": last["volume"]} if last["volume"] else {}
     written = parts.get("volume", "")
-    volume = int(written) if written.isdigit() else _ROMAN.get(written)
+    volume = int(written) if written.isdigit() else _ROMAN.get(written.upper())
+    if series == "NLR" and year in (1978, 1979) and volume in (1, 2):
+        volume, year = year % 100, None  # "1979 (2) NLR 58" is volume 79, part 2.
     if series == "SCC" and (year or 0) < 1900:
         series = "SCC (Ceylon)"
     if not _is_complete(series, year, volume):

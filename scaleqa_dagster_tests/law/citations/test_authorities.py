@@ -127,6 +127,23 @@ def test_a_pinpoint_or_a_slip_in_the_page_makes_no_second_authority(other, same)
     assert (first == second) == same
 
 
+@pytest.mark.parametrize(
+    ("numbered", "same"),
+    [
+        (["CA 79/2008, decided on 06.05.2010"], True),
+        (["SC Appeal 79/2008"], True),
+        (["CA 79/2008"], False),  # The report may be of the appeal from it.
+        (["SC Appeal 79/2008, decided on 06.05.2019"], False),
+        (["SC Appeal 79/2012"], False),
+        (["SC Appeal 79/2008", "CA 5/2004"], False),
+    ],
+)
+def test_a_case_that_is_cited_by_its_number_joins_the_report_that_follows_it(numbered, same):
+    cited = ["[2011] 2 Sri LR 292", *numbered]
+    first, second, *_ = targets_of(*(f"See Omega v. Sigma, {each}." for each in cited))
+    assert (first == second) == same
+
+
 def test_a_common_name_with_no_citation_joins_nothing():
     others = [f"See Silva v. {letter}fictional {at + 1} NLR 1." for at, letter in enumerate("BDFGJKLMNPRT")]
     first, second, cited, *_ = targets_of(
