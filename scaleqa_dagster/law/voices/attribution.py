@@ -64,6 +64,11 @@ _IN_PASSING = any_case(
     r"^(?:even\sif|this\s(?:cannot|is\snot))|\bas\s[^,.;]{0,50}ed\.$|^[^,]{0,50}\bon\s\d[^,]{5,20},"
 )
 _CONCLUDES = any_case(_OPENS + glued("as such, therefore, hence, thus, on (?:that|this) basis"))
+# The court weighs what it has just reported, or says what became of it.
+_TAKES_IT_UP = any_case(
+    r"^(?:if\sso\b|this\s(?:\w+\s)?(?:was|has\sbeen)\s(?:upheld|overruled|rejected|accepted))",
+    r"^this\s(?:point|fact|aspect|evidence|answer|position)\s(?:need|does|cannot|shows|is\s(?:not|of))",
+)
 _QUOTES_AGAIN = any_case(r"\b(?:further|also|went on|goes on|continued|again)\b")
 
 
@@ -181,6 +186,8 @@ class _Reader:
         """Say whether a sentence that names no speaker carries on what the last one reported."""
         voice, words, opens = self.last.origin.voice, cued.sentence.text, cued.opens_paragraph
         if voice in ("court", "quoted") or self.last.basis not in ("cue", "runs on") or _TURNS.match(words):
+            return False
+        if _TAKES_IT_UP.search(words):
             return False
         if voice == "lower court":
             return not opens and bool(_ADDS.match(words))

@@ -34,6 +34,8 @@ def speaks_for_the_law(voice: Any, quoted_kind: Any) -> Any:
 def describe_voice(sentence: SentenceVoice) -> str:
     """Say whose words these are, as a label for a reader."""
     kind, name = sentence.quoted_kind, sentence.quoted_from
+    if sentence.basis == "runs on" and sentence.voice in _DOUBTFUL_LABELS:
+        return _DOUBTFUL_LABELS[sentence.voice]
     if sentence.voice != "quoted":
         return "A ground or question" if sentence.basis == "issue" else _LABELS[sentence.voice]
     return f"Quoted from {name or _KINDS[kind]}" if name or kind else "A quotation"
@@ -44,6 +46,11 @@ _LABELS = {
     "party": "A party's case",
     "lower court": "The lower court's view",
     "witness": "Evidence",
+}
+# A court often passes from an argument to its answer with no word to mark it.
+_DOUBTFUL_LABELS = {
+    "party": "A party's case, or the court's reply",
+    "lower court": "The lower court's view, or this court's",
 }
 _KINDS = {
     "case": "another case",

@@ -74,6 +74,17 @@ def test_a_submission_runs_on_until_the_court_answers():
     assert initials(argued, "The log shows otherwise.") == "ppc"
 
 
+def test_a_sentence_that_only_runs_on_is_labelled_as_doubtful():
+    argued, following = voices(f"Counsel submitted that the lamp was lit. {RULE}").values()
+    assert describe_voice(argued) == "A party's case"
+    assert describe_voice(following) == "A party's case, or the court's reply"
+
+
+@pytest.mark.parametrize("reply", ["If so, the wreck is a mystery.", "This was upheld by the High Court."])
+def test_a_submission_ends_where_the_court_takes_it_up(reply):
+    assert initials(f"Counsel submitted that the lamp was lit. {reply}") == "pc"
+
+
 def test_the_facts_from_which_counsel_concludes_are_counsels():
     assert initials("The keeper is old. As such, counsel submits that bail is due.") == "pp"
 
