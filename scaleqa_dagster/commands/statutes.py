@@ -26,7 +26,7 @@ def statute(
     title: Annotated[
         str | None, typer.Argument(help='Such as "Penal Code", CCPA or "Act No. 41 of 2022".')
     ] = None,
-    section: Annotated[str | None, typer.Argument(help="A section or Article, such as 296 or 12(1).")] = None,
+    section: Annotated[str | None, typer.Argument(help='Such as 296, 12(1) or "First Schedule".')] = None,
     as_json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
@@ -91,10 +91,10 @@ def _section_lines(view: "StatuteView") -> list[str]:
         lines += ["", "Amendments"]
         for each in text.amendments:
             lines += change_lines(each, not (text.latest and text.latest.text == each.new_text))
-    lines += ["", "Construed in"] * bool(view.construed)
+    lines += ["", "What courts say of it"] * bool(view.construed)
     for number, passage in enumerate(view.construed, start=1):
         lines += [f"{number}. {passage.title}", *place_lines(dict(passage)), wrapped(f"“{passage.quote}”")]
-    return [*lines, *_judgment_lines(view)]
+    return [*lines, *([""] if view.is_of_a_schedule else _judgment_lines(view))]
 
 
 def _judgment_lines(view: "StatuteView") -> list[str]:

@@ -15,6 +15,7 @@ from scaleqa_dagster.legislation.provisions import find_provisions
 from scaleqa_dagster.legislation.sections import Body
 
 UNREAD_NUMBER = "a section whose number could not be read"
+LAST_USUAL_LETTER = "H"
 DEFINED = re.compile(r"referred to as\W{1,4}(?:the\W{1,4})?princip")
 
 
@@ -27,7 +28,8 @@ def find_amendments(statute: Enactment, body: Body, commencement: Commencement) 
         for law, change in find_changes(clause, laws, list(quoted), body.schedules):
             if law.title == statute.title and law.year in (None, statute.year):
                 continue  # A namesake that cannot be told from this statute, as in Article 171.
-            if _is_misread(change.target, sections[section], statute.ocr_pages):
+            misread = change.target if _is_misread(change.target, sections[section], statute) else None
+            if misread:
                 change = Change(change.action, other=UNREAD_NUMBER)
             amendment = Amendment(
                 section=section,
@@ -38,6 +40,7 @@ def find_amendments(statute: Enactment, body: Body, commencement: Commencement) 
                 statute_year=law.year,
                 target=change.target,
                 other=change.other,
+                misread_as=misread,
                 passage=clause.written,
                 new_section=quoted.get(change.target or "")
                 if change.action in ("inserts", "replaces")
@@ -45,16 +48,23 @@ def find_amendments(statute: Enactment, body: Body, commencement: Commencement) 
                 certified=statute.certified,
                 commencement=stated_effect(clause.head) or commencement.of(section, change.target),
             )
-            amendments.setdefault((section, law, change.target, change.other), amendment)
+            amendments.setdefault((section, law, change.target or misread, change.other), amendment)
     return list(amendments.values())
 
 
-def _is_misread(target: str | None, section: Section, ocr_pages: list[int]) -> bool:
-    """Whether OCR gives a section's letter otherwise in the marginal note. It is set as a small capital."""
-    if not target or target.isdigit() or section.page not in ocr_pages:
+def _is_misread(target: str | None, section: Section, statute: Enactment) -> bool:
+    """Whether OCR may have misread a section's letter, which is set as a small capital.
+
+    The marginal note gives the number a second time. Without one, a letter that few sections have is doubted.
+    """
+    if not target or section.page not in statute.ocr_pages:
         return False
     noted = [each.number for each in find_provisions(section.heading or "")]
-    return bool(noted) and target not in noted
+    if target in noted:
+        return False
+    if target.isdigit():  # The letter was lost, or was taken for a digit.
+        return any(not each.isdigit() and each[:-1] in (target, target[:-1]) for each in noted)
+    return bool(noted) or target[-1] > LAST_USUAL_LETTER
 
 
 def _clauses_with_laws(statute: Enactment, body: Body) -> Iterator[tuple[str, Clause, list[Law]]]:

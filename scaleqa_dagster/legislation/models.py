@@ -87,6 +87,7 @@ class Amendment(BaseModel, frozen=True):
     other: str | None = (
         None  # A provision that is no section: "First Schedule", "long title", "Chapter VIIA".
     )
+    misread_as: str | None = None  # The number that OCR gave, where it is too doubtful to be the target.
     passage: str  # The words of the amending section that say so.
     new_section: Section | None = None  # What it inserts or substitutes, where it quotes the whole section.
     certified: date | None = None

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.law.models import CaseRecord, Statute
 from scaleqa_dagster.law.statutes.sections import UNIT, section_order, whole_section
+from scaleqa_dagster.law.statutes.titles import abbreviated_titles
 from scaleqa_dagster.research.sections import (
     Construing,
     ListedSection,
@@ -24,7 +25,7 @@ from scaleqa_dagster.retrieval.judgments import Heading, IndexedJudgment
 from scaleqa_dagster.retrieval.query.filters import sections_within, statute_titles
 from scaleqa_dagster.retrieval.statute_book.book import StatuteBook
 from scaleqa_dagster.retrieval.statute_book.mentions import Mention
-from scaleqa_dagster.retrieval.statute_book.models import Law
+from scaleqa_dagster.retrieval.statute_book.models import Law, names_a_schedule, schedule_name
 from scaleqa_dagster.retrieval.statute_book.named_sections import law_named, typed_section
 
 MOST_TRIED = 50
@@ -64,6 +65,11 @@ class StatuteView(BaseModel, frozen=True):
     previous: str | None = Field(default=None, description="With `next`, the sections on either side.")
     next: str | None = None
 
+    @property
+    def is_of_a_schedule(self) -> bool:
+        """True if a schedule was asked for. Judgments are not tied to schedules, so it lists none."""
+        return names_a_schedule(self.section or "")
+
 
 def count_statutes(judgments: Sequence[IndexedJudgment]) -> dict[str, int]:
     """Count the judgments that name each statute, the most named first."""
@@ -74,6 +80,7 @@ def count_statutes(judgments: Sequence[IndexedJudgment]) -> dict[str, int]:
 
 def describe_statute(index: Index, hidden: Collection[str], title: str, section: str | None) -> StatuteView:
     """Gather what is held of a statute or of one section, and the judgments that name it, newest first."""
+    _refuse_an_ambiguous_abbreviation(title)
     judgments, book = [each for each in index.judgments if each.key not in hidden], index.statutes
     held = law_named(book, title) if book else None
     # The Criminal Procedure Code is a name for the Act of 1979, but also the title of the law before it.
@@ -103,6 +110,13 @@ def describe_statute(index: Index, hidden: Collection[str], title: str, section:
     )
 
 
+def _refuse_an_ambiguous_abbreviation(title: str) -> None:
+    if len(titles := sorted(abbreviated_titles(title))) > 1:
+        raise UserError(
+            f"'{title}' stands for the {' and for the '.join(titles)}. Give the title that you mean."
+        )
+
+
 def _naming(
     judgments: Sequence[IndexedJudgment], titles: Collection[str]
 ) -> list[tuple[IndexedJudgment, Statute]]:
@@ -125,6 +139,7 @@ def _by_their_records(naming: Sequence[tuple[IndexedJudgment, Statute]], section
 
 def describe_without_judgments(book: StatuteBook, title: str, section: str | None) -> StatuteView:
     """Give what is held of a statute or of one section, in a home that has no search index."""
+    _refuse_an_ambiguous_abbreviation(title)
     if not (law := law_named(book, title, loosely=True)):
         raise UnknownName(f"No statute named '{title[:200]}' is held.")
     return _describe_text(book, *_meant(book, law, section), Counter())
@@ -154,10 +169,20 @@ def _describe_held(
 
 def _meant(book: StatuteBook, law: Law, section: str | None) -> tuple[Law, str]:
     """A section that an amending Act lacks is taken to be the principal enactment's."""
+    if section and names_a_schedule(section):
+        return law, _schedule_meant(book, law, section)
     cited = _checked(section, law.title)
     if law.is_amending and cited and not book.section(law.name, whole_section(cited)):
         return book.resolver.of_amending(law, cited)[0]
     return law, cited
+
+
+def _schedule_meant(book: StatuteBook, law: Law, typed: str) -> str:
+    held = [each.number for each in book.sections_of(law.name) if each.is_schedule]
+    if (name := schedule_name(typed)) not in held:
+        others = f" It has: {', '.join(held)}." * bool(held)
+        raise UnknownName(f"No '{typed[:50]}' was found in the copy held of the {law.name}.{others}")
+    return name
 
 
 def _checked(section: str | None, title: str) -> str:

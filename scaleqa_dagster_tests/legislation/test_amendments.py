@@ -4,7 +4,10 @@ from datetime import date
 
 import pytest
 
-from scaleqa_dagster_tests.legislation.statutes import amending
+from scaleqa_dagster.legislation.parsing import parse_statute
+from scaleqa_dagster.legislation.reading import read_statute_text
+from scaleqa_dagster.settings import Limits
+from scaleqa_dagster_tests.legislation.statutes import amending, typed
 
 IT = "the principal enactment"
 NEW = ":-\n“4A. A kite shall have a tail.\n4B. A kite shall have a string.”."
@@ -217,3 +220,25 @@ def test_commencement(words, days, is_noted):
 def test_a_clause_with_its_own_day():
     statute = amending(f"Section 7 of {IT} is hereby deemed to be repealed with effect from June 1, 2033.")
     assert [(each.action, each.commencement) for each in statute.amendments] == [("repeals", JUNE)]
+
+
+@pytest.mark.parametrize(
+    ("note", "read_as", "target"),
+    [
+        ("Amendment of section 31B", "31b", "31B"),
+        ("Amendment of section 31B", "31s", None),
+        ("Amendment of section 31B", "318", None),
+        ("Amendment of section 31B", "31", None),
+        ("Amendment of section 318", "318", "318"),
+        ("Change", "31s", None),
+        ("Change", "31b", "31B"),
+    ],
+)
+def test_a_scanned_number_is_a_target_only_if_its_letter_is_sure(note, read_as, target):
+    sections = [
+        ("Short title", "This Act may be cited as the Kite Flying (Amendment) Act, No. 92 of 2033."),
+        (note, f"Section {read_as} of the Kite Flying Act is hereby repealed."),
+    ]
+    text = read_statute_text(typed(sections).encode(), ".txt", Limits())
+    (each,) = parse_statute(text.model_copy(update={"pages": 1, "ocr_pages": [1]})).amendments
+    assert (each.target, each.misread_as) == (target, None if target else read_as.upper())

@@ -26,6 +26,7 @@ def change_made(
         commencement=amendment.commencement,
         commencement_note=enactment.commencement_note,
         provision=amendment.other,
+        misread_as=amendment.misread_as,
         words=Wording(text=text, edition=edition, page=by.page),
         new_heading=new.heading if new else None,
         new_text=new.text if new else None,

@@ -12,10 +12,17 @@ from scaleqa_dagster.casebase.wording import ngram_containment
 from scaleqa_dagster.law.statutes.references import ActNumber
 from scaleqa_dagster.law.statutes.sections import section_order
 from scaleqa_dagster.law.statutes.titles import known_number, title_key
-from scaleqa_dagster.legislation.models import Amendment, Enactment, Section
+from scaleqa_dagster.legislation.models import Amendment, Enactment, Schedule, Section
 from scaleqa_dagster.retrieval.judgments import spelt_out
 from scaleqa_dagster.retrieval.statute_book.changes import change_made
-from scaleqa_dagster.retrieval.statute_book.models import Change, Edition, HeldSection, Law, Wording
+from scaleqa_dagster.retrieval.statute_book.models import (
+    Change,
+    Edition,
+    HeldSection,
+    Law,
+    Wording,
+    schedule_name,
+)
 from scaleqa_dagster.retrieval.statute_book.names import (
     LawNames,
     is_the_usual,
@@ -56,7 +63,7 @@ def compile_book(files: Iterable[StatuteFile]) -> tuple[list[Law], list[HeldSect
     for name, law in names.by_name.items():
         own, dated = held[name][1] if name in held else [], sorted(changes[name], key=lambda p: _date(p[1]))
         laws.append(_with_history(law, names, own, dated))
-        sections += _sections(law, own, dated)
+        sections += [*_sections(law, own, dated), *_schedules(law, own, dated)]
         for act in laws[-1].amended_by:
             amends[act].append(name)
     return [law.model_copy(update={"amends": amends[law.name]}) for law in laws], sections
@@ -213,6 +220,7 @@ def _sections(
             changed[number].append(change)
     before_gaps = [_before_gaps(each.enactment) for each in editions]
     taken_in = [_acts_taken_in(each.enactment, changed) for each in editions]
+    misread = [change for _, change in changes if change.misread_as]
     for number in sorted({*printings, *changed}, key=section_order):
         own = _distinct(changed[number])
         is_new = any(each.new_text and each.act not in taken_in[0] for each in own) if editions else True
@@ -236,7 +244,52 @@ def _sections(
             may_run_on=number in before_gaps[place],
             is_dropped=place > 0 and not is_new,
             amendments=_against_the_edition(own, section, taken_in[place]),
+            perhaps_changed_by=[
+                change.source
+                for change in misread
+                if _may_be_read_as(number, change.misread_as or "") and change.act not in taken_in[place]
+            ],
         )
+
+
+def _may_be_read_as(number: str, misread: str) -> bool:
+    """Whether a section has a letter, and the digits with which a doubtful number starts."""
+    digits = str(section_order(number)[0])
+    return digits != number and digits in (str(section_order(misread)[0]), misread[:-1])
+
+
+def _schedules(
+    law: Law, editions: Sequence[StatuteFile], changes: Sequence[tuple[str | None, Change]]
+) -> Iterator[HeldSection]:
+    """The schedules of the edition that is shown, each with the changes that name it."""
+    if not editions:
+        return
+    edition, parts = editions[0].enactment, defaultdict[str, list[Schedule]](list)
+    for each in edition.schedules:
+        parts[schedule_name(each.name)].append(each)
+    taken_in = _acts_taken_in(edition, _by_target(changes))
+    for name, own in parts.items():
+        text = "\n".join(each.text for each in own)
+        named = [
+            # What is inserted is an item or a form, which leaves the rest of the schedule standing.
+            change.model_copy(update={"action": "amends"}) if change.action == "inserts" else change
+            for _, change in changes
+            if schedule_name(change.provision or "") == name
+        ]
+        yield HeldSection(
+            law=law.name,
+            number=name,
+            division="Schedules",
+            printed=Wording(text=text, edition=law.editions[0], page=own[0].page),
+            amendments=_against_the_edition(named, Section(number=name, text=text), taken_in),
+        )
+
+
+def _by_target(changes: Sequence[tuple[str | None, Change]]) -> dict[str, list[Change]]:
+    changed = defaultdict(list)
+    for target, change in changes:
+        changed[target or ""].append(change)
+    return changed
 
 
 def _before_gaps(edition: Enactment) -> set[str]:

@@ -61,7 +61,8 @@ class SectionFinder(NamedTuple):
         for each in named:
             passage, coverage = self._passage_for(each, _ASKS_FOR_THE_TEXT.sub(" ", rest))
             if quote := quote_named(self.book, each, None if "(" in each.cited else passage, self.hidden):
-                quotes.append(Scored(quote, inf, coverage))
+                cautions = [*filter(None, [each.doubt]), *quote.cautions]
+                quotes.append(Scored(quote.model_copy(update={"cautions": cautions}), inf, coverage))
             elif each.law.editions:
                 lacked = f"{each.law.unit} {whole_section(each.cited)}"
                 notes.append(f"No {lacked} was found in the copy held of the {each.law.name}.")

@@ -65,8 +65,17 @@ _CUES = [
         ),
         -1.5,
     ),
+    (  # It applies the section to the parties, or names it only to say which offence is meant.
+        any_case(
+            r"\bthe\s(?:\w+[\s-])?(?:appellant|respondent|petitioner)s?\b|\b(?:present|instant|this)\scase\b",
+            r"\b(?:has|have|was|were)\s(?:not\s)?(?:been\s)?complied\swith|\bI\sdecided\b",
+            r"\boffences?\s(?:\w+\s)?under\s(?:the\s)?sections?\b|\b(?:argument|contention)\b",
+        ),
+        -1.0,
+    ),
 ]
 _EMPTY_WORDS = FUNCTION_WORDS | set(terms("section article offence person court certain"))
+_SET_UP_BY = any_case(r"\bestablished\s(?:by|under)\s(?:the\s)?(?:articles?\s?)?$")
 _THAT_SECTION = any_case(
     r"\b(?:this|that|the\s(?:said|above|aforesaid))\s(?:sub-?\s?)?(?:section|article|provision)\b(?!s|\s?[\d(])"
 )
@@ -104,7 +113,7 @@ class SectionResolver:
         self.recast_subjects: dict[str, list[tuple[str, frozenset[str]]]] = {}
         # For an Act's name and a section of it, each law and section that it changes.
         self._changed: dict[tuple[str, str | None], list[tuple[str, str]]] = {}
-        for section in sections:
+        for section in (each for each in sections if not each.is_schedule):
             for change in section.amendments:
                 self._changed.setdefault((change.act, change.section), []).append(
                     (section.law, section.number)
@@ -195,7 +204,7 @@ def mentions_in(
     starts = [each.start for each in voices]
     for law, cited, start, end in ties:
         at = bisect_right(starts, start) - 1
-        is_usable = at >= 0 and start < min(end, voices[at].end)
+        is_usable = at >= 0 and start < min(end, voices[at].end) and _is_the_subject(text, voices[at], start)
         is_dissent = any(span.start <= start < span.end for span in dissents)
         speaking = _sentences_about(text, voices, at) if is_usable and not is_dissent else []
         passage, strength = max(
@@ -256,6 +265,12 @@ def _recast_subjects(section: HeldSection) -> Iterator[frozenset[str]]:
         )
         if len(subject) >= FEWEST_SUBJECT_TERMS:
             yield frozenset(subject)
+
+
+def _is_the_subject(text: str, sentence: Span, start: int) -> bool:
+    """A sentence is about the first section that it names, and not one that it says made a court."""
+    before = text[sentence.start : start]
+    return not (A_NUMBERED_SECTION.search(before) or _SET_UP_BY.search(before))
 
 
 def _sentences_about(text: str, voices: Sequence[SentenceVoice], at: int) -> Iterator[int]:

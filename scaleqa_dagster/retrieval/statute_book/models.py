@@ -1,5 +1,6 @@
 """The laws and sections that a home holds. Every text here is one that a publisher printed."""
 
+import re
 from datetime import date
 from typing import Literal
 
@@ -48,6 +49,7 @@ class Change(BaseModel, frozen=True):
     subsections: list[str] = Field(
         default=[], description="Those that it names. With none, it may touch any."
     )
+    misread_as: str | None = Field(default=None, description="The number that OCR gave, if it is in doubt.")
     in_edition: bool = Field(default=False, description="The edition shown already has this change.")
 
     @property
@@ -110,14 +112,14 @@ class Law(BaseModel, frozen=True):
 
     def label(self, section: str) -> str:
         """Name one of its sections, as in "Penal Code, section 296"."""
-        return f"{self.name}, {self.unit} {section}"
+        return f"{self.name}, {section if names_a_schedule(section) else f'{self.unit} {section}'}"
 
 
 class HeldSection(BaseModel, frozen=True):
-    """A section whose text is held, or that a held Act changes."""
+    """A section or schedule whose text is held, or that a held Act changes."""
 
     law: str
-    number: str
+    number: str  # For a schedule, its name in capitals.
     heading: str | None = None
     division: str | None = None
     printed: Wording | None = Field(default=None, description="In the latest edition that has it.")
@@ -126,6 +128,12 @@ class HeldSection(BaseModel, frozen=True):
     is_dropped: bool = Field(default=False, description="The latest edition lacks it, and should have it.")
     may_run_on: bool = Field(default=False, description="The next number was not found in its edition.")
     amendments: list[Change] = Field(default=[], description="In order of date.")
+    perhaps_changed_by: list[str] = Field(default=[], description="Scanned Acts' sections that may mean it.")
+
+    @property
+    def is_schedule(self) -> bool:
+        """True for a schedule, which is shown like a section but is not searched or quoted."""
+        return names_a_schedule(self.number)
 
     @property
     def recast_by(self) -> Change | None:
@@ -204,6 +212,16 @@ class SectionQuote(BaseModel, frozen=True):
     cautions: list[str]
     named: bool = Field(description="The query names it by its number.")
     judgments: int = Field(description="How many judgments here name it.")
+
+
+def names_a_schedule(number: str) -> bool:
+    """Say whether what stands for a section's number is a schedule's name."""
+    return "schedule" in number.lower()
+
+
+def schedule_name(written: str) -> str:
+    """Give the one spelling of a schedule's name, such as FIRST SCHEDULE."""
+    return " ".join(re.findall(r"\w+", written.upper())).removeprefix("THE ")
 
 
 def is_left_to_an_order(commencement_note: str | None) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scaleqa_dagster.law.statutes.extraction import CONSTITUTION, titles_meant
 from scaleqa_dagster.law.statutes.references import NamedStatute, SectionReference
 from scaleqa_dagster.law.statutes.sections import canonical_section
-from scaleqa_dagster.law.statutes.titles import KINDS, title_key
+from scaleqa_dagster.law.statutes.titles import KINDS, abbreviated_titles, title_key
 from scaleqa_dagster.retrieval.statute_book.book import StatuteBook
 from scaleqa_dagster.retrieval.statute_book.models import Law
 
@@ -38,6 +38,7 @@ class NamedSection(NamedTuple):
 
     law: Law
     cited: str
+    doubt: str | None = None  # That the query's abbreviation is also another statute's.
 
 
 def named_sections(book: StatuteBook, query: str) -> tuple[list[NamedSection], str]:
@@ -50,7 +51,7 @@ def named_sections(book: StatuteBook, query: str) -> tuple[list[NamedSection], s
     for found in list(_SECTIONS.finditer(masked))[:MOST_NAMED]:
         for statutes, start, end in _statutes_beside(book, query, found):
             meant = [
-                NamedSection(*each)
+                NamedSection(*each, _other_meaning(query[start:end], each[0]))
                 for statute in statutes
                 for number in re.findall(_ONE, found["numbers"], re.IGNORECASE)
                 if (cited := typed_section(number, statute.title or ""))
@@ -82,6 +83,13 @@ def typed_section(typed: str, title: str) -> str:
     if not (letters := found[2] or found[3]):
         return canonical_section(found[0], title)
     return found[1] + letters.upper() + "".join(f"({part})" for part in re.findall(r"\w+", found[4].lower()))
+
+
+def _other_meaning(typed: str, law: Law) -> str | None:
+    for word in re.findall(r"[A-Za-z](?:\.?[A-Za-z])+", typed):
+        if law.title in (titles := abbreviated_titles(word)) and len(titles) > 1:
+            return f"“{word}” also stands for the {' and the '.join(sorted(titles - {law.title}))}."
+    return None
 
 
 def _meant(book: StatuteBook, statute: NamedStatute, cited: str) -> list[tuple[Law, str]]:

@@ -33,6 +33,10 @@ AN_AMENDMENT = "These are the words of an amendment. Read them with the section.
 ONLY_A_PART = "This is a part of the section. Read the rest, which may have exceptions."
 STATUTE_NOT_HELD = "The statute itself is not held, but only Acts that amend it."
 RUNS_ON = "The next {} was not found in this copy, so this text may run on into it. Check the original."
+TABLES = "A table or a form loses its layout here. Check the original."
+PERHAPS_CHANGED = (
+    "It may have been changed by {}. That Act is a scan, in which a section's number is unclear."
+)
 DROPPED = "The latest edition held does not have it, so it may have been repealed."
 
 
@@ -44,6 +48,8 @@ def section_cautions(law: Law, section: HeldSection) -> list[str]:
         and (f"Repealed by {change.source}." if change else "This edition prints it as repealed."),
         section.is_dropped and not section.is_repealed and DROPPED,
         section.may_run_on and section.latest is section.printed and RUNS_ON.format(law.unit),
+        section.is_schedule and TABLES,
+        *map(PERHAPS_CHANGED.format, section.perhaps_changed_by),
         change and is_left_to_an_order(change.commencement_note) and f"{change.act}: {BY_ORDER}",
     ]
     return [*law.cautions, *(each for each in cautions if each)]

@@ -111,7 +111,7 @@ def rows_to_index(laws: Sequence[Law], sections: Sequence[HeldSection]) -> Itera
         if not (law.is_amending or law.repeal or (law.later_namesake and law.lapses_under))
     }
     amending = {(each.act, each.section) for section in sections for each in section.amendments}
-    for section in sections:
+    for section in (each for each in sections if not each.is_schedule):
         if section.law in standing and not (section.is_dropped or (section.law, section.number) in amending):
             for passage, text in passages_of(section):
                 if not _FORMAL.search(text):

@@ -1,12 +1,20 @@
 import random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scaleqa_dagster.legislation.models import Section
+from scaleqa_dagster.errors import UnknownName
+from scaleqa_dagster.legislation.models import Schedule, Section
+from scaleqa_dagster.research.statutes import describe_without_judgments
 from scaleqa_dagster.retrieval.statute_book.extracts import join_lines, passages_of, quoted_lines
 from scaleqa_dagster.retrieval.statute_book.named_sections import NamedSection
-from scaleqa_dagster.retrieval.statute_book.quoting import ONLY_THE_AMENDMENT, quote_named
+from scaleqa_dagster.retrieval.statute_book.quoting import (
+    ONLY_THE_AMENDMENT,
+    TABLES,
+    quote_named,
+    section_cautions,
+)
 from scaleqa_dagster_tests.retrieval.statute_book.books import (
     FERRIES_1982,
     FERRIES_2007,
@@ -145,3 +153,35 @@ def test_any_passage_is_quoted_whole_from_the_printed_paragraphs(lines):
     for (_, first, end), _ in passages_of(section):
         kept = quoted_lines(lines, first, end, whole=False)
         assert set(range(first, end)) <= set(kept) <= set(range(len(lines)))
+
+
+def test_a_schedule_is_shown_after_the_sections_with_its_amendments():
+    schedules = [
+        Schedule(name="FIRST SCHEDULE", text="Red kites."),
+        Schedule(name="Schedule II", text="A form."),
+    ]
+    added = amendment("2", "inserts", KITES, None, other="First Schedule")
+    book = book_of(
+        KITES_PRINTED.model_copy(update={"schedules": schedules}),
+        act("Kite Flying (Amendment) Act", 41, 2022, {"2": "Blue kites are inserted."}, [added]),
+    )
+    contents = describe_without_judgments(book, KITES, None).contents
+    assert [(each.number, each.status) for each in contents[-3:]] == [
+        ("83", None),
+        ("FIRST SCHEDULE", "amended"),
+        ("SCHEDULE II", None),
+    ]
+    view = describe_without_judgments(book, KITES, "the first schedule")
+    assert (view.label, view.text.latest.text) == (f"{KITES}, FIRST SCHEDULE", "Red kites.")
+    assert view.text.cautions[0] == TABLES and "before it was amended" in view.text.cautions[1]
+    with pytest.raises(UnknownName, match="It has: FIRST SCHEDULE, SCHEDULE II"):
+        describe_without_judgments(book, KITES, "Third Schedule")
+
+
+@pytest.mark.parametrize("misread", ["54S", "548"])
+def test_an_amendment_whose_number_is_unclear_cautions_the_sections_that_it_may_mean(misread):
+    unclear = amendment("2", "amends", KITES, None, other="unread", misread_as=misread)
+    book = book_of(KITES_PRINTED, act("Kite Flying (Amendment) Act", 41, 2022, {"2": "Smudged."}, [unclear]))
+    law = book.names.by_name[KITES]
+    cautions = {each.number: " ".join(section_cautions(law, each)) for each in book.sections_of(KITES)}
+    assert [number for number in cautions if "may have been changed" in cautions[number]] == ["54A"]

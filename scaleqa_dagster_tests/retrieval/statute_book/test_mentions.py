@@ -5,11 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.law.models import Statute
 from scaleqa_dagster.law.statutes.references import find_references
 from scaleqa_dagster.law.voices.attribution import read_voices
+from scaleqa_dagster.research.statutes import describe_without_judgments
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 from scaleqa_dagster.retrieval.statute_book.book import predating_cautions
+from scaleqa_dagster.retrieval.statute_book.finding import SectionFinder
 from scaleqa_dagster.retrieval.statute_book.mentions import mentions_in
 from scaleqa_dagster.retrieval.statute_book.named_sections import named_sections
 from scaleqa_dagster_tests.law.judgments import read
@@ -178,6 +181,27 @@ def test_only_the_courts_own_reading_of_a_section_construes_it():
         None,
         holding,
     ]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "In my view the words of section 4 of the Ferries Act are mandatory, despite section 83 of the {}.",
+        "I hold that the Appellant is not entitled to a permit under section 83 of the {} in this case.",
+    ],
+)
+def test_a_section_that_is_only_applied_or_named_in_passing_is_not_construed(sentence):
+    _, mentions = mentions_of(sentence.format(KITES))
+    assert [each.passage for each in mentions if each.law == KITES] == [None]
+
+
+def test_an_abbreviation_of_two_statutes_comes_with_its_other_meaning():
+    finder = SectionFinder(BOOK, None, None, None, ())
+    (doubtful,), (sure,) = finder.named("cpc 331")[0], finder.named("CCPA 331")[0]
+    assert doubtful.quote.cautions == ["“cpc” also stands for the Civil Procedure Code."]
+    assert (sure.quote.label, sure.quote.cautions) == (doubtful.quote.label, [])
+    with pytest.raises(UserError, match="stands for the Civil Procedure Code and for the Code of Criminal"):
+        describe_without_judgments(BOOK, "C.P.C.", "331")
 
 
 def test_a_court_may_construe_this_section_after_quoting_it():
