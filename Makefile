@@ -4,10 +4,15 @@ INSTALLED := .venv/installed
 
 .PHONY: run test test-slow lint ui bench
 
-run: $(INSTALLED)  ## The fictional sample, from its files to the heat maps, a search and a section of an Act. It does without the 1.9 GB model for Sinhala and Tamil.
+# The fictional sample, without the 1.9 GB model for Sinhala and Tamil. The second search result has been overruled.
+run: $(INSTALLED)  ## The whole pipeline, then a search, an exact search, an answer, authorities, a section and a draft.
 	SCALEQA_TRANSLATION__MODEL= $(BIN)/scaleqa run --source sample
-	$(BIN)/scaleqa search -k 2 "Can one co-owner acquire the whole land by prescription?"
+	$(BIN)/scaleqa search -k 2 "Is the registration of a deed an ouster of the other co-owners?"
+	$(BIN)/scaleqa search '"dying declaration" /p corroborat*'
+	$(BIN)/scaleqa ask "Must an employer justify ending a probationer's services?"
+	$(BIN)/scaleqa authorities -k 2 "registration of a deed is not notice to a co-owner"
 	$(BIN)/scaleqa statute "Passenger Lifts Act" 4
+	$(BIN)/scaleqa check docs/sample-draft.txt
 
 ui: $(INSTALLED)
 	$(BIN)/scaleqa ui
