@@ -60,7 +60,7 @@ def run_pipeline(
 
 def update_search(project: Project) -> None:
     """Carry a person's decision through to the tables and the index, with no refresh and no training."""
-    jobs = {"documents", "statutes", "corpus", "cases", "questions", "serving"}
+    jobs = {"documents", "additions", "statutes", "corpus", "cases", "questions", "serving"}
     _run_jobs(
         project, project.home.remembered_options(), Goal([n for n in GRAPH if GRAPH[n].job in jobs]), {}
     )

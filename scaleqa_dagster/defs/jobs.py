@@ -10,6 +10,7 @@ from scaleqa_dagster.defs.support.declarations import JOB
 DESCRIPTIONS = {
     "refresh": "Start here. Lists the sources; the documents, models and index then follow by themselves.",
     "documents": "Fetches and reads judgments. With no partition chosen, all that are out of date.",
+    "additions": "Makes a few new judgments searchable, ahead of the corpus-wide assets.",
     "statutes": "Fetches and reads Acts. With no partition chosen, all that are out of date.",
     "corpus": "Duplicates and splits, statistics and the citation graph.",
     "cases": "The casebase. If llm.model is set, this job calls it.",

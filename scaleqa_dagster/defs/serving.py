@@ -4,6 +4,7 @@ from functools import partial
 
 import dagster as dg
 
+from scaleqa_dagster.assets.serving.additions import READ, build_additions
 from scaleqa_dagster.assets.serving.authorities import build_authorities
 from scaleqa_dagster.assets.serving.authority_index import build_authority_index
 from scaleqa_dagster.assets.serving.index import build_search_index
@@ -18,6 +19,20 @@ from scaleqa_dagster.defs.support.declarations import JOB, declare
 from scaleqa_dagster.engine.code_versions import code_version
 
 STATUTE_ASSETS = ["section_mentions", "section_index"]
+
+
+@dg.asset(
+    group_name="serving",
+    tags={JOB: "additions"},
+    deps=["judgment_listing", *READ],
+    code_version=code_version(build_additions),
+    metadata=declare(settings=["compute.precision"]),
+)
+def index_additions(
+    context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource
+) -> Events:
+    """A few new judgments, added to the index in service so that they can be searched at once."""
+    yield from materialize(context, project, build_additions, config.redo)
 
 
 @dg.asset(
@@ -117,12 +132,13 @@ def section_index(context: dg.AssetExecutionContext, config: RedoConfig, project
         "authority_index",  # So that `--until search_index` gives all that the search page shows.
         *STATUTE_ASSETS,  # Likewise.
         "casebase",
+        "index_additions",  # A build takes their place.
     ],
     code_version=code_version(build_search_index),
     metadata=declare(
         requires=["serving_models", "distinct_judgments"],
         settings=["models", "compute.precision"],
-        follows=STATUTE_ASSETS,
+        follows=[*STATUTE_ASSETS, "authority_index", "index_additions"],
     ),
     pool=GPU_POOL,
 )

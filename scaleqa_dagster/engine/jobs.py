@@ -30,6 +30,7 @@ def job_order(settings: Settings) -> list[str]:
     return [
         "refresh",
         "documents",
+        "additions",
         "statutes",
         "corpus",
         *middle,

@@ -1,6 +1,6 @@
 """Parquet tables whose rows are pydantic models, and DuckDB views over them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from functools import cache
@@ -52,21 +52,32 @@ def read_rows(path: Path, model: type[Row]) -> list[Row]:
 
 
 @contextmanager
-def views(home: Home, *names: str) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Open a private DuckDB database with a view of each table, so that readers never lock writers out."""
+def views(
+    home: Home, *names: str, keys: Collection[str] | None = None
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Open a private DuckDB database with a view of each table, so that readers never lock writers out.
+
+    With `keys`, a per-document table has only those documents.
+    """
     with duckdb.connect() as database:
         database.execute("SET enable_progress_bar = false")
         for name in names:
             whole = home.table(name)
-            stem = whole.with_suffix("")
-            files = f"{stem}.parquet" if whole.exists() else f"{stem}/*.parquet"
-            database.read_parquet(files, hive_partitioning=False).create_view(name)
+            if whole.exists():
+                table = database.read_parquet(str(whole), hive_partitioning=False)
+            elif keys is not None and (stored := sorted(home.stored_keys(name).intersection(keys))):
+                files = [f"{whole.with_suffix('')}/{key}.parquet" for key in stored]
+                table = database.read_parquet(files, hive_partitioning=False)
+            else:
+                table = database.read_parquet(f"{whole.with_suffix('')}/*.parquet", hive_partitioning=False)
+                table = table if keys is None else table.limit(0)
+            table.create_view(name)
         yield database
 
 
-def query(home: Home, sql: str, *names: str) -> Iterator[dict[str, Any]]:
+def query(home: Home, sql: str, *names: str, keys: Collection[str] | None = None) -> Iterator[dict[str, Any]]:
     """Yield the rows of a query over the named tables."""
-    with views(home, *names) as database:
+    with views(home, *names, keys=keys) as database:
         for batch in database.sql(sql).to_arrow_reader(4096):
             yield from batch.to_pylist()
 

@@ -353,6 +353,7 @@ class Library:
         from scaleqa_dagster.research.lookup import judgments_named, nearest_to
 
         keys = [key for key in judgments_named(self.home, name) if key in index.places and key not in hidden]
+        keys = keys or [each.key for each in self.judgments() if each.is_just_added and each.file == name]
         if len(keys) > 1:
             raise UserError(f"'{name}' fits several. Name one by its key: {', '.join(keys)}.")
         if not keys:

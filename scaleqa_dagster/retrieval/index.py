@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -17,7 +17,7 @@ from scaleqa_dagster.retrieval.encoders.onnx_model import ONNX_FOLDER, OnnxModel
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder, query_encoder
 from scaleqa_dagster.retrieval.evidence.kinds import KINDS
-from scaleqa_dagster.retrieval.evidence.protocol import Evidence, IndexContext
+from scaleqa_dagster.retrieval.evidence.protocol import Corpus, Evidence, IndexContext
 from scaleqa_dagster.retrieval.evidence.scores import Scores
 from scaleqa_dagster.retrieval.evidence.words import Words
 from scaleqa_dagster.retrieval.exact.concordance import Concordance
@@ -47,6 +47,7 @@ class Index:
     evidence: dict[str, Evidence]  # By name, and without the kinds whose model is absent.
     stored_concordance: Concordance | None  # None if the build is older than exact search.
     statutes: StatuteBook | None = None  # Built apart, so that a new Act rebuilds nothing here.
+    added_concordance: Concordance | None = None  # Of the manifest's additions.
 
     @classmethod
     def open(cls, home: Home) -> "Index":
@@ -67,7 +68,7 @@ class Index:
     def _read(cls, home: Home, manifest: Manifest) -> "Index":
         folder = home.index / manifest.folder
         static, model = manifest.models.static, manifest.models.model
-        judgments = JUDGMENTS.validate_json((folder / "judgments.json").read_bytes())
+        judgments, passages = _read_texts(folder)
         context = IndexContext(
             folder=folder,
             bounds=passage_bounds(judgments),
@@ -75,11 +76,11 @@ class Index:
             static_encoder=StaticEncoder(home.models / static) if static else None,
             inter_encoder=query_encoder(home.models / model, manifest.precision) if model else None,
         )
-        return cls(
+        built = cls(
             manifest=manifest,
             models=home.models,
             judgments=judgments,
-            passages=pa.ipc.open_file(pa.memory_map(str(folder / "passages.arrow"))).read_all(),
+            passages=passages,
             voices=Voices.load(folder, manifest.passages),
             bounds=context.bounds,
             segmentations=context.segmentations,
@@ -87,6 +88,28 @@ class Index:
             inter_encoder=context.inter_encoder,
             evidence={kind.name: loaded for kind in KINDS if (loaded := kind.load(context))},
             stored_concordance=Concordance.load(folder),
+        )
+        return (
+            built._with_additions(home.index / manifest.additions, context) if manifest.additions else built
+        )
+
+    def _with_additions(self, folder: Path, context: IndexContext) -> "Index":
+        """Join the judgments that were added since the build. They come after the others."""
+        judgments, passages = _read_texts(folder)
+        added = Corpus.of(folder, judgments, passages, self.segmentations)
+        context = context._replace(bounds=np.append(self.bounds, self.bounds[-1] + added.bounds[1:]))
+        for kind in self.evidence.values():
+            kind.extend(context, added)
+        voices, concordance = Voices.load(folder, len(passages)), Concordance.load(folder)
+        if not (voices and concordance):
+            raise FileNotFoundError(folder)
+        return replace(
+            self,
+            judgments=self.judgments + judgments,
+            passages=pa.concat_tables([self.passages, passages]),
+            voices=self.voices and self.voices.joined(voices),
+            bounds=context.bounds,
+            added_concordance=concordance,
         )
 
     def score(self, query: str, mode: Mode) -> dict[str, Scores]:
@@ -106,9 +129,9 @@ class Index:
     @cached_property
     def concordance(self) -> Concordance:
         """The position of every word. For a build that lacks it, it is made in memory."""
-        return self.stored_concordance or Concordance.build(
-            self.passages, self.bounds, self.segmentations, None
-        )
+        if not (stored := self.stored_concordance):
+            return Concordance.build(self.passages, self.bounds, self.segmentations, None)
+        return stored.joined(self.added_concordance) if self.added_concordance else stored
 
     def matcher(self) -> Matcher:
         """Give a matcher of exact queries, to use for one search."""
@@ -187,3 +210,8 @@ class Index:
         """Give the numbers of the judgment's highest-scoring passages, best first."""
         first, end = self.bounds[judgment : judgment + 2]
         return first + np.argsort(-scores[first:end], kind="stable")[:count]
+
+
+def _read_texts(folder: Path) -> tuple[list[IndexedJudgment], pa.Table]:
+    judgments = JUDGMENTS.validate_json((folder / "judgments.json").read_bytes())
+    return judgments, pa.ipc.open_file(pa.memory_map(str(folder / "passages.arrow"))).read_all()

@@ -27,6 +27,8 @@ class Manifest(BaseModel, frozen=True):
     models: InService = InService()
     precision: str = "auto"  # compute.precision at the build. Queries are encoded at the same.
     previous: InService = InService()  # Of each kind, the one that served before today's.
+    additions: str | None = None  # The folder of the judgments that were added since.
+    added: int = 0  # How many those are. The sizes above leave them out.
 
     def previous_after(self, models: InService) -> InService:
         """Give what `previous` becomes once these models go into service."""

@@ -14,6 +14,7 @@ NO_FLAG_IS_NO_PROOF = (
     "Only this collection was searched. The lack of a flag does not show that a case is good law."
 )
 DISSENT = "From a dissent, and not the court's decision."
+JUST_ADDED = "Just added: whether another judgment here flags it is not known yet."
 
 
 class Flag(BaseModel, frozen=True):
@@ -107,6 +108,7 @@ class Standing(BaseModel, frozen=True):
     flags: list[Flag] = []
     fallen_authorities: list[FallenAuthority] = []
     text_warnings: list[str] = []  # Such as "stops before its judgment".
+    is_just_added: bool = False  # It can be searched, but the citator has not looked at it.
 
     @property
     def stands(self) -> bool:
@@ -134,6 +136,7 @@ class Standing(BaseModel, frozen=True):
     def cautions(self, start: int | None = None, end: int | None = None) -> list[str]:
         """Give the cautions for a span, or with no span those that hold for the whole judgment."""
         of_the_whole = flag_cautions(self.flags) + [f"This copy {warning}." for warning in self.text_warnings]
+        of_the_whole += [JUST_ADDED] * self.is_just_added
         if start is None or end is None:
             return of_the_whole
         cited = (str(each) for each in self.fallen_authorities if each.start < end and start < each.end)

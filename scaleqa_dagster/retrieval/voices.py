@@ -26,6 +26,13 @@ class Voices:
             return None
         return cls(pa.ipc.open_file(pa.memory_map(str(file))).read_all(), passages)
 
+    def joined(self, added: "Voices") -> "Voices":
+        """Give these voices, and then those of the passages that follow."""
+        earlier = len(self._bounds) - 1
+        numbers = np.concatenate([self._passages, added._passages + earlier])
+        table = pa.concat_tables([self._table, added._table]).append_column("passage", pa.array(numbers))
+        return Voices(table, earlier + len(added._bounds) - 1)
+
     def of_passages(self, first: int, end: int) -> list[SentenceVoice]:
         """Give the voices of the sentences that start in a range of passages."""
         rows = self._table[self._bounds[first] : self._bounds[end]].to_pylist()

@@ -37,7 +37,7 @@ READ_IN_OTHER_HOMES = {
     "inter_model": {"bm25_triplets"},
     "experiment_models": set(GRAPH["experiment_models"].deps),  # With an experiment.
     "translation_lexicon": {"chunks", "sentences", "distinct_judgments"},  # With a multilingual model.
-    "search_index": {"authority_index"},  # By the search page, which shows the two together.
+    "index_additions": set(GRAPH["index_additions"].deps),  # With a new judgment.
     "citation_model": CITING,
     # The figures are read as files, not as tables.
     "evaluation_report": {"retrieval_heatmaps", "similarity_distributions", "citation_model", *CITING},

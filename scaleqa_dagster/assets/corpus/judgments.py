@@ -18,7 +18,7 @@ from scaleqa_dagster.errors import TooLittleData
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query, read_rows, write_rows
 from scaleqa_dagster.law.citations.case_numbers import case_numbers_in
-from scaleqa_dagster.law.field_corrections import RecordFields, apply_corrections
+from scaleqa_dagster.law.field_corrections import FieldCorrection, RecordFields, apply_corrections
 from scaleqa_dagster.settings import Splits
 
 JUDGMENTS = "distinct_judgments"
@@ -85,27 +85,36 @@ def build_judgments(project: Project) -> Built:
         relative = judgments.get(versions.relative or "")
         split = relative.split if relative else split_of(keys[0], project.settings.splits)
         for copy in versions.copies:
-            row, heading = copy.row, read[copy.row.key]
-            details = known_details(row, heading)
-            as_read = RecordFields.model_validate(heading | details)
-            judgments[row.key] = Judgment(
-                key=row.key,
-                file=row.file,
-                court=heading["court"],
-                case_number=details["case_number"],
-                **apply_corrections(as_read, corrections).model_dump(include={"title", "decided"}),
-                numbers=_numbers(row, heading),
-                split=split,
-                duplicate_of=None if copy is versions.serving else versions.serving.row.key,
-                fictional=row.source == SAMPLE,
-                superseded=versions.is_superseded(copy),
-                as_read=as_read,
-                corrections=corrections,
+            duplicate_of = None if copy is versions.serving else versions.serving.row.key
+            judgment = judgment_of(copy.row, read[copy.row.key], corrections, split)
+            judgments[judgment.key] = judgment.model_copy(
+                update={"duplicate_of": duplicate_of, "superseded": versions.is_superseded(copy)}
             )
     rows = [judgments[key] for key in listed if key in judgments]
     write_rows(home.table(JUDGMENTS), Judgment, rows)
     doubts = [doubt for versions in found for doubt in versions.doubts()]
     return Built(fingerprint(rows), _describe(rows), [home.table(JUDGMENTS)], doubts)
+
+
+def judgment_of(
+    row: Listed, heading: dict[str, Any], corrections: list[FieldCorrection], split: Split
+) -> Judgment:
+    """Make the row of a file that is no copy of another, from its listing and its row of HEADINGS."""
+    details = known_details(row, heading)
+    as_read = RecordFields.model_validate(heading | details)
+    return Judgment(
+        key=row.key,
+        file=row.file,
+        court=heading["court"],
+        case_number=details["case_number"],
+        **apply_corrections(as_read, corrections).model_dump(include={"title", "decided"}),
+        numbers=_numbers(row, heading),
+        split=split,
+        duplicate_of=None,
+        fictional=row.source == SAMPLE,
+        as_read=as_read,
+        corrections=corrections,
+    )
 
 
 def _numbers(row: Listed, read: dict[str, Any]) -> list[str]:

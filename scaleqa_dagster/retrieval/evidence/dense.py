@@ -1,6 +1,5 @@
 """Dense retrieval: cosines of the query with judgments and passages, by a static model or a transformer."""
 
-from collections.abc import Callable
 from math import ceil
 from typing import Self
 
@@ -16,6 +15,7 @@ from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.segmentation import Segmentations, segment_text, segmented_words
 
 PART_WORDS = 160  # About as long as a passage, and within the 256 tokens that the default encoder reads.
+ADDED_VECTORS = "transformer.npy"
 
 
 class StaticVectors(Evidence):
@@ -34,13 +34,20 @@ class StaticVectors(Evidence):
     def build(cls, context: IndexContext, corpus: Corpus) -> None:
         """Embed the passages and write their vectors, if there is a static model."""
         if encoder := context.static_encoder:
-            vectors = _embed(corpus.passages, context.bounds, corpus.passage_words, encoder.encode)
-            vectors.save(context.folder / cls.name)
+            places = _embedded_places(corpus.passages)
+            encoded = encoder.encode([corpus.passage_words[place] for place in places])
+            Vectors.from_passages(encoded, places, corpus.bounds).save(context.folder / cls.name)
 
     @classmethod
     def load(cls, context: IndexContext) -> Self | None:
         """Open the vectors, if there is a static model."""
         return cls(context, context.static_encoder) if context.static_encoder else None
+
+    def extend(self, context: IndexContext, added: Corpus) -> None:
+        """Embed the passages, and add their vectors."""
+        places = _embedded_places(added.passages)
+        encoded = self._encoder.encode([added.passage_words[place] for place in places])
+        self._context, self.vectors = context, self.vectors.extended(encoded, places, added.bounds)
 
     def score(self, query: str) -> Scores:
         """Embed the query and score by cosine."""
@@ -72,6 +79,16 @@ class TransformerVectors(Evidence):
         """Open the vectors, if a transformer is in service."""
         return cls(context, context.inter_encoder) if context.inter_encoder else None
 
+    @staticmethod
+    def embed_additions(added: Corpus, segmentations: Segmentations, encoder: Encoder) -> None:
+        """Store the vectors that `extend` reads. Unlike all else, they take too long to make on opening."""
+        np.save(added.folder / ADDED_VECTORS, _encode(added.passages, segmentations, encoder))
+
+    def extend(self, context: IndexContext, added: Corpus) -> None:
+        """Add the passages' stored vectors."""
+        encoded, places = np.load(added.folder / ADDED_VECTORS), _embedded_places(added.passages)
+        self._context, self.vectors = context, self.vectors.extended(encoded, places, added.bounds)
+
     def score(self, query: str) -> Scores:
         """Embed the query and score by cosine."""
         vector = _query_vector(self._encoder, segment_text(query, self._context.segmentations))
@@ -82,8 +99,9 @@ def transformer_vectors(
     passages: pa.Table, bounds: np.ndarray, segmentations: Segmentations, encoder: Encoder
 ) -> Vectors:
     """Embed a corpus with any transformer, as the index does with the one in service."""
-    texts = [segment_text(text, segmentations) for text in passages["text"].to_pylist()]
-    return _embed(passages, bounds, texts, lambda chosen: encoder.encode(chosen, "document"))
+    return Vectors.from_passages(
+        _encode(passages, segmentations, encoder), _embedded_places(passages), bounds
+    )
 
 
 def _query_vector(encoder: Encoder, query: str) -> np.ndarray:
@@ -97,9 +115,11 @@ def _query_vector(encoder: Encoder, query: str) -> np.ndarray:
     return l2_normalize(encoder.encode(parts, "query").sum(axis=0, keepdims=True))[0]
 
 
-def _embed(
-    passages: pa.Table, bounds: np.ndarray, texts: list[str], encode: Callable[[list[str]], np.ndarray]
-) -> Vectors:
+def _encode(passages: pa.Table, segmentations: Segmentations, encoder: Encoder) -> np.ndarray:
+    texts = passages["text"].take(_embedded_places(passages)).to_pylist()
+    return encoder.encode([segment_text(text, segmentations) for text in texts], "document")
+
+
+def _embedded_places(passages: pa.Table) -> list[int]:
     # Captions are names and addresses, which words match better than meaning: their vectors stay zero.
-    places = [i for i, part in enumerate(passages["part"].to_pylist()) if part != "caption"] or [0]
-    return Vectors.from_passages(encode([texts[i] for i in places]), places, bounds)
+    return [i for i, part in enumerate(passages["part"].to_pylist()) if part != "caption"] or [0]

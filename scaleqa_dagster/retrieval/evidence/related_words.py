@@ -13,7 +13,7 @@ from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, load_sparse, save_arrays, save_sparse
 from scaleqa_dagster.retrieval.evidence.protocol import Corpus, Evidence, IndexContext
 from scaleqa_dagster.retrieval.evidence.scores import Scores, judgment_level_scores
-from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem
+from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, stems
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.segmentation import segmented_words
 from scaleqa_dagster.training.bm25 import idf
@@ -62,13 +62,12 @@ class RelatedWords(Evidence):
         )
         order = np.argsort(-np.diff(counts.indptr), kind="stable")
         terms = np.array(list(spellings), object)[order]
-        lengths = counts.sum(axis=0)
         folder = context.folder / cls.name
         save_sparse(folder, counts[order])
         save_arrays(
             folder,
             vectors=context.static_encoder.encode([spellings[term] for term in terms[:COMMON_TERMS]]),
-            damping=K1 * (1 - B + B * lengths / max(lengths.mean(), 1)),
+            damping=_damping(counts),
         )
         (folder / "terms.json").write_text(json.dumps(list(terms)))
 
@@ -76,6 +75,21 @@ class RelatedWords(Evidence):
     def load(cls, context: IndexContext) -> Self | None:
         """Open the terms with their frequencies and vectors, if there is a static model."""
         return cls(context, context.static_encoder) if context.static_encoder else None
+
+    def extend(self, context: IndexContext, added: Corpus) -> None:
+        """Add the judgments' term frequencies. A new term matches only itself."""
+        own = [
+            [self._terms.setdefault(term, len(self._terms)) for term in stems(text)]
+            for text in added.judgment_words
+        ]
+        rows = np.array([number for numbers in own for number in numbers], np.int32)
+        columns = np.repeat(np.arange(len(own), dtype=np.int32), list(map(len, own)))
+        counts = sparse.csr_array(
+            (np.ones(len(rows), np.float32), (rows, columns)), (len(self._terms), len(own))
+        )
+        self._counts.resize(len(self._terms), len(self._damping))
+        self._context, self._counts = context, sparse.hstack([self._counts, counts], format="csr")
+        self._damping = _damping(self._counts)
 
     def score(self, query: str) -> Scores:
         """Score whole judgments by BM25. One is found if it has a word of the query or a synonym."""
@@ -106,3 +120,8 @@ class RelatedWords(Evidence):
         columns = np.array([column for row in matrix for column in row], np.int32)
         starts = np.cumsum([0, *map(len, matrix)], dtype=np.int32)
         return sparse.csr_array((values, columns, starts), shape=(len(words), len(self._terms)))
+
+
+def _damping(counts: sparse.csr_array) -> np.ndarray:
+    lengths = counts.sum(axis=0)
+    return K1 * (1 - B + B * lengths / max(lengths.mean(), 1))

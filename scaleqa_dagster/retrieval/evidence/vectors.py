@@ -29,11 +29,22 @@ class Vectors:
     @classmethod
     def from_passages(cls, encoded: np.ndarray, places: Sequence[int], bounds: np.ndarray) -> "Vectors":
         """Gather the vectors of the passages numbered in `places`. The other passages get zeros."""
-        passages = np.zeros((bounds[-1], encoded.shape[1]), np.float32)
-        passages[places] = encoded
+        passages = _spread(encoded, places, bounds)
         judgments = l2_normalize(np.add.reduceat(passages, bounds[:-1]))
         whitened = Whitened.from_passages(passages, bounds)
-        return cls(passages, judgments, _hubness(whitened.judgments if whitened else judgments), whitened)
+        hubness = _hubness(whitened.judgments if whitened else judgments, len(judgments))
+        return cls(passages, judgments, hubness, whitened)
+
+    def extended(self, encoded: np.ndarray, places: Sequence[int], bounds: np.ndarray) -> "Vectors":
+        """Give these with a few more judgments' vectors. The earlier ones keep their hubness."""
+        passages, earlier = _spread(encoded, places, bounds), len(self.judgments)
+        judgments = np.vstack([self.judgments, l2_normalize(np.add.reduceat(passages, bounds[:-1]))])
+        whitened = self.whitened.extended(passages, bounds) if self.whitened else None
+        ranked, probes = whitened.judgments if whitened else judgments, _probes(earlier)
+        hubness = _hubness(np.vstack([ranked[probes], ranked[earlier:]]), len(judgments))[len(probes) :]
+        return Vectors(
+            np.vstack([self.passages, passages]), judgments, np.append(self.hubness, hubness), whitened
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "Vectors":
@@ -54,14 +65,23 @@ class Vectors:
             self.whitened.save(folder / "whitened")
 
 
-def _hubness(judgments: np.ndarray) -> np.ndarray:
+def _spread(encoded: np.ndarray, places: Sequence[int], bounds: np.ndarray) -> np.ndarray:
+    passages = np.zeros((bounds[-1], encoded.shape[1]), np.float32)
+    passages[places] = encoded
+    return passages
+
+
+def _probes(count: int) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, MOST_PROBES)).astype(int)
+
+
+def _hubness(judgments: np.ndarray, corpus_size: int) -> np.ndarray:
     """Give each judgment's mean z-score for the judgments that are nearest to it, less the average."""
-    count = len(judgments)
-    probes = np.linspace(0, count - 1, min(count, MOST_PROBES)).astype(int)
+    probes = _probes(len(judgments))
     scores = judgments @ judgments[probes].T
     scores -= scores.mean(axis=0)
     scores /= scores.std(axis=0).clip(1e-6)
     scores[probes, np.arange(len(probes))] = 0
     nearest = int(np.ceil(NEIGHBOUR_SHARE * len(probes)))
     hubness = np.partition(scores, -nearest, axis=1)[:, -nearest:].mean(axis=1)
-    return (hubness - hubness.mean()) * count / (count + HUBNESS_SHRINKAGE)
+    return (hubness - hubness.mean()) * corpus_size / (corpus_size + HUBNESS_SHRINKAGE)

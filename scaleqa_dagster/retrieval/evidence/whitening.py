@@ -44,11 +44,14 @@ class Whitened(NamedTuple):
         owners = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
         matrix = whitening_matrix(passages[present], owners[present]).astype(np.float32)
         mean = passages.sum(axis=0) / np.float32(present.sum())
-        whitened = passages @ matrix
-        whitened -= mean @ matrix
-        lengths = np.where(present, np.linalg.norm(whitened, axis=1).clip(1e-6), np.float32(np.inf))
-        whitened /= lengths[:, None]
-        return cls(mean, matrix, lengths, l2_normalize(np.add.reduceat(whitened, bounds[:-1])))
+        return cls(mean, matrix, *_whiten(passages, bounds, mean, matrix))
+
+    def extended(self, passages: np.ndarray, bounds: np.ndarray) -> Self:
+        """Give these with a few more judgments' passages, without fitting the whitening again."""
+        lengths, judgments = _whiten(passages, bounds, self.mean, self.matrix)
+        return self._replace(
+            lengths=np.concatenate([self.lengths, lengths]), judgments=np.vstack([self.judgments, judgments])
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
@@ -65,3 +68,14 @@ class Whitened(NamedTuple):
         (whitened,) = l2_normalize((query[None] - self.mean * query.any()) @ self.matrix)
         direction = self.matrix @ whitened
         return self.judgments @ whitened, (passages @ direction - self.mean @ direction) / self.lengths
+
+
+def _whiten(
+    passages: np.ndarray, bounds: np.ndarray, mean: np.ndarray, matrix: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the length of each whitened passage, and each judgment's whitened vector."""
+    whitened = passages @ matrix
+    whitened -= mean @ matrix
+    lengths = np.where(passages.any(axis=1), np.linalg.norm(whitened, axis=1).clip(1e-6), np.float32(np.inf))
+    whitened /= lengths[:, None]
+    return lengths, l2_normalize(np.add.reduceat(whitened, bounds[:-1]))

@@ -35,6 +35,12 @@ class Words(Evidence):
         """Open both BM25 indexes."""
         return cls(context)
 
+    def extend(self, context: IndexContext, added: Corpus) -> None:
+        """Add the passages and the judgments to the two indexes."""
+        self._context = context
+        self.passage_terms.extend(map(stems, added.passage_words))
+        self.judgment_terms.extend(map(stems, added.judgment_words))
+
     def score(self, query: str) -> Scores:
         """Score by BM25 at both levels. A judgment is found if it has any of the query's terms."""
         terms = stems(segmented_words(query, self._context.segmentations))

@@ -113,6 +113,34 @@ class Concordance:
             return None
         return cls(*load_arrays(folder, *(each.name for each in fields(cls))))
 
+    def joined(self, added: "Concordance") -> "Concordance":
+        """Give the concordance of these judgments and then a few more, as if they had been built together."""
+        found = [self.numbers_of(added._spelling(n).decode()) for n in range(len(added.letter_bounds) - 1)]
+        places = np.array([each.start for each in found], int)
+        is_new = np.array([not each for each in found], bool)
+        earlier = np.arange(len(self.letter_bounds) - 1)
+        renumbered = (earlier + np.searchsorted(places[is_new], earlier, "right")).astype(np.int32)
+        numbers = (places + np.cumsum(is_new) - is_new).astype(np.int32)
+
+        lengths, frequencies = np.diff(added.letter_bounds), np.diff(added.posting_bounds)
+        is_new_letter, offset = np.repeat(is_new, lengths), np.int32(len(self.tokens))
+        letters_at = np.repeat(self.letter_bounds[places], lengths)[is_new_letter]
+        postings_at = np.repeat(self.posting_bounds[places + ~is_new], frequencies)
+        all_frequencies = np.insert(np.diff(self.posting_bounds), places[is_new], 0)
+        all_frequencies[numbers] += frequencies
+        all_lengths = np.insert(np.diff(self.letter_bounds), places[is_new], lengths[is_new])
+        return Concordance(
+            letters=np.insert(self.letters, letters_at, added.letters[is_new_letter]),
+            letter_bounds=np.append(0, np.cumsum(all_lengths)),
+            tokens=np.concatenate([renumbered[self.tokens], numbers[added.tokens]]),
+            postings=np.insert(self.postings, postings_at, added.postings + offset),
+            posting_bounds=np.append(0, np.cumsum(all_frequencies)),
+            **{
+                unit: np.concatenate([getattr(self, unit)[:-1], getattr(added, unit) + offset])
+                for unit in ("judgments", "passages", "sentences", "paragraphs")
+            },
+        )
+
     def numbers_of(self, word: str, is_prefix: bool = False) -> range:
         """Give the number of a word, or of all that start with it. The range is empty if there is none."""
         every = range(len(self.letter_bounds) - 1)
