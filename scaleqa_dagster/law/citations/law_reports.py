@@ -155,7 +155,8 @@ def _read(text: str, match: re.Match[str], floor: int) -> ReportCitation | None:
         series = f"AIR {'SC' if court == 'SupremeCourt' else court[:3]}"
     start = before.start() if before else match.start()
     start += text[start].isspace()
-    return ReportCitation(series, year, volume, int(parts["page"]), "at " in after[0], start, end)
+    is_pinpoint = bool(re.search(r"\b(?:at|on)\s", after[0]))
+    return ReportCitation(series, year, volume, int(parts["page"]), is_pinpoint, start, end)
 
 
 def _year_last(text: str, offset: int) -> re.Match[str] | None:

@@ -192,3 +192,11 @@ def test_spans_are_ordered_and_inside_any_text(text):
 )
 def test_a_reports_year_may_come_last(text, reports):
     assert [report for citation in find_citations(text) for report in citation.reports] == reports
+
+
+@pytest.mark.parametrize(
+    ("written", "is_pinpoint"),
+    [("15 NLR 27", False), ("15 NLR (page 27)", False), ("15 NLR at 27", True), ("15 NLR, on p. 27", True)],
+)
+def test_a_page_within_a_case_is_told_from_its_first(written, is_pinpoint):
+    assert [each.pinpoint for each in find_reports(written)] == [is_pinpoint]
