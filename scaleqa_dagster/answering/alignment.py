@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from scaleqa_dagster.answering.periods import without_asking_words
+from scaleqa_dagster.retrieval.excerpts import Excerpt
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS, WORD, stem
 from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
-from scaleqa_dagster.retrieval.reranking import Excerpt
 from scaleqa_dagster.retrieval.segmentation import segmented_words
 from scaleqa_dagster.training.bm25 import idf
 

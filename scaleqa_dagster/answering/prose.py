@@ -18,8 +18,8 @@ from scaleqa_dagster.answering.writers import Writer
 from scaleqa_dagster.casebase.prompts import AnswerReply, ClaimReply, Unanswered, estimate_tokens
 from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.retrieval.excerpts import excerpts
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.reranking import excerpts
 
 MOST_PASSAGES = 6
 MOST_CLAIMS = 12

@@ -13,9 +13,9 @@ from scaleqa_dagster.answering.missing_words import (
     unmentioned,
     unmentioned_phrases,
 )
+from scaleqa_dagster.retrieval.excerpts import quick_similarity, reranker_logits
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import terms
-from scaleqa_dagster.retrieval.reranking import quick_similarity, reranker_logits
 
 ANOTHER_POINT = "May be on another point"
 # A logistic regression on model-labelled quotes gave these weights, as docs/results.md describes.

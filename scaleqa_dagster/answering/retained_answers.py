@@ -13,9 +13,9 @@ from scaleqa_dagster.casebase.wording import locate
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
+from scaleqa_dagster.retrieval.excerpts import quick_similarity
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import words
-from scaleqa_dagster.retrieval.reranking import quick_similarity
 from scaleqa_dagster.retrieval.search import check_query
 
 LEAST_SIMILARITY = 0.55

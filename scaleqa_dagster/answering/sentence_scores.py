@@ -12,8 +12,8 @@ from scaleqa_dagster.answering.periods import period_asked_for
 from scaleqa_dagster.answering.precedence import court_rank
 from scaleqa_dagster.answering.sentences import Spoken, sentences_of, text_at
 from scaleqa_dagster.law.voices.lead_ins import is_left_open
+from scaleqa_dagster.retrieval.excerpts import Excerpt, excerpts, quick_similarity, reranker_logits
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.reranking import Excerpt, excerpts, quick_similarity, reranker_logits
 from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
 from scaleqa_dagster.text.line_patterns import LIST_ITEM

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from scaleqa_dagster.law.voices.cues import speaker_of
 from scaleqa_dagster.law.voices.holdings import holding_log_odds, is_question
 from scaleqa_dagster.law.voices.models import SentenceVoice
+from scaleqa_dagster.retrieval.excerpts import Excerpt, excerpts
 from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.reranking import Excerpt, excerpts
 from scaleqa_dagster.text.models import Span
 
 

@@ -48,7 +48,9 @@ def search(
     queries: QueriesOption = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many judgments.")] = 10,
     mode: Annotated[Mode, typer.Option(help="By words, by meaning, or by both.")] = Mode.hybrid,
-    rerank: Annotated[bool, typer.Option(help="Read the leaders again with the cross-encoder.")] = True,
+    rerank: Annotated[
+        bool, typer.Option(help="Let the cross-encoder read sections, and the best of --passages.")
+    ] = True,
     passages: Annotated[
         bool, typer.Option("--passages", help="Rank passages, of which one judgment may give several.")
     ] = False,

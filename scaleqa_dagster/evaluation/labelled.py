@@ -74,8 +74,6 @@ def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Scores]) -
         f"+ {kind}" if place else kind: _search(index, query, evidence, kinds[: place + 1])
         for place, kind in enumerate(kinds)
     }
-    if index.reranker:
-        scores["+ re-ranking"] = _search(index, query, evidence, reranked=True)
     whole = list(scores.values())[-1]
     scores |= {f"{kind} alone": each.judgments for kind, each in evidence.items() if kind != "words"}
     for mode in (Mode.lexical, Mode.dense):
@@ -89,7 +87,6 @@ def _search(
     query: str,
     evidence: Mapping[str, Scores],
     kinds: Collection[str] | None = None,
-    reranked: bool = False,
 ) -> np.ndarray:
     chosen = {kind: each for kind, each in evidence.items() if kinds is None or kind in kinds}
-    return rank_by_scores(index, query, chosen, np.ones(len(index.judgments), bool), reranked).judgments
+    return rank_by_scores(index, query, chosen, np.ones(len(index.judgments), bool)).judgments

@@ -129,7 +129,7 @@ def describe_judgment(project: Project, index: Index, place: int, hidden: Collec
         **dict(index.heading(place)),
         section_links=index.section_links(place, 0, len(text.text)),
         laws_meant=book.laws_meant(indexed) if book else {},
-        amended_since=book.amended_since(indexed, book.mentions_where(judgment=indexed.key)) if book else [],
+        amended_since=book.amended_since(indexed, book.mentions_in(indexed.key)) if book else [],
         **links,
         record=record.model_copy(update=indexed.model_dump(include={"case_number", "decided"}) | corrected),
         corrected_fields=indexed.corrections,

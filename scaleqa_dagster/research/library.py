@@ -40,7 +40,7 @@ from scaleqa_dagster.retrieval.manifest import read_manifest
 from scaleqa_dagster.retrieval.modes import Mode, Sort
 from scaleqa_dagster.retrieval.passages import rank_passages, top_passages
 from scaleqa_dagster.retrieval.query.filters import Filters
-from scaleqa_dagster.retrieval.search import Found, Ranking, check_query, rank, top_results
+from scaleqa_dagster.retrieval.search import BY_MEANING_ALONE, Found, Ranking, check_query, rank, top_results
 from scaleqa_dagster.retrieval.statute_book.models import Law, SectionQuote
 from scaleqa_dagster.retrieval.translation.models import Translation
 from scaleqa_dagster.retrieval.within import Hit, find_within
@@ -106,6 +106,7 @@ class Library:
     ) -> Found:
         """Give `k` judgments after the first `skip`, each with its best passage.
 
+        With `rerank` off, the cross-encoder reads no passage and no section of a statute.
         `exact` settles whether the query has operators. `counts` adds how the matches divide by each filter.
         `matches_only` stops at the last match of an exact query, or after the best 100 of a ranked one.
         With `language_model` off, none is asked to translate Sinhala or Tamil.
@@ -122,9 +123,7 @@ class Library:
             if not translation.searched:
                 return translation.attached_to(Found(results=[], notes=[]))
             query = translation.searched
-        ranking = rank(
-            index, query, Mode(mode), filters, hidden, rerank and not passages, exact, by_hits=True
-        )
+        ranking = rank(index, query, Mode(mode), filters, hidden, exact, by_hits=True)
         if matches_only:
             k = min(k, max(len(ranking.matches()) - skip, 0))
         if passages:
@@ -135,8 +134,10 @@ class Library:
             is_plain = not (ranking.reading.is_exact or ranking.is_about_a_case)
             sections, notes = finder.for_search(query, filters, is_plain)
             found = found.model_copy(update={"sections": sections, "notes": found.notes + notes})
+        if ranking.is_by_meaning_alone and not found.notes:
+            found = found.model_copy(update={"notes": [BY_MEANING_ALONE]})
         if counts:
-            found = found.model_copy(update={"counts": count_values(index.judgments, ranking.matches())})
+            found = found.model_copy(update={"counts": count_values(index, ranking.matches())})
         return translation.attached_to(found) if translation else found
 
     def find(self, name: str, query: str) -> list[Hit]:
@@ -193,8 +194,7 @@ class Library:
         index, hidden, project = self.index, removed_keys(self.home), self.project
         translation = self._translate(index, question, None, prose)
         english = translation.searched if translation and translation.searched else question
-        # The cross-encoder reads sentences here. Having it re-rank the judgments first gained nothing.
-        ranking = rank(index, english, Mode.hybrid, filters, hidden, reranked=False)
+        ranking = rank(index, english, Mode.hybrid, filters, hidden)
         kept = retained_answers.retained_for(self.home, index, question, hidden) if retained else []
         if translation:  # To an English encoder, all questions in another script are alike.
             kept = [each for each in kept if is_same_question(question, each.question)]
@@ -334,7 +334,7 @@ class Library:
         translation = self._translate(index, query, saved.exact, language_model=False)
         if translation and not (query := translation.searched):
             raise UserError(" ".join(translation.notes))
-        return index, rank(index, query, saved.mode, saved.filters, hidden, False, saved.exact, by_hits=True)
+        return index, rank(index, query, saved.mode, saved.filters, hidden, saved.exact, by_hits=True)
 
     def _translate(
         self, index: Index, query: str, exact: bool | None, language_model: bool

@@ -1,12 +1,11 @@
 """How a search's judgments divide among the values of each filter."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 
-from scaleqa_dagster.retrieval.judgments import IndexedJudgment
-from scaleqa_dagster.retrieval.query.filters import judges_of
+from scaleqa_dagster.retrieval.index import Index
 
 MOST_VALUES = 10
 
@@ -23,10 +22,9 @@ class Counts(BaseModel, frozen=True):
     year: dict[int, int]  # Every year that has any, in order.
 
 
-def count_values(judgments: Sequence[IndexedJudgment], places: Iterable[int]) -> Counts:
-    """Count the judgments at these places. All of them together tell who a judge is."""
-    chosen = [judgments[place] for place in places]
-    names = {spelling: judge.name for judge in reversed(judges_of(judgments)) for spelling in judge.spellings}
+def count_values(index: Index, places: Iterable[int]) -> Counts:
+    """Count the judgments at these places."""
+    chosen, names = [index.judgments[place] for place in places], index.judge_names
     return Counts(
         among=len(chosen),
         court=_commonest(each.court for each in chosen),

@@ -1,9 +1,11 @@
 """The search index, as a query reads it. `index_writer.py` writes it."""
 
 import json
-from collections.abc import Collection
+from bisect import bisect_right
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -25,10 +27,13 @@ from scaleqa_dagster.retrieval.exact.matching import Matcher
 from scaleqa_dagster.retrieval.judgments import JUDGMENTS, Heading, IndexedJudgment, passage_bounds
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
 from scaleqa_dagster.retrieval.modes import Mode
+from scaleqa_dagster.retrieval.query.filters import Filters, judges_of
 from scaleqa_dagster.retrieval.segmentation import Segmentations
 from scaleqa_dagster.retrieval.statute_book.book import StatuteBook, predating_cautions
 from scaleqa_dagster.retrieval.statute_book.models import SectionLink
 from scaleqa_dagster.retrieval.voices import Voices
+
+FILTERS_KEPT = 64
 
 
 @dataclass(frozen=True)
@@ -114,12 +119,15 @@ class Index:
 
     def score(self, query: str, mode: Mode) -> dict[str, Scores]:
         """Score the query by each kind of evidence that the mode takes."""
-        scores = {name: kind.score(query) for name, kind in self.evidence.items() if mode in kind.modes}
-        if not scores:
+        taken = [kind for kind in self.evidence.values() if mode in kind.modes]
+        if not taken:
             raise UserError(
                 "The index has no model yet, so there is no dense search. `scaleqa run` makes one."
             )
-        return scores
+        *others, last = taken
+        with ThreadPoolExecutor(1) as pool:  # The last is the transformer, which takes as long as the rest.
+            slowest = pool.submit(last.score, query)
+            return {kind.name: kind.score(query) for kind in others} | {last.name: slowest.result()}
 
     @property
     def words(self) -> Words:
@@ -163,6 +171,17 @@ class Index:
             key: place for place, each in enumerate(self.judgments) for key in (each.key, *each.other_keys)
         }
 
+    @cached_property
+    def judge_names(self) -> dict[str, str]:
+        """Each judge's usual name, by each of its spellings."""
+        return {each: judge.name for judge in reversed(judges_of(self.judgments)) for each in judge.spellings}
+
+    @cached_property
+    def admitted(self) -> Callable[[Filters], np.ndarray]:
+        """Says of each judgment whether it passes some filters, and remembers those used lately."""
+        judgments = self.judgments
+        return lru_cache(FILTERS_KEPT)(lambda filters: np.array(filters.admit(judgments), bool))
+
     def listed(self, hidden: Collection[str]) -> np.ndarray:
         """Say of each judgment whether it may be shown, given the keys that are hidden."""
         listed = np.ones(len(self.judgments), bool)
@@ -189,13 +208,24 @@ class Index:
 
     def passage(self, number: int) -> dict[str, Any]:
         """Give one passage's row."""
-        return self.passages.slice(number, 1).drop_columns("wording").to_pylist()[0]
+        return {name: column[number].as_py() for name, column in self._columns.items()}
+
+    def passage_field(self, number: int, name: str) -> Any:
+        """Give one field of a passage's row."""
+        return self._columns[name][number].as_py()
+
+    @cached_property
+    def _columns(self) -> dict[str, pa.ChunkedArray]:
+        return {name: self.passages[name] for name in self.passages.column_names if name != "wording"}
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return self.passages["start"].to_numpy()
 
     def passage_at(self, judgment: int, offset: int) -> int:
         """Give the number of the judgment's passage that holds this offset of its clean text."""
-        first, end = self.bounds[judgment : judgment + 2]
-        starts = self.passages["start"][first:end].to_numpy()
-        return first + max(int(np.searchsorted(starts, offset, "right")) - 1, 0)
+        first, end = self.bounds[judgment : judgment + 2].tolist()
+        return max(bisect_right(self._starts, offset, first, end) - 1, first)
 
     def voices_within(self, judgment: int, start: int, end: int) -> list[SentenceVoice]:
         """Give the voices of the judgment's sentences that overlap a span, or none if the index has none."""
@@ -203,8 +233,7 @@ class Index:
             return []
         # A long sentence may have started in the passage before.
         first = max(self.passage_at(judgment, start) - 1, self.bounds[judgment])
-        near = self.voices.of_passages(first, self.passage_at(judgment, end - 1) + 1)
-        return [each for each in near if each.start < end and start < each.end]
+        return self.voices.overlapping(first, self.passage_at(judgment, end - 1) + 1, start, end)
 
     def best_passages(self, judgment: int, scores: np.ndarray, count: int) -> np.ndarray:
         """Give the numbers of the judgment's highest-scoring passages, best first."""

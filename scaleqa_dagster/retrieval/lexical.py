@@ -56,6 +56,8 @@ class Bm25:
         self._engine, self._mean_length = engine, mean_length
         self._added = 0  # Documents that the engine lacks.
         self._added_postings: dict[str, dict[int, float]] = defaultdict(dict)  # Saturated term frequencies.
+        # A slice of a plain array takes a tenth of the time of a memmap's.
+        engine.scores |= {name: np.asarray(engine.scores[name]) for name in ("data", "indices", "indptr")}
 
     @classmethod
     def build(cls, documents: Iterable[Sequence[str]]) -> "Bm25":

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from scaleqa_dagster.retrieval.evidence.scores import Scores, z_scores
+from scaleqa_dagster.retrieval.evidence.scores import Scores, best_first, z_scores
+from scaleqa_dagster.retrieval.excerpts import reranker_logits
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.modes import Mode
-from scaleqa_dagster.retrieval.reranking import reranker_logits
 from scaleqa_dagster.retrieval.search import Found, Ranking, passage_result, top_results
 
 # Between two clauses, or two sentences. An abbreviation is too short to end one.
@@ -53,7 +53,7 @@ def rank_passages(
     for part in parts:
         own = _fused(index.score(part, mode)) if len(parts) > 1 else whole
         scores = own + WHOLE_WEIGHT * whole
-        top = _best_first(scores, shown)[: PASSAGES_READ // len(parts)]
+        top = best_first(np.where(shown, scores, -np.inf), PASSAGES_READ // len(parts))
         if reranked and mode is Mode.hybrid and index.reranker and len(top):
             logits = reranker_logits(index, part, index.passages["text"].take(top).to_pylist())
             scores[top] += LOGIT_WEIGHT * (logits - logits.min())
@@ -63,7 +63,7 @@ def rank_passages(
 
 def top_passages(index: Index, ranking: Ranking, scores: np.ndarray, count: int, skip: int = 0) -> Found:
     """Give the passages with the best of `rank_passages`' scores as results."""
-    numbers = _best_first(scores, np.isfinite(scores))[skip : skip + count]
+    numbers = best_first(scores, skip + count)[skip:]
     places = np.searchsorted(index.bounds, numbers, "right") - 1
     results = [
         passage_result(index, ranking, int(place), int(number)).model_copy(
@@ -81,15 +81,10 @@ def _fused(evidence: Mapping[str, Scores]) -> np.ndarray:
     return z_scores(np.sum(weighted, axis=0))
 
 
-def _best_first(scores: np.ndarray, shown: np.ndarray) -> np.ndarray:
-    places = np.flatnonzero(shown)
-    return places[np.argsort(-scores[places], kind="stable")]
-
-
 def _reciprocal_ranks(each_part: list[np.ndarray], tie_break: np.ndarray, shown: np.ndarray) -> np.ndarray:
     """Order the passages by their best rank for any part."""
     best = np.full(len(shown), np.inf)
     for scores in each_part:
-        order = _best_first(scores, shown)
+        order = best_first(np.where(shown, scores, -np.inf), len(scores))
         best[order] = np.minimum(best[order], np.arange(len(order)))
     return np.where(shown, 1 / (1 + np.argsort(np.lexsort((-tie_break, best)))), -np.inf)

@@ -38,8 +38,8 @@ def hit_offsets(index: Index, hits: Sequence[Hits], first: int, end: int) -> Mar
 
 
 def passage_through(index: Index, number: int, end: int) -> dict[str, Any]:
-    """Give a passage's row, with as many of the next ones joined on as it takes to reach an offset."""
-    row = index.passage(number)
+    """Give a passage's text and span, with as many of the next joined on as it takes to reach an offset."""
+    row = {name: index.passage_field(number, name) for name in ("text", "start", "end", "part")}
     while row["end"] < end:
         following = index.passage(number := number + 1)
         # Passages leave out the white space between them, which is one of these.
@@ -53,6 +53,8 @@ def pages_of(index: Index, judgment: int, start: int, end: int) -> tuple[int | N
     """Give the page on which a span starts, and the one on which it ends if that is a later one."""
     turns = index.judgments[judgment].pages
     if not turns:  # The text has no pages, or the index knows only those of its passages and sentences.
+        if index.passage_field(index.passage_at(judgment, start), "page") is None:
+            return None, None
         rows = [index.passage(index.passage_at(judgment, offset)) for offset in (start, end - 1)]
         turns = sorted({(each["start"], each["page"]) for row in rows for each in [row, *row["sentences"]]})
     first, last = (

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from scaleqa_dagster.retrieval.evidence.scores import best_first
 from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 
 DEPTH = 50  # How far down a ranking is looked at.
@@ -18,8 +19,8 @@ def lift_replacements(
     An appeal is about the same dispute, so it is always raised. A judgment that overruled a case may have
     done so on another point, so it is raised only if it is among the best itself.
     """
-    best = np.argsort(-scores, kind="stable")[:DEPTH].tolist()
-    fallen = [place for place in best if np.isfinite(scores[place]) and not judgments[place].stands]
+    best = best_first(scores, DEPTH).tolist()
+    fallen = [place for place in best if not judgments[place].stands]
     # Oldest first, so that the last of a chain of appeals ends on top.
     for place in sorted(fallen, key=lambda place: str(judgments[place].decided or "")):
         for flag in judgments[place].flags:

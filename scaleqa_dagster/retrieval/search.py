@@ -10,12 +10,13 @@ from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.law.voices.stretches import Stretch, join_voices
 from scaleqa_dagster.retrieval.counts import Counts
 from scaleqa_dagster.retrieval.evidence.kinds import fuse
-from scaleqa_dagster.retrieval.evidence.scores import Scores
+from scaleqa_dagster.retrieval.evidence.scores import Scores, best_first
+from scaleqa_dagster.retrieval.evidence.words import Words
 from scaleqa_dagster.retrieval.exact.matching import Hits
 from scaleqa_dagster.retrieval.exact.ranking import hit_scores
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.judgments import Heading
-from scaleqa_dagster.retrieval.lexical import WORD
+from scaleqa_dagster.retrieval.lexical import WORD, terms
 from scaleqa_dagster.retrieval.modes import Mode, Sort
 from scaleqa_dagster.retrieval.places import hit_offsets, pages_of, passage_through
 from scaleqa_dagster.retrieval.query.demands import meet_demands
@@ -24,7 +25,6 @@ from scaleqa_dagster.retrieval.query.marks import Marks, find_marks
 from scaleqa_dagster.retrieval.query.named_cases import ITSELF, MissingCase, NamedCases, find_named_cases
 from scaleqa_dagster.retrieval.query.reading import Reading, read_query
 from scaleqa_dagster.retrieval.replacements import lift_replacements
-from scaleqa_dagster.retrieval.reranking import RERANK_DEPTH, rerank
 from scaleqa_dagster.retrieval.statute_book.models import SectionLink, SectionQuote
 from scaleqa_dagster.retrieval.translation.models import Translation
 
@@ -32,6 +32,7 @@ LONGEST_QUERY = 20_000
 HOLDING_WEIGHT = 4  # On the share of a passage in which the court states law, beside its fused score.
 HOLDING_WEIGHT_AMONG_HITS = 0.3  # Likewise beside BM25 over hits, where a second hit adds 0.17.
 BEST = 100  # A ranked query matches everything a little, so only this many are sorted, counted or watched.
+BY_MEANING_ALONE = "No judgment has any of these words. These are only the nearest in meaning."
 
 
 class Result(Heading, frozen=True):
@@ -78,13 +79,18 @@ class Ranking(NamedTuple):
 
     def top(self, count: int) -> list[int]:
         """Give the numbers of the best judgments that may be shown, best first."""
-        order = np.argsort(-self.judgments, kind="stable")[:count]
-        return order[np.isfinite(self.judgments[order])].tolist()
+        return best_first(self.judgments, count).tolist()
 
     @property
     def is_about_a_case(self) -> bool:
         """True if the query names a case, whether or not that is here."""
         return bool(self.named.tiers.any() or self.named.missing)
+
+    @property
+    def is_by_meaning_alone(self) -> bool:
+        """True if judgments are shown though none has any word of the query."""
+        words = self.evidence.get(Words.name)
+        return bool(words and not words.found.any() and terms(self.reading.text) and self.top(1))
 
     def matches(self) -> list[int]:
         """Give all that an exact query matches, or the best for a ranked one, best first."""
@@ -107,7 +113,6 @@ def rank(
     mode: Mode = Mode.hybrid,
     filters: Filters | None = None,
     hidden: Collection[str] = (),
-    reranked: bool = True,
     exact: bool | None = None,
     by_hits: bool = False,
 ) -> Ranking:
@@ -118,13 +123,13 @@ def rank(
     check_query(query)
     reading = read_query(query, exact)
     listed = index.listed(hidden)
-    allowed = listed & filters.admit(index.judgments) if filters and filters.chosen else listed
+    allowed = listed & index.admitted(filters.alone) if filters and filters.chosen else listed
     if by_hits and reading.is_exact:
-        ranking = rank_by_scores(index, reading, {}, allowed, False, listed)
+        ranking = rank_by_scores(index, reading, {}, allowed, listed)
         if ranking.hits or reading.condition:  # Or else its phrases were let go, and their words must rank.
             return ranking
     evidence = index.score(reading.text, mode)
-    return rank_by_scores(index, reading, evidence, allowed, reranked and mode is Mode.hybrid, listed)
+    return rank_by_scores(index, reading, evidence, allowed, listed)
 
 
 def rank_by_scores(
@@ -132,10 +137,9 @@ def rank_by_scores(
     query: str | Reading,
     evidence: Mapping[str, Scores],
     allowed: np.ndarray,
-    reranked: bool,
     listed: np.ndarray | None = None,
 ) -> Ranking:
-    """Fuse the evidence, require what the query demands, re-rank, and put the named cases first."""
+    """Fuse the evidence, require what the query demands, and put the named cases first."""
     reading = read_query(query) if isinstance(query, str) else query
     listed = allowed if listed is None else listed
     if reading.is_exact and reading.condition:
@@ -145,7 +149,9 @@ def rank_by_scores(
     is_named = named.tiers >= ITSELF
     demands = meet_demands(index, reading, listed, allowed, is_named)
     fused = fuse(evidence) if evidence else hit_scores(index.concordance, demands.hits)
-    demanded = np.repeat(is_named, np.diff(index.bounds)).astype(np.int8)
+    demanded = np.zeros(len(fused.passages), np.int8)
+    for place in np.flatnonzero(is_named):
+        demanded[index.bounds[place] : index.bounds[place + 1]] = 1
     demanded[list(named.passages.values())] += 1
     for own in demands.hits:
         demanded += own.counts(index.concordance.passages) > 0
@@ -154,7 +160,9 @@ def rank_by_scores(
     scores = np.where(demands.admitted & found, fused.judgments, -np.inf)
     ranking = Ranking(
         judgments=scores,
-        passages=fused.passages + demanded * (np.ptp(fused.passages) + 1),
+        passages=fused.passages + demanded * (np.ptp(fused.passages) + 1)
+        if demanded.any()
+        else fused.passages,
         demanded=demanded,
         evidence=evidence,
         notes=[*reading.notes, *named.notes, *demands.notes],
@@ -163,9 +171,6 @@ def rank_by_scores(
         total=demands.total,
         named=named,
     )
-    if reranked and not named.tiers.any():
-        top = ranking.top(RERANK_DEPTH)
-        scores[top] += rerank(index, reading.text, top, ranking.passages)
     lift_replacements(index.judgments, index.places, scores)
     if (shown := scores[np.isfinite(scores)]).size:
         scores += named.tiers * (np.ptp(shown) + 1)
@@ -194,15 +199,13 @@ def top_results(
 
 def results_at(index: Index, ranking: Ranking, places: list[int]) -> list[Result]:
     """Give these judgments as results."""
-    scores = ranking.passages
-    if index.voices and not ranking.evidence:
-        scores = scores + HOLDING_WEIGHT_AMONG_HITS * index.voices.holding_shares
-    elif index.voices and not ranking.demanded.any():
-        scores = scores + HOLDING_WEIGHT * index.voices.holding_shares
-    return [
-        passage_result(index, ranking, place, int(index.best_passages(place, scores, 1)[0]))
-        for place in places
-    ]
+    weight = HOLDING_WEIGHT * (not ranking.demanded.any()) if ranking.evidence else HOLDING_WEIGHT_AMONG_HITS
+    results = []
+    for place in places:
+        own = slice(*index.bounds[place : place + 2].tolist())
+        scores = ranking.passages[own] + (weight * index.voices.holding_shares[own] if index.voices else 0)
+        results.append(passage_result(index, ranking, place, own.start + int(scores.argmax())))
+    return results
 
 
 def passage_result(index: Index, ranking: Ranking, place: int, number: int) -> Result:

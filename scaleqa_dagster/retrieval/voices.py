@@ -1,14 +1,18 @@
 """Whose words the index's sentences give, as search and answers look it up."""
 
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from pydantic import TypeAdapter
 
 from scaleqa_dagster.law.voices.models import SentenceVoice, speaks_for_the_law
 
 VOICES_FILE = "voices.arrow"
+
+_VOICES = TypeAdapter(list[SentenceVoice])
 
 
 class Voices:
@@ -35,8 +39,24 @@ class Voices:
 
     def of_passages(self, first: int, end: int) -> list[SentenceVoice]:
         """Give the voices of the sentences that start in a range of passages."""
-        rows = self._table[self._bounds[first] : self._bounds[end]].to_pylist()
-        return [SentenceVoice.model_validate(row) for row in rows]
+        return self._rows(self._bounds[first], self._bounds[end])
+
+    def overlapping(self, first: int, end: int, start: int, stop: int) -> list[SentenceVoice]:
+        """Give those of a range of one judgment's passages that overlap a span of its text."""
+        starts, ends = self._spans
+        rows = self._bounds[first], self._bounds[end]
+        return self._rows(bisect_right(ends, start, *rows), bisect_left(starts, stop, *rows))
+
+    def _rows(self, first: int, end: int) -> list[SentenceVoice]:
+        return _VOICES.validate_python(self._structs[first:end].to_pylist())
+
+    @cached_property
+    def _structs(self) -> pa.ChunkedArray:
+        return self._table.to_struct_array()
+
+    @cached_property
+    def _spans(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._table["start"].to_numpy(), self._table["end"].to_numpy()
 
     @cached_property
     def holding_shares(self) -> np.ndarray:

@@ -204,7 +204,7 @@ def test_a_partys_words_say_so_wherever_they_are_shown(published, library):
 
 def test_of_two_passages_that_match_alike_search_shows_the_holding(library):
     index = library.index
-    ranking = rank(index, QUESTION, reranked=False)
+    ranking = rank(index, QUESTION)
     (hit,) = top_results(index, ranking._replace(passages=np.zeros(len(index.passages))), 1).results
     assert HOLDING in hit.text
 

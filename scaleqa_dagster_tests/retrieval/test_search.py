@@ -81,6 +81,18 @@ def test_marks_lie_in_order_within_the_text(text, query):
     assert cuts == sorted(set(cuts)) and all(0 <= cut <= len(text) for cut in cuts)
 
 
+@given(
+    st.lists(
+        st.sampled_from(["Deeds", "deed", "thedeed", "the", "007", "7", "dying", "x", *" \n-.’£²é"]),
+        max_size=15,
+    ),
+    st.sampled_from(["deed", "the 7 deeds", "die"]),
+)
+def test_the_quick_way_to_the_marks_gives_what_the_general_one_does(pieces, query):
+    text, glued = "".join(pieces), {"thedeed": "the deed"}
+    assert find_marks(text, query, [], glued) == find_marks(f"{text} ව", query, [], glued)
+
+
 def test_a_partys_name_comes_first_unless_its_words_are_mostly_a_subject(tmp_path):
     texts = {f"other{n}": ["The mortgage, the mortgage that Ranthilake gave."] for n in range(45)}
     texts["Ranthilake v. Mortgage Bank"] = ["Costs are refused, and so is leave to appeal."]

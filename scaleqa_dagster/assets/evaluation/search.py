@@ -54,7 +54,7 @@ def search_scores(project: Project, test_set: HybridTestSet, models: InService) 
         queries = reporting(test_set.queries, len(scores), "questions searched")
         for row, query in zip(scores, queries, strict=True):
             if words(query):  # A reviewer may have left none, which search would refuse.
-                row[order] = rank_passages(index, rank(index, query, reranked=False, exact=False))
+                row[order] = rank_passages(index, rank(index, query, exact=False))
     return scores
 
 

@@ -1,6 +1,8 @@
 """A static model's vectors: the sum of one stored vector a token. With no PyTorch, it loads at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from math import sqrt
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ from scipy import sparse
 from tokenizers import Tokenizer
 
 TEXTS_AT_ONCE = 2048
+WORDS_KEPT = 20_000
 
 
 class StaticEncoder:
@@ -18,9 +21,12 @@ class StaticEncoder:
         self.folder = folder
         self._tokenizer = plain_tokenizer(folder)
         self._vectors = load_file(folder / "model.safetensors")["embedding.weight"]
+        self._word_vector = lru_cache(WORDS_KEPT)(partial(_text_vector, self._tokenizer, self._vectors))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Give each text's unit vector, which is the direction of the sum of its tokens' vectors."""
+        if len(texts) == 1:
+            return _text_vector(self._tokenizer, self._vectors, texts[0])[None]
         tokens = token_ids(self._tokenizer, texts)
         starts = np.cumsum([0, *map(len, tokens)])
         shape = len(texts), len(self._vectors)
@@ -28,6 +34,15 @@ class StaticEncoder:
             (np.ones(starts[-1], np.float32), np.concatenate(tokens), starts), shape=shape
         )
         return l2_normalize(counts @ self._vectors)
+
+    def encode_words(self, words: Iterable[str]) -> np.ndarray:
+        """Give what `encode` does, and remember the vectors, since the same words come again and again."""
+        return np.array(list(map(self._word_vector, words)))
+
+
+def _text_vector(tokenizer: Tokenizer, vectors: np.ndarray, text: str) -> np.ndarray:
+    total = vectors[tokenizer.encode(text, add_special_tokens=False).ids].sum(axis=0, dtype=np.float32)
+    return total / max(sqrt(total @ total), 1e-12)
 
 
 def plain_tokenizer(folder: Path) -> Tokenizer:

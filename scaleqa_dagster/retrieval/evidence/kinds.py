@@ -1,6 +1,7 @@
 """The list of the kinds of evidence, and the weighted sum of their scores."""
 
 from collections.abc import Mapping
+from functools import reduce
 
 import numpy as np
 
@@ -27,8 +28,9 @@ def fuse(scores: Mapping[str, Scores]) -> Scores:
     """Add up the weighted scores of the kinds of evidence, which are given by name."""
     given = [(kind, scores[kind.name]) for kind in KINDS if kind.name in scores]
     judgments = [kind.weight * np.sign(own.judgments) * abs(own.judgments) ** EMPHASIS for kind, own in given]
+    weighted = [kind.passage_weight * own.passages for kind, own in given if kind.passage_weight]
     return Scores(
         np.sum(judgments, axis=0),
-        np.sum([kind.passage_weight * own.passages for kind, own in given], axis=0),
+        reduce(np.add, weighted) if weighted else given[0][1].passages,
         np.any([own.found for _, own in given], axis=0),
     )

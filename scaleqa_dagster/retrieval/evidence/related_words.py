@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import count
 from typing import Self
 
@@ -12,6 +13,7 @@ from scipy import sparse
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
 from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, load_sparse, save_arrays, save_sparse
 from scaleqa_dagster.retrieval.evidence.protocol import Corpus, Evidence, IndexContext
+from scaleqa_dagster.retrieval.evidence.quantized import QuantizedVectors
 from scaleqa_dagster.retrieval.evidence.scores import Scores, judgment_level_scores
 from scaleqa_dagster.retrieval.lexical import STOP_WORDS, stem, stems
 from scaleqa_dagster.retrieval.modes import Mode
@@ -96,6 +98,10 @@ class RelatedWords(Evidence):
         whole = self._bm25(segmented_words(query, self._context.segmentations))
         return judgment_level_scores(self._context.bounds, whole, whole > 0)
 
+    @cached_property
+    def _quantized(self) -> QuantizedVectors:
+        return QuantizedVectors(self._vectors)
+
     def _bm25(self, query: str) -> np.ndarray:
         words = Counter(word for word in query.split() if word not in STOP_WORDS)
         if not words:
@@ -107,7 +113,7 @@ class RelatedWords(Evidence):
     def _credits(self, words: Sequence[str]) -> sparse.csr_array:
         """Give what one occurrence of each term is worth to each word."""
         matrix: list[dict[int, float]] = []
-        for row, cosines in enumerate(self._encoder.encode(words) @ self._vectors.T):
+        for row, cosines in enumerate(self._quantized.products(self._encoder.encode_words(words))):
             near = np.flatnonzero(cosines > LEAST_COSINE)
             near = near[np.argsort(-cosines[near])[:MOST_SYNONYMS]]
             credit = dict(

@@ -1,5 +1,6 @@
 """Raw scores to z-scores without length bias, so that different kinds of evidence can be added."""
 
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -22,28 +23,18 @@ class Scores(NamedTuple):
 
 def cosine_scores(bounds: np.ndarray, vectors: Vectors, query: np.ndarray) -> Scores:
     """Give the cosine scores of each passage, and of each judgment after whitening and a hubness penalty."""
-    passages = vectors.passages @ query
-    if vectors.whitened:
-        whole, parts = vectors.whitened.cosines(vectors.passages, query)
-    else:
-        whole, parts = vectors.judgments @ query, passages
-    scores = two_level_scores(bounds, whole, parts, LEAST_COSINE_SPREAD, vectors.hubness)
-    return scores._replace(passages=z_scores(passages, LEAST_COSINE_SPREAD), query=query)
-
-
-def two_level_scores(
-    bounds: np.ndarray,
-    whole: np.ndarray,
-    passages: np.ndarray,
-    least_spread: float = 0,
-    penalty: np.ndarray | float = 0,
-) -> Scores:
-    """Score each judgment by the mean of two z-scores: its whole text's and its best passage's."""
-    best = np.maximum.reduceat(passages, bounds[:-1])
-    scores = (z_scores(whole, least_spread) + z_scores(best, least_spread)) / 2 - penalty
+    whole, parts, passages = vectors.cosines(query)
     return Scores(
-        _remove_length_bias(bounds, scores), z_scores(passages, least_spread), np.ones(len(whole), bool)
+        _judgment_scores(bounds, whole, parts, LEAST_COSINE_SPREAD, vectors.hubness),
+        z_scores(passages, LEAST_COSINE_SPREAD),
+        np.ones(len(whole), bool),
+        query,
     )
+
+
+def two_level_scores(bounds: np.ndarray, whole: np.ndarray, passages: np.ndarray) -> Scores:
+    """Give the z-scores of each passage, and of each judgment by its whole text and its best passage."""
+    return Scores(_judgment_scores(bounds, whole, passages), z_scores(passages), np.ones(len(whole), bool))
 
 
 def judgment_level_scores(bounds: np.ndarray, whole: np.ndarray, found: np.ndarray) -> Scores:
@@ -53,7 +44,29 @@ def judgment_level_scores(bounds: np.ndarray, whole: np.ndarray, found: np.ndarr
 
 def z_scores(scores: np.ndarray, least_spread: float = 0) -> np.ndarray:
     """Standardise the scores, with a floor under their standard deviation."""
-    return (scores - scores.mean()) / (max(scores.std(), least_spread) or 1)
+    centred = scores - scores.mean()
+    centred /= max(sqrt(np.vdot(centred, centred) / scores.size), least_spread) or 1
+    return centred
+
+
+def best_first(scores: np.ndarray, count: int) -> np.ndarray:
+    """Give the places of the highest finite scores, the earlier first among equals. It sorts no others."""
+    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
+    places = np.flatnonzero(scores >= least if least > -np.inf else scores > least)
+    return places[np.argsort(-scores[places], kind="stable")[:count]]
+
+
+def _judgment_scores(
+    bounds: np.ndarray,
+    whole: np.ndarray,
+    passages: np.ndarray,
+    least_spread: float = 0,
+    penalty: np.ndarray | float = 0,
+) -> np.ndarray:
+    """Score each judgment by the mean of two z-scores: its whole text's and its best passage's."""
+    best = np.maximum.reduceat(passages, bounds[:-1])
+    scores = (z_scores(whole, least_spread) + z_scores(best, least_spread)) / 2 - penalty
+    return _remove_length_bias(bounds, scores)
 
 
 def _remove_length_bias(bounds: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from scaleqa_dagster.retrieval.encoders.static import l2_normalize
 from scaleqa_dagster.retrieval.evidence.arrays import load_arrays, save_arrays
+from scaleqa_dagster.retrieval.evidence.quantized import QuantizedVectors
 from scaleqa_dagster.retrieval.evidence.whitening import Whitened
 
 MOST_PROBES = 2000
@@ -56,6 +57,25 @@ class Vectors:
     def centroid(self) -> np.ndarray:
         """The mean of the passages' vectors. A query's product with it is its mean cosine with them."""
         return self.passages.mean(axis=0)
+
+    @cached_property
+    def _quantized(self) -> tuple[QuantizedVectors, QuantizedVectors]:
+        judgments = self.whitened.judgments if self.whitened else self.judgments
+        return QuantizedVectors(judgments), QuantizedVectors(self.passages)
+
+    def cosines(self, query: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Give a query's whitened cosines with each judgment and passage, and its plain ones with passages.
+
+        With no whitening, all are plain.
+        """
+        judgments, passages = self._quantized
+        if not self.whitened:
+            (plain,) = passages.products(query[None])
+            return judgments.products(query[None])[0], plain, plain
+        whitened, direction = self.whitened.directions(query)
+        parts, plain = passages.products(np.array([direction, query]))
+        parts -= self.whitened.mean @ direction
+        return judgments.products(whitened[None])[0], parts / self.whitened.lengths, plain
 
     def save(self, folder: Path) -> None:
         """Write the vectors into the folder."""

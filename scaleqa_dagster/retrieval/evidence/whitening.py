@@ -62,12 +62,11 @@ class Whitened(NamedTuple):
         """Write the arrays into the folder."""
         save_arrays(folder, **self._asdict())
 
-    def cosines(self, passages: np.ndarray, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Give the query's whitened cosines with each judgment, and with each of the plain `passages`."""
+    def directions(self, query: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give the whitened query, and the vector that gives the same products with centred passages."""
         # A query with no known token has no vector, and must not be given the opposite of the mean.
         (whitened,) = l2_normalize((query[None] - self.mean * query.any()) @ self.matrix)
-        direction = self.matrix @ whitened
-        return self.judgments @ whitened, (passages @ direction - self.mean @ direction) / self.lengths
+        return whitened, self.matrix @ whitened
 
 
 def _whiten(

@@ -54,6 +54,11 @@ class Filters(BaseModel, frozen=True, extra="forbid"):
         """The filters that were given, by name."""
         return {name: value for name in Filters.model_fields if (value := getattr(self, name)) is not None}
 
+    @property
+    def alone(self) -> "Filters":
+        """The filters without the fields of a subclass, such as a query."""
+        return Filters.model_construct(**self.chosen)
+
     def admit(self, judgments: Sequence[IndexedJudgment]) -> list[bool]:
         """Say of each judgment whether it passes every filter. Together they tell who a judge is."""
         people = find_judges(self.judge, judges_of(judgments)) if self.judge else []

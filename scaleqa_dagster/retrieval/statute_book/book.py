@@ -1,11 +1,12 @@
 """The statute book as a query reads it. Rows become models only when they are asked for."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,6 +18,7 @@ from scaleqa_dagster.retrieval.statute_book.names import LawNames
 PREDATES = "Decided before"
 FEWEST_MENTIONS = 3  # Of a section that a judgment turns on, though it does not construe it.
 LEAD_IN = 600  # Characters before a passage, within which the section that it quotes or discusses is named.
+ROWS_KEPT = 4096
 MOST_NAMED = 3  # Sections in one caution.
 
 
@@ -42,7 +44,7 @@ class StatuteBook:
     def section(self, law: str, number: str) -> HeldSection | None:
         """Give one section, by its law's name and its number without any subsection."""
         row = self._rows.get((law, number.upper()))
-        return None if row is None else HeldSection.model_validate(self.sections.slice(row, 1).to_pylist()[0])
+        return None if row is None else self._section_at(row)
 
     def sections_of(self, law: str) -> list[HeldSection]:
         """Give a law's sections in order."""
@@ -62,6 +64,21 @@ class StatuteBook:
         """Give the mentions whose fields have these values."""
         return list(map(Mention.model_validate, _where(self.mentions, **values).to_pylist()))
 
+    @cached_property
+    def mentions_in(self) -> Callable[[str], list[Mention]]:
+        """Gives the mentions in a judgment, by its key, and remembers those asked for lately."""
+        mentions = self.mentions
+        numbered = pa.table({"judgment": mentions["judgment"], "row": np.arange(len(mentions))})
+        grouped = numbered.group_by("judgment", use_threads=False).aggregate([("row", "list")])
+        rows = dict(zip(grouped["judgment"].to_pylist(), grouped["row_list"], strict=True))
+
+        @lru_cache(ROWS_KEPT)
+        def read(key: str) -> list[Mention]:
+            own = mentions.take(rows[key].values).to_pylist() if key in rows else []
+            return list(map(Mention.model_validate, own))
+
+        return read
+
     def sections_named(self, law: str) -> set[tuple[str, str]]:
         """Give each judgment's key with each section of a law that it names."""
         named = _where(self.mentions, law=law, is_implied=False)
@@ -76,7 +93,7 @@ class StatuteBook:
 
     def laws_meant(self, judgment: IndexedJudgment) -> dict[str, str | None]:
         """Give, for each title that a judgment shares with a law here, the law that it means or else None."""
-        tied = dict.fromkeys(each.law for each in self.mentions_where(judgment=judgment.key))
+        tied = dict.fromkeys(each.law for each in self.mentions_in(judgment.key))
         titled = {
             each.title: {law.name for law in self.names.titled(each.title)} for each in judgment.statutes
         }
@@ -87,8 +104,8 @@ class StatuteBook:
     def links(self, judgment: str, start: int, end: int) -> list[SectionLink]:
         """Give the places in a span of a judgment that name a section, in order and apart."""
         links: list[SectionLink] = []
-        for each in self.mentions_where(judgment=judgment, is_implied=False):
-            law = self.names.by_name.get(each.law)
+        for each in self.mentions_in(judgment):
+            law = None if each.is_implied else self.names.by_name.get(each.law)
             if law and max(start, links[-1].end if links else 0) <= each.start < each.end <= end:
                 place = each.model_dump(include={"law", "section", "start", "end"})
                 links.append(SectionLink(**place, label=law.label(each.cited)))
@@ -103,7 +120,11 @@ class StatuteBook:
         """
         if not judgment.decided:
             return []
-        mentions = self.mentions_where(judgment=judgment.key)
+        mentions, known = self.mentions_in(judgment.key), (judgment.key, judgment.decided)
+        if known not in self._later_by_judgment:
+            self._later_by_judgment[known] = self.amended_since(judgment, mentions)
+        if not (later := self._later_by_judgment[known]):
+            return []
         counts = Counter((each.law, each.section) for each in mentions)
         central = {
             (each.law, each.section)
@@ -112,7 +133,6 @@ class StatuteBook:
             or counts[each.law, each.section] >= FEWEST_MENTIONS
             or (start or 0) - LEAD_IN <= each.start < (end or 0)
         }
-        later = self.amended_since(judgment, mentions)
         return [
             each for each in later if each.change.action != "amends" or (each.law, each.section) in central
         ]
@@ -149,6 +169,17 @@ class StatuteBook:
                         ),
                     )
         return list(later.values())
+
+    @cached_property
+    def _section_at(self) -> Callable[[int], HeldSection]:
+        table = self.sections
+        return lru_cache(ROWS_KEPT)(
+            lambda row: HeldSection.model_validate(table.slice(row, 1).to_pylist()[0])
+        )
+
+    @cached_property
+    def _later_by_judgment(self) -> dict[object, list[LaterAmendment]]:
+        return {}
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], int]:

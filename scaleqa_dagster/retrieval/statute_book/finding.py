@@ -25,7 +25,8 @@ MOST_KEYWORDS = 2
 MOST_WORDS = 60  # A longer query is a pasted passage, which no one section answers.
 # The weights and thresholds were chosen on the development questions of docs/results.md.
 COVERAGE_WEIGHT, COSINE_WEIGHT = 3, 10  # Beside the cross-encoder's logit.
-WORTH_READING = 5.3  # On those two alone, so that most searches never wait for the cross-encoder.
+# On the sum of those two and the heading's share, so that most searches never wait for the cross-encoder.
+WORTH_READING, MOST_BEHIND_TO_READ, HEADING_WEIGHT = 1.05, 0.35, 0.2
 UNREAD_LOGIT = 1.5  # Stands in where there is no cross-encoder, so that nearly every word must be there.
 BEARS = 11
 LEAST_COVERAGE = 0.35  # For a part of a named section to be what the query asks about.
@@ -87,10 +88,12 @@ class SectionFinder(NamedTuple):
             return []
         numbers = [whole_section(canonical_section(filters.section))] if filters and filters.section else []
         question = _without_titles(question, named)
-        found = self.ranker.candidates(question, self.encoder, MOST_READ, laws, numbers)
-        found = [each for each in found if _likeness(each) >= WORTH_READING]
+        least, asked = WORTH_READING - HEADING_WEIGHT, set(asked_terms(question))
+        found = self.ranker.candidates(question, self.encoder, MOST_READ, laws, numbers, least)
+        promise = [_promise(each, asked) for each in found]
+        least = max(WORTH_READING, max(promise, default=0) - MOST_BEHIND_TO_READ)
+        found = [each for each, own in zip(found, promise, strict=True) if own >= least]
         # A word or two is in many sections, but is the subject of few.
-        asked = set(asked_terms(question))
         if len(asked) <= MOST_KEYWORDS and "?" not in question:
             found = [each for each in found if asked <= set(terms(each.heading))]
         scored = sorted(zip(self._scores(question, found), found, strict=True), reverse=True)
@@ -126,6 +129,13 @@ class SectionFinder(NamedTuple):
 
 def _likeness(passage: Candidate) -> float:
     return COVERAGE_WEIGHT * passage.coverage + COSINE_WEIGHT * passage.cosine
+
+
+def _promise(passage: Candidate, asked: set[str]) -> float:
+    """Guess how well the cross-encoder will rate a passage."""
+    heading = asked_terms(passage.heading)
+    share = len(asked.intersection(heading)) / max(len(heading), 1)
+    return passage.coverage + passage.cosine + HEADING_WEIGHT * share
 
 
 def _without_titles(question: str, titles: Sequence[Located[str]]) -> str:

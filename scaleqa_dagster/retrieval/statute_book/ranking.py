@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from pyarrow import feather
 
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.evidence.quantized import QuantizedVectors
+from scaleqa_dagster.retrieval.evidence.scores import best_first
 from scaleqa_dagster.retrieval.lexical import Bm25, terms, words
 from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 from scaleqa_dagster.retrieval.statute_book.extracts import Passage, passages_of
@@ -46,7 +48,7 @@ class SectionRanker:
         self._rows = feather.read_table(folder / "passages.arrow", memory_map=True)
         self._terms = Bm25.load(folder / "terms")
         vectors = folder / "vectors.npy"
-        self._vectors = np.load(vectors, mmap_mode="r") if vectors.exists() else None
+        self._vectors = QuantizedVectors(np.load(vectors, mmap_mode="r")) if vectors.exists() else None
 
     @staticmethod
     def build(folder: Path, rows: list[dict], encoder: StaticEncoder | None) -> None:
@@ -69,30 +71,42 @@ class SectionRanker:
         count: int,
         laws: Collection[str] = (),
         numbers: Collection[str] = (),
+        least: float = -np.inf,
     ) -> list[Candidate]:
-        """Give the best passages, of any law or of those named, and perhaps of some sections only."""
+        """Give the best passages, of any law or of those named, and perhaps of some sections only.
+
+        Those whose coverage and cosine add up to less than `least` are left out.
+        """
         if not (asked := asked_terms(question)):
             return []
         by_term = np.array([self._terms.scores([term]) for term in asked])
-        weights = idf((by_term > 0).sum(axis=1), by_term.shape[1])
-        scores = by_term.sum(axis=0) / max(by_term.sum(axis=0).max(), 1e-9)
-        coverage = weights @ (by_term > 0) / weights.sum()
+        has_term, scores = by_term > 0, by_term.sum(axis=0)
+        weights = idf(np.array(list(map(np.count_nonzero, has_term))), len(scores)).astype(np.float32)
+        coverage = (weights / weights.sum()) @ has_term
         cosines = COSINE_OF_ALL_TERMS * coverage
-        if encoder and self._vectors is not None:
-            cosines = self._vectors @ encoder.encode([" ".join(words(_ASKING_WORDS.sub("", question)))])[0]
-        scores = scores + COSINE_WEIGHT * cosines
+        if encoder and self._vectors:
+            (cosines,) = self._vectors.products(
+                encoder.encode([" ".join(words(_ASKING_WORDS.sub("", question)))])
+            )
+        scores = scores / max(scores.max(), 1e-9) + COSINE_WEIGHT * cosines
         for column, wanted in (("law", laws), ("number", numbers)):
             if wanted:
                 scores[~pc.is_in(self._rows[column], pa.array(list(wanted))).to_numpy()] = -np.inf
-        best = np.argpartition(-scores, min(5 * count, len(scores) - 1))[: 5 * count]
-        leaders = [at for at in best[np.argsort(-scores[best], kind="stable")] if np.isfinite(scores[at])]
+        leaders = [at for at in best_first(scores, 5 * count) if coverage[at] + cosines[at] >= least]
         found, taken = [], Counter[tuple[str, str]]()
         for at, row in zip(leaders, self._rows.take(pa.array(leaders, pa.int64())).to_pylist(), strict=True):
             taken[section := (row["law"], row["number"])] += 1
             if taken[section] <= MOST_OF_A_SECTION:
                 passage = Passage(row["wording"], row["first"], row["end"])
                 found.append(
-                    Candidate(*section, passage, row["heading"], row["text"], coverage[at], cosines[at])
+                    Candidate(
+                        *section,
+                        passage,
+                        row["heading"],
+                        row["text"],
+                        float(coverage[at]),
+                        float(cosines[at]),
+                    )
                 )
         return found[:count]
 

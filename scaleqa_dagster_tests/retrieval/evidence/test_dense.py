@@ -8,8 +8,6 @@ from scaleqa_dagster.retrieval.evidence.dense import TransformerVectors
 from scaleqa_dagster.retrieval.evidence.protocol import IndexContext
 from scaleqa_dagster.retrieval.evidence.scores import cosine_scores, z_scores
 from scaleqa_dagster.retrieval.evidence.vectors import Vectors
-from scaleqa_dagster.retrieval.index import Index
-from scaleqa_dagster.retrieval.search import rank
 from scaleqa_dagster.settings import Models
 
 JUDGMENTS, PASSAGES = 100, 8
@@ -44,7 +42,7 @@ def test_whitening_finds_a_judgment_by_what_its_passages_share_and_leaves_their_
     ]
     assert found[0] < 0.7 and found[1] > 0.95
     passages = cosine_scores(bounds, vectors, queries[0]).passages
-    np.testing.assert_allclose(passages, z_scores(vectors.passages @ queries[0]))
+    np.testing.assert_allclose(passages, z_scores(vectors.passages @ queries[0]), atol=0.03)
 
 
 def test_the_whitened_cosines_are_those_of_whitened_vectors(corpus):
@@ -54,8 +52,11 @@ def test_the_whitened_cosines_are_those_of_whitened_vectors(corpus):
         l2_normalize((each - own.mean) @ own.matrix) for each in (vectors.passages, queries[:1])
     )
     passages[::PASSAGES] = 0
-    np.testing.assert_allclose(own.cosines(vectors.passages, queries[0])[1], passages @ query, atol=1e-5)
-    assert not np.concatenate(own.cosines(vectors.passages, 0 * query)).any()
+    whole, parts, plain = vectors.cosines(queries[0])
+    np.testing.assert_allclose(whole, own.judgments @ query, atol=0.01)
+    np.testing.assert_allclose(parts, passages @ query, atol=0.02)
+    np.testing.assert_allclose(plain, vectors.passages @ queries[0], atol=0.01)
+    assert not np.concatenate(vectors.cosines(0 * query)).any()
 
 
 def test_the_end_of_a_query_past_the_encoders_limit_counts(tiny_model, tmp_path):
@@ -65,10 +66,3 @@ def test_the_end_of_a_query_past_the_encoders_limit_counts(tiny_model, tmp_path)
     evidence = TransformerVectors(IndexContext(tmp_path, np.arange(3), {}, None, encoder), encoder)
     first, second = (evidence.score(PREAMBLE + end).passages for end in ends)
     assert first[0] > second[0] and second[1] > first[1]
-
-
-def test_a_query_that_the_cross_encoder_would_cut_short_is_not_reranked(published):
-    index, query = Index.open(published.home), "The police seized the placards at the protest. "
-    for text, is_reranked in [(query, True), (PREAMBLE + query, False)]:
-        plain, reranked = (rank(index, text, reranked=each).judgments for each in (False, True))
-        assert np.array_equal(plain, reranked) != is_reranked
