@@ -1,5 +1,6 @@
 """One question, from the ranking to its answer."""
 
+import threading
 from collections.abc import Generator, Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from scaleqa_dagster.answering.quotes import is_in_doubt, select_quotes, still_s
 from scaleqa_dagster.answering.scope import scope_of
 from scaleqa_dagster.answering.sentence_scores import score_sentences
 from scaleqa_dagster.answering.writers import Writer
+from scaleqa_dagster.devices import usable_cores
 from scaleqa_dagster.retrieval.index import Index
 from scaleqa_dagster.retrieval.search import Ranking, top_results
 
@@ -27,6 +29,9 @@ NO_VOICES = (
 )
 
 Claims = Generator[Claim, None, Answer]
+
+# More answers at once would finish no sooner, and would take the cores from searches.
+_at_work = threading.Semaphore(usable_cores())
 
 
 def answer(
@@ -51,8 +56,9 @@ def answer(
         yield from claims
         return _quoted(question, result, claims, [], [CLOSING_WORDS_ONLY])
     ranking = ranking._replace(judgments=np.where(scope.admitted, ranking.judgments, -np.inf))
-    candidates = score_sentences(index, question, ranking, retrieve_cases(index, question, ranking))
-    support = weigh_support(index, question, ranking, candidates)
+    with _at_work:
+        candidates = score_sentences(index, question, ranking, retrieve_cases(index, question, ranking))
+        support = weigh_support(index, question, ranking, candidates)
     if support.margin < 0:
         return _declined(result, support.unknown, support.missing if candidates else [])
     no_voices = [NO_VOICES] * (not index.voices)
@@ -63,7 +69,9 @@ def answer(
         if prose.claims:
             result = result.model_copy(update={"generator": writer.settings.model})
             return _quoted(question, result, prose.claims, _doubts(support), no_voices)
-    if not (sources := select_quotes(index, question, candidates)):
+    with _at_work:
+        sources = select_quotes(index, question, candidates)
+    if not sources:
         return _declined(result, support.unknown, support.missing)
     claims = _as_claims(sources)
     yield from claims

@@ -16,7 +16,7 @@ from scaleqa_dagster.settings import Llm
 if TYPE_CHECKING:
     from scaleqa_dagster.casebase.language_model import LanguageModel
 
-MOST_AT_ONCE = 16  # Each holds one of the site's 40 threads, and search needs the rest.
+MOST_AT_ONCE = 16  # Each holds one of the site's threads for slow work, and quoted answers need some.
 
 
 class Writer(NamedTuple):

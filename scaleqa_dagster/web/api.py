@@ -15,7 +15,8 @@ from scaleqa_dagster.research.statutes import StatuteView
 from scaleqa_dagster.retrieval.search import Found
 from scaleqa_dagster.retrieval.statute_book.models import Law, SectionQuote
 from scaleqa_dagster.retrieval.within import Hit
-from scaleqa_dagster.web.requests import ApiSearch, Question, Search
+from scaleqa_dagster.web.requests import Question, Search
+from scaleqa_dagster.web.slow_work import slow, slowly
 
 PART_NAMES = {SectionQuote: "statute", Claim: "claim", Answer: "answer"}
 
@@ -24,10 +25,10 @@ def api_routes(library: Library) -> APIRouter:
     """Make the routes under /api."""
     router = APIRouter(prefix="/api")
 
-    @router.get("/search")
-    def search(asked: Annotated[ApiSearch, Query()], request: Request) -> Found:
+    @router.get("/search", response_model=Found)
+    def search(asked: Annotated[Search, Query()], request: Request) -> Response:
         """Ranked judgments, each with its best passage, and any sections that bear on the query."""
-        return asked.found_in(library, request)
+        return _as_json(asked.found_in(library, request))
 
     @router.get("/search.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
     def search_as_csv(asked: Annotated[Search, Query()], request: Request) -> Response:
@@ -40,16 +41,18 @@ def api_routes(library: Library) -> APIRouter:
         return library.find(judgment, q)
 
     @router.get("/ask")
+    @slow
     def ask(asked: Annotated[Question, Query()]) -> Answer:
         """A cited answer, or null and the nearest cases."""
         return library.ask(asked.q, asked, asked.retained, asked.prose)
 
     @router.get("/ask/stream", response_class=StreamingResponse)
+    @slow
     def ask_and_stream(asked: Annotated[Question, Query()]) -> StreamingResponse:
         """JSON Lines: any {"statute": SectionQuote}, each {"claim": Claim}, and last {"answer": Answer}."""
         parts = library.stream(asked.q, asked, asked.retained, asked.prose)
         lines = (to_json({PART_NAMES[type(part)]: part}) + b"\n" for part in parts)
-        return StreamingResponse(lines, media_type="application/x-ndjson")
+        return StreamingResponse(slowly(lines), media_type="application/x-ndjson")
 
     @router.get("/judgments/{name:path}")
     def judgment(name: str) -> Judgment:
@@ -97,3 +100,8 @@ def api_routes(library: Library) -> APIRouter:
         library.restore_answer(id)
 
     return router
+
+
+def _as_json(found: Found) -> Response:
+    """FastAPI would first validate the model again, on another thread."""
+    return Response(to_json(found), media_type="application/json")

@@ -16,6 +16,7 @@ from scaleqa_dagster.research.drafts import check_draft
 from scaleqa_dagster.research.library import Library
 from scaleqa_dagster.web.guard import LARGEST_UPLOAD
 from scaleqa_dagster.web.rendering import render
+from scaleqa_dagster.web.slow_work import slow
 
 TAKES_A_FILE: dict[str, Any] = {
     "requestBody": {
@@ -60,6 +61,7 @@ def draft_routes(library: Library) -> APIRouter:
         return render("check.html", limits=LIMITS)
 
     @router.post("/check", include_in_schema=False)
+    @slow
     def page(draft: Upload) -> Response:
         try:
             report = check_draft(library, draft)
@@ -72,11 +74,13 @@ def draft_routes(library: Library) -> APIRouter:
         )
 
     @router.post("/api/check", openapi_extra=TAKES_A_FILE)
+    @slow
     def check(draft: Upload) -> DraftReport:
         """Check a draft's authorities and quotations. The body is its Word, PDF or text file."""
         return check_draft(library, draft)
 
     @router.post("/api/check/table", openapi_extra=TAKES_A_FILE, response_class=Response)
+    @slow
     def table(draft: Upload) -> Response:
         """A draft's table of authorities, as a Word file."""
         disposition = {"Content-Disposition": f'attachment; filename="{FILE_NAME}"'}

@@ -13,6 +13,7 @@ from scaleqa_dagster.web.judgment_page import judgment_routes, original_response
 from scaleqa_dagster.web.rendering import render, stream
 from scaleqa_dagster.web.requests import Question, read_parameters
 from scaleqa_dagster.web.search_page import SearchForm, search_routes
+from scaleqa_dagster.web.slow_work import slow
 from scaleqa_dagster.web.visitors import author_of
 
 
@@ -27,6 +28,7 @@ def page_routes(library: Library) -> APIRouter:
         return render("front.html", **form.context(request))
 
     @router.get("/ask")
+    @slow
     def ask(request: Request) -> Response:
         context = form.context(request)
         # A link on another site must not spend the language model's budget.

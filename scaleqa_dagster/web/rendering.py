@@ -19,6 +19,7 @@ from scaleqa_dagster.retrieval.statute_book.book import PREDATES
 from scaleqa_dagster.retrieval.statute_book.extracts import depth_of
 from scaleqa_dagster.retrieval.statute_book.models import BY_ORDER, DONE, MAY_BE_OTHER_AMENDMENTS, SectionLink
 from scaleqa_dagster.retrieval.statute_book.quoting import ONLY_A_PART, STATUTE_NOT_HELD
+from scaleqa_dagster.web.slow_work import slowly
 
 LONGEST_CARRIED = 500  # Of a query that goes along to a judgment's page.
 
@@ -95,7 +96,7 @@ def render(template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
 def stream(template: str, /, **context: Any) -> StreamingResponse:
     """Send a page as it is rendered, so that prose appears claim by claim with no script."""
     return StreamingResponse(
-        _in_stretches(templates.get_template(template).generate(context)), media_type="text/html"
+        slowly(_in_stretches(templates.get_template(template).generate(context))), media_type="text/html"
     )
 
 

@@ -35,12 +35,15 @@ class Search(Filters, frozen=True):
     k: int = Field(10, ge=1, le=MOST_RESULTS, description="How many judgments.")
     skip: int = Field(0, ge=0, le=100_000, description="How many of the best to pass over.")
     mode: Mode = Field(Mode.hybrid, description="By words, by meaning, or by both.")
-    rerank: bool = Field(True, description="Whether the cross-encoder re-ranks the top judgments.")
+    rerank: bool = Field(True, description="Whether the cross-encoder reads sections, and ranked passages.")
     sort: Sort = Field(Sort.relevance, description="By relevance, by date, or by how often cited.")
     exact: bool | None = Field(
         None, description="Whether the query has operators. By default its shape tells."
     )
     counts: bool = Field(False, description="Whether to count the matches by each filter's values.")
+    passages: bool = Field(
+        False, description="Whether to rank passages, so that a judgment may give several."
+    )
 
     def found_in(self, library: Library, request: Request, matches_only: bool = False) -> Found:
         """Run this search. A link on another site must not spend the language model's budget."""
@@ -52,17 +55,10 @@ class Search(Filters, frozen=True):
 
     def as_csv(self, library: Library, request: Request) -> Response:
         """Run this search, and give a CSV file of all that it matches, or of the best for a ranked query."""
-        found = self.model_copy(update={"k": MOST_ROWS}).found_in(library, request, matches_only=True)
+        rows = MOST_RESULTS if self.passages else MOST_ROWS
+        found = self.model_copy(update={"k": rows}).found_in(library, request, not self.passages)
         attachment = {"Content-Disposition": 'attachment; filename="results.csv"'}
         return Response(results_csv(found.results, self.skip), headers=attachment, media_type="text/csv")
-
-
-class ApiSearch(Search, frozen=True):
-    """The parameters of a search by a program, which may ask for passages."""
-
-    passages: bool = Field(
-        False, description="Whether to rank passages, so that a judgment may give several."
-    )
 
 
 def read_parameters(kind: type[Asked], parameters: Mapping[str, Any]) -> Asked:

@@ -1,5 +1,6 @@
 """Starting the site."""
 
+import gc
 import ipaddress
 import os
 import socket
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from scaleqa_dagster.configuration import TOKEN_VARIABLE
 from scaleqa_dagster.errors import NoIndex, UserError
@@ -38,6 +40,9 @@ def serve(library: Library, host: str, port: int, announce: Callable[[str], None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with suppress(NoIndex):
         library.search("appeal")  # Loads the models, which the first visitor would else wait for.
+    # The requests fill the cores. Threads within one small product would only spin while they wait.
+    threadpool_limits(1, "blas")
+    gc.freeze()  # Or each full collection would walk the whole index, and stall a request.
     announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/")
     app = create_app(library, token, host)
     config = uvicorn.Config(

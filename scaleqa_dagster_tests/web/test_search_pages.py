@@ -5,6 +5,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from scaleqa_dagster.api import Library, results_csv
+from scaleqa_dagster.retrieval.search import BY_MEANING_ALONE
 from scaleqa_dagster.web.search_page import year_bars
 from scaleqa_dagster_tests.fictional import PDF
 from scaleqa_dagster_tests.web.test_site import visit
@@ -38,6 +39,23 @@ def test_the_command_and_the_api_give_the_same_exact_search_sheet_and_hits(publi
     assert [hit["page"] for hit in hits] == [3]
     shown = published("search", EXACT, "--counts").out
     assert f'{len(rows)} judgments match: appeal* AND NOT "bad faith"' in shown and "   Before " in shown
+
+
+def test_the_page_ranks_passages_as_the_api_does_and_leads_back_to_judgments(site):
+    page = page_of(site, "/search", q="ouster of a co-owner", sort="newest")
+    page = page_of(site, page.css_first("nav a[href*='passages=true']").attributes["href"])
+    found = site.get("/api/search", params={"q": "ouster of a co-owner", "passages": True}).json()["results"]
+    assert len({each["key"] for each in found}) < len(found)
+    for card, each in zip(page.css("ol.plain > li"), found, strict=True):
+        assert card.css_first(f"a[href*='{each['key']}?start={each['start']}&']")
+    rows = rows_of(site.get(page.css_first("a[href^='/search.csv']").attributes["href"]).text)
+    assert [row["file"] for row in rows[:10]] == [each["file"] for each in found]
+    assert "passages" not in page.css_first("nav[aria-label=Order] a").attributes["href"]
+
+
+def test_a_query_whose_words_no_judgment_has_says_so(site):
+    for query, notes in [("zeppelin hangars", [BY_MEANING_ALONE]), ("zeppelin land", []), ("of the", [])]:
+        assert site.get("/api/search", params={"q": query}).json()["notes"] == notes
 
 
 def test_the_command_and_the_api_rank_the_same_passages(published, site):

@@ -9,8 +9,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.assets.serving.index import build_search_index
+from scaleqa_dagster.web import slow_work
 from scaleqa_dagster.web.app import create_app
 from scaleqa_dagster_tests.fictional import HOLDING, MARKUP, PDF, QUESTION, SCRIPT
+from scaleqa_dagster_tests.running import wait_for
 
 TOKEN = "a token that is only for tests"
 ELSEWHERE = {"Sec-Fetch-Site": "cross-site"}
@@ -33,6 +35,26 @@ def test_the_api_gives_what_the_commands_do(published, site):
     assert [site.get("/api/judgments/SC/Appeal/990/2023").json()] == published.lines("show", PDF, "--json")
     *claims, whole = map(json.loads, site.get("/api/ask/stream", params={"q": QUESTION}).iter_lines())
     assert [line["claim"] for line in claims] == whole["answer"]["claims"] != []
+
+
+@pytest.mark.parametrize("path", ["/ask", "/api/ask", "/api/ask/stream"])
+def test_more_stalled_answers_than_the_site_has_threads_hold_up_no_search(site, monkeypatch, path):
+    released, asks = threading.Event(), 45
+    monkeypatch.setattr(
+        "scaleqa_dagster.answering.answer.retrieve_cases", lambda *_: released.wait(120) and []
+    )
+    with site, ThreadPoolExecutor(asks + 1) as threads:
+        try:
+            replies = [threads.submit(site.get, path, params={"q": QUESTION}) for _ in range(asks)]
+            wait_for(
+                lambda: slow_work._threads.statistics().tasks_waiting == asks - slow_work.MOST_AT_ONCE, 60
+            )
+            for other in (f"/search?q={QUESTION}", "/api/search?q=land", f"/judgments/{PDF}"):
+                assert threads.submit(site.get, other).result(60).status_code == 200
+            assert not any(each.done() for each in replies)
+        finally:
+            released.set()
+        assert {each.result().status_code for each in replies} == {200}
 
 
 def test_every_page_and_link_works_and_nothing_comes_from_another_host(site):
