@@ -1,16 +1,10 @@
 import pytest
 
 from scaleqa_dagster.answering.decisions import CLOSING_WORDS_ONLY
-from scaleqa_dagster.api import Library
 from scaleqa_dagster.retrieval.standing import DISSENT
 from scaleqa_dagster_tests.fictional import ARGUMENT, HOLDING, PDF, QUESTION
 
 UNANSWERED = "Who is liable when a drone delivering vaccines collides with a satellite?"
-
-
-@pytest.fixture(scope="module")
-def library(published):
-    return Library(published.root)
 
 
 def test_the_answer_is_the_holding_and_not_counsels_argument_in_the_same_words(published, library):

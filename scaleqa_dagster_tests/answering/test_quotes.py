@@ -26,11 +26,6 @@ from scaleqa_dagster_tests.fictional import ARGUMENT, HOLDING, PDF, QUESTION
 from scaleqa_dagster_tests.law.judgments import read
 
 
-@pytest.fixture(scope="module")
-def library(published):
-    return Library(published.root)
-
-
 def quote_for(words, *paragraphs, room=0):
     text, sentences, record = read(*paragraphs)
     spoken = [Spoken(text.text[v.start : v.end], v) for v in read_voices(text, sentences, record)]

@@ -20,20 +20,10 @@ from scaleqa_dagster.home.people import removal_file
 from scaleqa_dagster_tests.fictional import ARGUMENT, SCRIPT
 from scaleqa_dagster_tests.pdfs import pdf_bytes
 from scaleqa_dagster_tests.text.formats.test_word import paragraph, word_file
-from scaleqa_dagster_tests.web.test_site import visit
+from scaleqa_dagster_tests.web.visiting import visit
 
 SAMPLE_DRAFT = Path(__file__).parents[2] / "docs" / "sample-draft.txt"
 DRAFT = SAMPLE_DRAFT.read_bytes()
-
-
-@pytest.fixture(scope="module")
-def library(published):
-    return Library(published.root)
-
-
-@pytest.fixture(scope="module")
-def site(published):
-    return visit(published)
 
 
 def statuses(report):

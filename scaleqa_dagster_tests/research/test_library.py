@@ -3,17 +3,12 @@ import sys
 
 import pytest
 
-from scaleqa_dagster.api import Filters, Library, UserError
+from scaleqa_dagster.api import Filters, UserError
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.standing import DISSENT
 from scaleqa_dagster_tests.fictional import HOLDING, PDF
 
 OVERRULED, OVERRULING = "sc_appeal_902_2012.txt", "sc_appeal_904_2017.txt"
-
-
-@pytest.fixture(scope="module")
-def library(published):
-    return Library(published.root)
 
 
 def files(library, query, k=99, **filters):

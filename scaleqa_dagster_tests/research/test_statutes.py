@@ -5,24 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from scaleqa_dagster.api import Library, UserError
+from scaleqa_dagster.api import UserError
 from scaleqa_dagster.retrieval.search import rank, top_results
 from scaleqa_dagster_tests.web.test_search_pages import page_of
-from scaleqa_dagster_tests.web.test_site import visit
 
 ACT, AMENDMENT = "Passenger Lifts Act, No. 91 of 2009", "Passenger Lifts (Amendment) Act, No. 92 of 2019"
 BEFORE, AFTER = "sc_appeal_922_2015.txt", "sc_appeal_923_2019.txt"
 UNSAFE = "What must an inspector do with a lift that is unsafe?"
-
-
-@pytest.fixture(scope="module")
-def library(published):
-    return Library(published.root)
-
-
-@pytest.fixture(scope="module")
-def site(published):
-    return visit(published)
 
 
 def test_a_section_is_the_same_everywhere(published, library, site):

@@ -2,7 +2,8 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from scaleqa_dagster_tests.fictional import HOLDING, PDF, QUESTION
-from scaleqa_dagster_tests.web.test_site import TOKEN, visit
+from scaleqa_dagster_tests.web.test_site import TOKEN
+from scaleqa_dagster_tests.web.visiting import visit
 
 PROBATION = "sc_appeal_911_2020.txt"
 TYPED = {

@@ -8,7 +8,8 @@ from scaleqa_dagster.api import Filters, Library, UserError
 from scaleqa_dagster.home.files import write_text
 from scaleqa_dagster.home.people import removal_file, saved_searches_folder
 from scaleqa_dagster_tests.fictional import MARKUP, PDF, SCRIPT
-from scaleqa_dagster_tests.web.test_site import FOLLOWING_A_LINK, TOKEN, visit
+from scaleqa_dagster_tests.web.test_site import FOLLOWING_A_LINK, TOKEN
+from scaleqa_dagster_tests.web.visiting import visit
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 

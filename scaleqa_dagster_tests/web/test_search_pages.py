@@ -1,21 +1,14 @@
 import csv
 import io
 
-import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from scaleqa_dagster.api import Library, results_csv
 from scaleqa_dagster.retrieval.search import BY_MEANING_ALONE
 from scaleqa_dagster.web.search_page import year_bars
 from scaleqa_dagster_tests.fictional import PDF
-from scaleqa_dagster_tests.web.test_site import visit
 
 EXACT = 'appeal* NOT "bad faith"'
-
-
-@pytest.fixture(scope="module")
-def site(published):
-    return visit(published)
 
 
 def page_of(site, address, **parameters):

@@ -13,19 +13,11 @@ from scaleqa_dagster.web import slow_work
 from scaleqa_dagster.web.app import create_app
 from scaleqa_dagster_tests.fictional import HOLDING, MARKUP, PDF, QUESTION, SCRIPT
 from scaleqa_dagster_tests.running import wait_for
+from scaleqa_dagster_tests.web.visiting import visit
 
 TOKEN = "a token that is only for tests"
 ELSEWHERE = {"Sec-Fetch-Site": "cross-site"}
 FOLLOWING_A_LINK = ELSEWHERE | {"Sec-Fetch-Dest": "document"}
-
-
-def visit(scaleqa, token=None, address="http://127.0.0.1"):
-    return TestClient(create_app(Library(scaleqa.root), token), address)
-
-
-@pytest.fixture(scope="module")
-def site(published):
-    return visit(published)
 
 
 def test_the_api_gives_what_the_commands_do(published, site):
