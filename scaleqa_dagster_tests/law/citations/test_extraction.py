@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scaleqa_dagster.law.citations.extraction import find_citations
+from scaleqa_dagster.law.citations.law_reports import find_reports
 from scaleqa_dagster.law.citations.name_matching import similar_case_name
 from scaleqa_dagster_tests.law.judgments import record_of
 
