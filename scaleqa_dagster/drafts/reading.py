@@ -17,6 +17,7 @@ _OTHER_FORMATS = {
     "an OpenDocument file": re.compile(rb"PK.{28}mimetypeapplication/vnd\.oasis", re.DOTALL),
     "in Rich Text Format": re.compile(rb"\{\\rtf"),
     "a web page or XML": re.compile(rb"\W{0,9}<(?:!doctype|html|\?xml)", re.IGNORECASE),
+    "a web archive or an e-mail": re.compile(rb"(?:[\w-]+: .{0,999}\n){0,9}MIME-Version: 1\.0"),
 }
 _SETTING = re.compile(r" \(limits\.\w+\)")  # The readers name the setting, which does not govern drafts.
 

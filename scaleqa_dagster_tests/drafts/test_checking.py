@@ -129,7 +129,11 @@ def deeply_nested():
         (lambda: b"", "the file is empty"),
         (lambda: b"a" * (LARGEST_DRAFT + 1), "it is over the limit of 20 MB"),
         (lambda: zip_of("word/document.xml", bytes(LARGEST_DRAFT + 1)), "it unpacks to over 20 MB"),
-        (deeply_nested, "the file is corrupt, or is not a Word document"),
+        (deeply_nested, "its XML nests over 256 deep, which is the limit"),
+        (
+            lambda: b"Subject: Submissions\r\nMIME-Version: 1.0\r\n\r\nIt is sub=\r\nmitted",
+            "it is a web archive or an e-mail, so save it as .docx, PDF or text",
+        ),
         (lambda: rb"{\rtf1 Submissions}", "it is in Rich Text Format, so save it as .docx, PDF or text"),
         (
             lambda: b"See Silva v. Perera 15 NLR 65. " * 1001,

@@ -14,10 +14,12 @@ CELL = re.compile(r"\S+(?: {1,3}\S+)*")
 
 
 def read_text_file(content: bytes) -> str:
-    """Decode a text file, or raise DocumentError if it is binary."""
+    """Decode a text file, or raise DocumentError if it is binary or rich text."""
     text = decode(content)
     if text is None or len(CONTROL.findall(text)) > 0.05 * len(text):
         raise DocumentError(f"the file is {NOT_TEXT}")
+    if text.startswith("{\\rtf"):  # What TextEdit and WordPad save unless told otherwise.
+        raise DocumentError("the file is in Rich Text Format, so save it as plain text")
     return text
 
 

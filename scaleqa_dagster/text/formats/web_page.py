@@ -24,6 +24,14 @@ BLOCK = re.compile(
     "p|div|h[1-6]|li|ul|ol|dl|dt|dd|blockquote|pre|center|address|section|article|main|header|footer|aside"
     "|table|caption|tr|td|th|hr|figure|figcaption|form|fieldset|details|summary"
 )
+# A table's rows and cells, and the blocks that stay open until their end tag.
+CONTAINER_TAG = re.compile(
+    r"<(/?)(t[rdh]|table|div|[uod]l|blockquote|pre|center|address|section|article|main|header|footer|aside"
+    r"|figure|fieldset|details)[\s>]"
+)
+# XHTML may close these in their start tag. To an HTML parser, the rest of the page is then their content.
+SELF_CLOSED = re.compile(r"(?i)<(title|script|style|textarea|iframe)(?:\s[^<>]*)?/>")
+DEEPEST_NESTING = 5000
 HIDING = re.compile(
     r"display:none|visibility:(?:hidden|collapse)|(?:opacity|font-size):0(?:\.0*)?(?:[a-z]*|%)"
 )
@@ -56,11 +64,11 @@ class _Open:
 
 def read_web_page(content: bytes) -> FlowingDocument:
     """Read the visible paragraphs, tables and linked footnotes of an HTML file."""
+    written = SELF_CLOSED.sub("", read_text_file(content))
+    _check_nesting(written)
     try:
         # The style sheets are applied to the elements, since a class is the usual way to hide one.
-        markup = css_inline.inline(
-            without_reserved(read_text_file(content)), link_tags="remove", media_type="screen"
-        )
+        markup = css_inline.inline(written, link_tags="remove", media_type="screen")
     except css_inline.InlineError as error:
         raise DocumentError(f"the page's style sheet cannot be read ({first_line(error)})") from error
     root = LexborHTMLParser(markup).body
@@ -69,6 +77,22 @@ def read_web_page(content: bytes) -> FlowingDocument:
         reader.find_notes(root)
         reader.document.paragraphs = reader.read(root, skipped=_site_furniture(root))
     return reader.document
+
+
+def _check_nesting(markup: str) -> None:
+    """Refuse a page whose blocks nest too deep. An HTML parser's time grows with the square of the depth."""
+    depth, tables = 0, [0]  # The depth of each open table, whose cells end whatever was left open in them.
+    for closes, name in CONTAINER_TAG.findall(markup.lower()):
+        if name in ("tr", "td", "th"):
+            depth = tables[-1] or depth
+        elif closes and name == "table":
+            depth = tables.pop() - 1 if tables[-1] else depth
+        elif closes:
+            depth = max(depth - 1, tables[-1])
+        elif (depth := depth + 1) > DEEPEST_NESTING:
+            raise DocumentError(f"its blocks nest over {DEEPEST_NESTING:,} deep, which is the limit")
+        elif name == "table":
+            tables.append(depth)
 
 
 def _site_furniture(root: LexborNode) -> set[int]:
@@ -114,7 +138,7 @@ class _Reader:
             top.following, tag = node.next, node.tag or ""
             pieces = outputs[-1][-1]
             if node.is_text_node:
-                pieces.append(self._shown(node.text_content or "", top.style))
+                pieces.append(self._shown(without_reserved(node.text_content or ""), top.style))
             elif not node.is_element_node or node.mem_id in skipped or _is_hidden(node):
                 self.document.redacted |= tag == "del"
             elif tag == "br":

@@ -5,53 +5,45 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from io import BytesIO
-from typing import Any
+from itertools import accumulate
 
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.opc.exceptions import PackageNotFoundError
-from docx.oxml import parse_xml
 from docx.oxml.ns import qn
-from docx.package import Package
 
 from scaleqa_dagster.errors import DocumentError
 from scaleqa_dagster.settings import Limits
+from scaleqa_dagster.text.formats.word_package import Element, WordPackage
 from scaleqa_dagster.text.layout.flowing import FlowingDocument, list_number, table_row, without_reserved
-from scaleqa_dagster.text.limits import check_page_count
+from scaleqa_dagster.text.limits import check_length, check_page_count
 from scaleqa_dagster.text.lines import REDACTED, TO_SUPERSCRIPT, normalise
 
-Element = Any  # lxml's.
+Look = dict[str, Element]  # A run's properties, by name.
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # How a .doc begins, and a .docx with a password.
 DELETED = ("del", "moveFrom")
+PROPERTIES = ("vanish", "vertAlign", "caps", "color", "highlight", "shd")
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 NUMBER_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 LARGE_PICTURE = 15 * 914_400**2  # Square inches, in Word's units. A crest or a signature is smaller.
-# What python-docx and the libraries beneath it raise for a damaged file.
-DAMAGE = (PackageNotFoundError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, SyntaxError, EOFError)
+# What zipfile, lxml and the reader raise for a damaged file.
+DAMAGE = (zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError, SyntaxError, EOFError)
 
 
 def read_word(content: bytes, limits: Limits) -> FlowingDocument:
     """Read a .docx file's paragraphs, tables, text boxes, footnotes and endnotes."""
-    with BytesIO(content) as file:
-        if file.read(4) == COMPOUND_FILE:
-            raise DocumentError("the file is password-protected, or is an old .doc: save it again as .docx")
-        try:
-            with zipfile.ZipFile(file) as archive:
-                if sum(member.file_size for member in archive.infolist()) > limits.file_megabytes * 1e6:
-                    raise DocumentError(
-                        f"it unpacks to over {limits.file_megabytes:g} MB (limits.file_megabytes)"
-                    )
-            return _Reader(Package.open(file).main_document_part).read(limits.pages)
-        except (*DAMAGE, AttributeError, RuntimeError, OSError) as error:
-            raise DocumentError("the file is corrupt, or is not a Word document") from error
+    if content.startswith(COMPOUND_FILE):
+        raise DocumentError("the file is password-protected, or is an old .doc: save it again as .docx")
+    try:
+        return _Reader(WordPackage(content, limits.file_megabytes)).read(limits)
+    except (*DAMAGE, AttributeError, RuntimeError, OSError) as error:
+        raise DocumentError("the file is corrupt, or is not a Word document") from error
 
 
 class _Reader:
-    def __init__(self, part: Any) -> None:
-        self._body = part.element.body
+    def __init__(self, package: WordPackage) -> None:
+        self._body = package.document().body
         self._result = FlowingDocument()
-        self._part = part
+        self._package = package
         self._styles = _by_id(self._related("STYLES"), "style", "styleId")
         numbering = self._related("NUMBERING")
         self._lists = _by_id(numbering, "num", "numId")
@@ -63,25 +55,27 @@ class _Reader:
         self._note_counts: Counter[str] = Counter()
         self._counts: dict[str, dict[int, int]] = {}
         self._started: set[tuple[str, int]] = set()
+        self._inherited, self._look_of_styles = cache(self._find_in_styles), cache(self._find_look)
 
-    def read(self, page_limit: int) -> FlowingDocument:
-        breaks = ('.//w:br[@w:type="page"]', ".//w:lastRenderedPageBreak")
-        check_page_count(1 + max(len(self._body.xpath(kind)) for kind in breaks), page_limit)
+    def read(self, limits: Limits) -> FlowingDocument:
+        # Counted first, since reading is far slower.
+        for length in accumulate(map(_length, self._body.iter(_path("t"), _path("p")))):
+            check_length(length, limits.characters)
+        breaks = ('descendant::w:br[@w:type="page"]', "descendant::w:lastRenderedPageBreak")
+        check_page_count(1 + max(len(self._body.xpath(kind)) for kind in breaks), limits.pages)
         self._result.paragraphs = self._blocks(self._body)
         edges = self._related("HEADER") + self._related("FOOTER")
         heads = (normalise(text) for edge in edges for text in self._blocks(edge))
         self._result.running_heads = [head for head in dict.fromkeys(heads) if head and not head.isdigit()]
-        sizes = self._body.xpath(".//wp:extent[..//pic:pic]")
+        sizes = self._body.xpath("descendant::wp:extent[..//pic:pic]")
         if any(int(size.get("cx")) * int(size.get("cy")) > LARGE_PICTURE for size in sizes):
             self._result.warnings.append("has large pictures, which were not read")
-        if self._body.xpath(".//w:altChunk"):
+        if self._body.xpath("descendant::w:altChunk"):
             self._result.warnings.append("has an embedded document, which was not read")
         return self._result
 
     def _related(self, kind: str) -> list[Element]:
-        wanted = getattr(RELATIONSHIP_TYPE, kind)
-        parts = (link.target_part for link in self._part.rels.values() if link.reltype == wanted)
-        return [parse_xml(part.blob) for part in parts]
+        return self._package.related(getattr(RELATIONSHIP_TYPE, kind))
 
     def _children(self, parent: Element, *names: str) -> Iterator[Element]:
         """The nearest descendants of these names, through links, fields, insertions and content controls."""
@@ -102,7 +96,8 @@ class _Reader:
                 paragraphs += table_row([self._blocks(cell) for cell in self._children(block, "tc")])
                 continue
             boxes: list[str] = []
-            text = carried + "".join(self._run(run, block, boxes) for run in self._children(block, "r"))
+            style, runs = _value(block.find(_path("pPr/pStyle"))), self._children(block, "r")
+            text = carried + "".join(self._run(run, self._look(run, style), block, boxes) for run in runs)
             paragraphs += boxes
             if any(block.find(_path(f"pPr/rPr/{name}")) is not None for name in DELETED):
                 carried = text  # The paragraph's own end was deleted, so it joins the next.
@@ -111,44 +106,47 @@ class _Reader:
                 paragraphs.append(f"{number} {text.lstrip()}" if number and text.strip() else text)
         return [*paragraphs, carried]
 
-    def _run(self, run: Element, paragraph: Element, boxes: list[str]) -> str:
-        if _is_on(self._run_property(run, paragraph, "vanish")):
+    def _run(self, run: Element, look: Look, paragraph: Element, boxes: list[str]) -> str:
+        if _is_on(look.get("vanish")):
             self._result.redacted |= any(text.text for text in run.iter(qn("w:t")))
             return ""
         text = ""
         for child in run:
             name = _name(child)
             if name == "t":
-                text += self._as_shown(without_reserved(child.text or ""), run, paragraph)
+                text += self._as_shown(without_reserved(child.text or ""), look, paragraph)
             elif name in self._notes:
-                return text + self._note(child, run)
+                return text + self._note(child)
             elif name in CHARACTERS:
                 text += CHARACTERS[name]
             elif name != "rPr":
                 boxes += [each for box in self._children(child, "txbxContent") for each in self._blocks(box)]
         return text
 
-    def _as_shown(self, text: str, run: Element, paragraph: Element) -> str:
-        if text.strip() and self._is_blacked_out(run, paragraph):
+    def _as_shown(self, text: str, look: Look, paragraph: Element) -> str:
+        if text.strip() and self._is_blacked_out(look, paragraph):
             self._result.redacted = True
             return text.replace(text.strip(), REDACTED)
-        if _value(self._run_property(run, paragraph, "vertAlign")) == "superscript":
+        if _value(look.get("vertAlign")) == "superscript":
             return text.translate(TO_SUPERSCRIPT)
-        return text.upper() if _is_on(self._run_property(run, paragraph, "caps")) else text
+        return text.upper() if _is_on(look.get("caps")) else text
 
-    def _is_blacked_out(self, run: Element, paragraph: Element) -> bool:
-        colour = _value(self._run_property(run, paragraph, "color")) or "auto"
-        if _value(self._run_property(run, paragraph, "highlight")) == "black":
+    def _is_blacked_out(self, look: Look, paragraph: Element) -> bool:
+        colour = _value(look.get("color")) or "auto"
+        if _value(look.get("highlight")) == "black":
             return colour == "auto" or _is_dark(colour)
-        if (shading := self._run_property(run, paragraph, "shd")) is not None:
+        if (shading := look.get("shd")) is not None:
             return _is_dark(shading.get(qn("w:fill"))) and (colour == "auto" or _is_dark(colour))
         # On a dark paragraph or cell, Word shows text of automatic colour in white: that is a heading.
-        grounds = (paragraph.find(_path("pPr/shd")), paragraph.getparent().find(_path("tcPr/shd")))
         return _is_dark(colour) and any(
-            ground is not None and _is_dark(ground.get(qn("w:fill"))) for ground in grounds
+            _is_dark(ground.get(qn("w:fill")))
+            for owner, name in ((paragraph, "pPr"), (paragraph.getparent(), "tcPr"))
+            # Properties come first. Looking further would go through the whole body for each run.
+            if _name(owner[0]) == name
+            for ground in owner[0].iterchildren(_path("shd"))
         )
 
-    def _note(self, reference: Element, run: Element) -> str:
+    def _note(self, reference: Element) -> str:
         kind = _name(reference)
         # Taken out, so that a note which cites itself ends.
         note = self._notes[kind].pop(reference.get(qn("w:id")), None)
@@ -161,7 +159,7 @@ class _Reader:
             mark = list_number(self._note_counts[kind], "i" if kind == "endnoteReference" else "1")
         return self._result.add_note(mark, " ".join(self._blocks(note)))
 
-    def _inherited(self, style_id: str | None, path: str) -> Element:
+    def _find_in_styles(self, style_id: str | None, path: str) -> Element:
         for _ in range(20):  # Styles may be based on one another in a ring.
             if (style := self._styles.get(style_id)) is None:
                 break
@@ -170,12 +168,14 @@ class _Reader:
             style_id = _value(style.find(_path("basedOn")))
         return None
 
-    def _run_property(self, run: Element, paragraph: Element, name: str) -> Element:
-        found = run.find(_path(f"rPr/{name}"))
-        for owner, style in (run, "rPr/rStyle"), (paragraph, "pPr/pStyle"):
-            if found is None:
-                found = self._inherited(_value(owner.find(_path(style))), f"rPr/{name}")
-        return found
+    def _look(self, run: Element, paragraph_style: str | None) -> Look:
+        """A run's properties: its own, or else its style's, or else its paragraph's style's."""
+        own = {_name(each): each for properties in run.iterchildren(_path("rPr")) for each in properties}
+        return self._look_of_styles(paragraph_style, _value(own.get("rStyle"))) | own
+
+    def _find_look(self, *style_ids: str | None) -> Look:
+        found = ((name, self._inherited(each, f"rPr/{name}")) for each in style_ids for name in PROPERTIES)
+        return {name: element for name, element in found if element is not None}
 
     def _paragraph_value(self, paragraph: Element, path: str) -> str | None:
         style = _value(paragraph.find(_path("pPr/pStyle")))
@@ -224,6 +224,11 @@ def _path(steps: str) -> str:
 
 def _name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
+
+
+def _length(element: Element) -> int:
+    """The characters of a piece of text, or the one that ends a paragraph."""
+    return 1 if element.tag == _path("p") else len(element.text or "")
 
 
 def _by_id(roots: list[Element], name: str, attribute: str) -> dict[str | None, Element]:

@@ -52,8 +52,10 @@ def test_a_judgment_without_the_site_around_it(read_file, note):
         ('<span style="background:black;color:white">now</span>', "now "),
         ('<span style="background:yellow;font-size:0.8em;opacity:0.9">now</span>', "now "),
         ("<font>" * 3000 + "now", "now "),
+        ('<title/><script src="a.js" /><style/>now', "now "),
+        ("&#xfdd1;7&#xfdd2;", "7 "),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_only_what_a_browser_shows_is_read(read_file, middle, shown):
     assert read_file("a.htm", f"{HEAD}<p>It is {middle} so.</p>").text == f"It is {shown}so."
@@ -91,12 +93,21 @@ def test_nothing_is_fetched(read_file):
         ("<html><script>go()</script></html>", {}, "no text"),
         (bytes(300), {}, "not text"),
         ("<p>The appeal is dismissed.", {"characters": 10}, "limit of 10 characters"),
+        ("<DIV>" * 5001 + "So.", {}, "nest over 5,000 deep"),
+        ("</div></table>" * 5001 + "<div><td>" * 5001 + "So.", {}, "nest over 5,000 deep"),
+        ("<table><tr><td>" * 5001 + "So.", {}, "nest over 5,000 deep"),
+        (r"{\rtf1 So.}", {}, "Rich Text Format"),
     ],
-    ids=["empty", "binary", "characters"],
+    ids=["empty", "binary", "characters", "deep", "deep after stray end tags", "deep tables", "rich text"],
 )
 def test_a_bad_page_is_refused_with_its_cause(read_file, content, limits, reason):
     with pytest.raises(DocumentError, match=reason):
         read_file("a.html", content, **limits)
+
+
+def test_what_a_cell_leaves_open_does_not_count_as_nesting(read_file):
+    cells = ("<td>" + "<div>" * 100 + "So.") * 60
+    assert read_file("a.html", f"<table><tr>{cells}</table>").text.count("So.") == 60
 
 
 PIECES = (

@@ -1,3 +1,5 @@
+import re
+import zipfile
 from io import BytesIO
 
 import docx
@@ -34,6 +36,19 @@ def word_file(*blocks, notes="", styles="", numbering="", header=""):
     document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
     document.save(file := BytesIO())
     return file.getvalue()
+
+
+def repacked(content, change=lambda name, xml: (name, xml), compression=zipfile.ZIP_STORED):
+    """A Word file in which `change` has given each part its name and content."""
+    file = BytesIO()
+    with zipfile.ZipFile(BytesIO(content)) as source, zipfile.ZipFile(file, "w", compression) as copy:
+        for name in source.namelist():
+            copy.writestr(*change(name, source.read(name)))
+    return file.getvalue()
+
+
+def replacing(pattern, replacement):
+    return lambda name, xml: (name, re.sub(pattern, replacement, xml))
 
 
 def test_a_judgment_with_its_caption_header_and_footnote(read_file):
@@ -130,6 +145,49 @@ def test_tables_and_text_boxes_are_read_once(read_file):
 
 
 PLAIN = word_file(paragraph("The appeal is dismissed.", '<w:r><w:br w:type="page"/></w:r>'))
+NOTED = word_file(
+    paragraph(
+        "It is ", run("not ", '<w:rStyle w:val="Heir"/>'), "so.", '<w:r><w:footnoteReference w:id="7"/></w:r>'
+    ),
+    notes=f'<w:footnote w:id="7">{paragraph("78 NLR 231.")}</w:footnote>',
+    styles=STYLES,
+)
+LOST_PICTURE = f'<Relationship Id="lost" Type="{RELATIONSHIP_TYPE.IMAGE}" Target="../NULL"/></Relationships>'
+AS_SAVED = {
+    "strict": replacing(rb"schemas.openxmlformats.org/(?!package)(\w+)/2006", rb"purl.oclc.org/ooxml/\1"),
+    "template": replacing(rb"document\.main\+xml", b"template.main+xml"),
+    "macros": replacing(rb'"[^"]+document\.main', b'"application/vnd.ms-word.document.macroEnabled.main'),
+    "lost picture": replacing(b"</Relationships>", LOST_PICTURE.encode()),
+    "absolute links": replacing(b'Target="(?=styles|footnotes)', b'Target="/word/'),
+    "zipped again": lambda name, xml: (name.replace("/", "\\").title(), xml),
+}
+
+
+@pytest.mark.parametrize("form", AS_SAVED)
+def test_each_form_of_word_file_gives_the_same_text(read_file, form):
+    content = repacked(NOTED, AS_SAVED[form])
+    assert content != repacked(NOTED)
+    assert read_file("a.docx", content).text == "It is so.\n\n78 NLR 231."
+
+
+def test_only_a_file_of_one_part_may_lack_its_list_of_links(read_file):
+    unlinked = repacked(NOTED, lambda name, xml: (name.replace("document.xml.rels", "lost"), xml))
+    with pytest.raises(DocumentError, match="corrupt"):
+        read_file("a.docx", unlinked)
+    alone = repacked(unlinked, replacing(rb'<Override PartName="/word/(?!document)[^>]*>', b""))
+    assert read_file("a.docx", alone).text.startswith("It is ")
+
+
+def test_a_picture_with_no_size_is_damage_and_no_crash(read_file):
+    picture = f"<w:r><wp:inline {nsdecls('wp', 'pic')}><wp:extent/><pic:pic/></wp:inline></w:r>"
+    with pytest.raises(DocumentError, match="corrupt"):
+        read_file("a.docx", word_file(paragraph("It is so.", picture)))
+
+
+def understated(content):
+    """A Word file whose archive says that its footnotes hold ten bytes."""
+    size = content.rindex(b"PK\x01\x02", 0, content.rindex(b"word/footnotes.xml")) + 24
+    return content[:size] + (10).to_bytes(4, "little") + content[size + 4 :]
 
 
 @pytest.mark.parametrize(
@@ -142,8 +200,24 @@ PLAIN = word_file(paragraph("The appeal is dismissed.", '<w:r><w:br w:type="page
         (PLAIN, {"pages": 1}, "2 pages"),
         (PLAIN, {"characters": 10}, "limit of 10 characters"),
         (PLAIN, {"file_megabytes": 0.1}, "unpacks to over 0.1 MB"),
+        (repacked(PLAIN, replacing(b"<w:body>", b"<w:body>" + b"<w:sdt>" * 300)), {}, "nests over 256 deep"),
+        (understated(NOTED), {}, "corrupt"),
+        (repacked(NOTED, compression=zipfile.ZIP_BZIP2), {}, "corrupt"),
+        (repacked(NOTED, replacing(b'Target="footnotes', b'Target="lost')), {}, "corrupt"),
     ],
-    ids=["no archive", "cut short", "locked", "blank", "pages", "characters", "size"],
+    ids=[
+        "no archive",
+        "cut short",
+        "locked",
+        "blank",
+        "pages",
+        "characters",
+        "size",
+        "deep",
+        "understated",
+        "bzip2",
+        "lost notes",
+    ],
 )
 def test_a_bad_word_file_is_refused_with_its_cause(read_file, content, limits, reason):
     with pytest.raises(DocumentError, match=reason):
