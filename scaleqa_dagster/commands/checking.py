@@ -9,6 +9,7 @@ from scaleqa_dagster.commands.display import show_json, show_text
 from scaleqa_dagster.commands.findings import wrapped
 from scaleqa_dagster.commands.options import HomeOption, JsonOption, open_library
 from scaleqa_dagster.errors import UserError
+from scaleqa_dagster.home.files import write_bytes
 
 if TYPE_CHECKING:
     from scaleqa_dagster.drafts.models import (
@@ -43,7 +44,7 @@ def check(
     if table:
         from scaleqa_dagster.drafts.table import table_of_authorities
 
-        table.write_bytes(table_of_authorities(report))
+        write_bytes(table, table_of_authorities(report))
     if as_json:
         show_json(report)
     else:

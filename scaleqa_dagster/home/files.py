@@ -1,12 +1,15 @@
 """Writing so that a reader, or a crash, sees the old file or the new one and never half of it."""
 
+import errno
 import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -16,9 +19,12 @@ def atomic_path(target: Path) -> Iterator[Path]:
     try:
         yield temporary
         for file in filter(Path.is_file, temporary.rglob("*")) if temporary.is_dir() else [temporary]:
-            with file.open("rb+") as written:
-                os.fsync(written.fileno())
+            _flush(file)
         temporary.replace(target)
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            error.filename = error.filename or str(target)  # A failed write does not say of which file.
+        raise
     finally:
         delete(temporary)
 
@@ -41,6 +47,15 @@ def write_bytes(target: Path, content: bytes) -> None:
         temporary.write_bytes(content)
 
 
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Write files that belong together. None is replaced until all are written."""
+    with ExitStack() as written:
+        for target, content in contents.items():
+            temporary = written.enter_context(atomic_path(target))
+            temporary.write_bytes(content)
+            _flush(temporary)  # A network drive may say only now that it is full.
+
+
 def write_text(target: Path, text: str) -> None:
     """Write a UTF-8 file atomically."""
     write_bytes(target, text.encode())
@@ -58,3 +73,8 @@ def file_hash(path: Path) -> str:
     """Give a file's SHA-256."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _flush(file: Path) -> None:
+    with file.open("rb+") as written:
+        os.fsync(written.fileno())

@@ -4,6 +4,7 @@ import csv
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from io import StringIO
 from pathlib import Path
 from typing import Any, get_args
 
@@ -21,7 +22,7 @@ from scaleqa_dagster.assets.listing.table import read_listing
 from scaleqa_dagster.assets.rows import Listed
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.errors import UserError
-from scaleqa_dagster.home.files import atomic_path, write_text
+from scaleqa_dagster.home.files import write_together
 from scaleqa_dagster.home.kinds import STATUTE
 from scaleqa_dagster.home.tables import query, read_rows
 from scaleqa_dagster.law.field_corrections import RecordFields, apply_corrections
@@ -149,12 +150,12 @@ def write_beir(project: Project, folder: Path) -> None:
         "corpus.jsonl": [{"_id": case.id, "title": "", "text": case.snippet} for case in test_set.cases],
         "queries.jsonl": [{"_id": question.id, "text": question.query} for question in test_set.questions],
     }
-    for name, lines in files.items():
-        write_text(folder / name, "".join(json.dumps(line) + "\n" for line in lines))
-    with atomic_path(folder / "qrels" / "test.tsv") as temporary, temporary.open("w", newline="") as file:
-        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-        writer.writerow(["query-id", "corpus-id", "score"])
-        writer.writerows([q.id, source.id, 1] for q in test_set.questions for source in q.sources)
+    texts = {name: "".join(json.dumps(line) + "\n" for line in lines) for name, lines in files.items()}
+    writer = csv.writer(qrels := StringIO(), delimiter="\t", lineterminator="\n")
+    writer.writerow(["query-id", "corpus-id", "score"])
+    writer.writerows([q.id, source.id, 1] for q in test_set.questions for source in q.sources)
+    texts["qrels/test.tsv"] = qrels.getvalue()
+    write_together({folder / name: text.encode() for name, text in texts.items()})
 
 
 def _listed(project: Project, asset: str) -> dict[str, Listed]:
