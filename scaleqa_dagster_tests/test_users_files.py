@@ -50,6 +50,12 @@ def test_a_bad_array_is_refused_with_its_cause(tmp_path, text, cause):
         read_queries(tmp_path / "asked.json", Query)
 
 
+def test_a_fault_in_json_lines_is_placed_by_the_files_own_line(tmp_path):
+    (tmp_path / "asked.jsonl").write_text('{"id": 1, "query": "a"}\n\n{"id": 2, "query": "b",}')
+    with pytest.raises(UserError, match=r"asked.jsonl, line 3: .*trailing comma at column 24"):
+        read_queries(tmp_path / "asked.jsonl", Query)
+
+
 def test_a_cell_loses_the_padding_of_a_fixed_width_export(tmp_path):
     (tmp_path / "sheet.csv").write_text("file,title\nsc_appeal_1.pdf,Alpha v. Beta\0\0\n")
     (row,) = read_sheet(tmp_path / "sheet.csv", {"file": [], "title": []}, ["file"]).rows

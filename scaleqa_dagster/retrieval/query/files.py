@@ -38,9 +38,9 @@ def read_queries(path: Path, kind: type[Kind], exact: bool | None = None) -> lis
             read_query(queries[-1].query, exact)
         except ValidationError as error:
             problem = error.errors()[0]
-            cause = " ".join(
-                [*(name for name in problem["loc"][:3:2] if isinstance(name, str)), problem["msg"]]
-            )
+            # An entry is parsed alone, so the parser's own line number is always 1.
+            fault = problem["msg"].replace(" at line 1 column ", " at column ")
+            cause = " ".join([*(name for name in problem["loc"][:3:2] if isinstance(name, str)), fault])
             shape = ", ".join(f'"{name}": ...' for name in kind.model_fields)
             raise UserError(f"{path}, {place}: {cause}. Each query is {{{shape}}}.") from None
         except UserError as error:

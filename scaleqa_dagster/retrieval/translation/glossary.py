@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.retrieval.lexical import words
 from scaleqa_dagster.retrieval.translation.pieces import NATIVE_WORD
-from scaleqa_dagster.spreadsheets import read_sheet
+from scaleqa_dagster.spreadsheets import Row, read_sheet
 
 COLUMNS = {
     "English": ["English term", "English word", "term", "en", "ඉංග්‍රීසි", "ஆங்கிலம்"],
@@ -20,6 +20,7 @@ COLUMNS = {
 }
 ALTERNATIVES = re.compile(r"[;,/|\n]")
 REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+PLACEHOLDER = re.compile(r"(?i)[-–—]*|#?n/?a")  # What people type in a cell that has no term.
 # What inflection replaces: a Sinhala verb's or noun's ending, or a Tamil word's last sound.
 BASE_ENDING = re.compile("(?:නවා|යා|ය|ව|[\u0bc1\u0bcd\u0dca\u0dcf])$")
 TAMIL_M = "ம்"
@@ -95,12 +96,10 @@ def read_glossary(path: Path) -> Glossary:
         for english in _alternatives(row.cells["English"])
         if NATIVE_WORD.search(term)
     ]
-    if cells and not any(NATIVE_WORD.search(cell) for _, cell in cells):
-        row, cell = cells[0]
-        raise UserError(
-            f"{path}, line {row.line}: {cell[:40]!r} is not Sinhala or Tamil, and nor is any other term. "
-            "Type them in Unicode and not in a legacy font, and save the file as “CSV UTF-8”."
-        )
+    for language in languages:
+        _check_script(path, sheet.rows, language)
+    if not pairs and (rows := [row for row, cell in cells if NATIVE_WORD.search(cell)]):
+        raise UserError(f"{path}, line {rows[0].line}: the term has no English, and nor has any other.")
     return Glossary(pairs)
 
 
@@ -108,6 +107,17 @@ def read_glossary(path: Path) -> Glossary:
 def built_in_glossary() -> Glossary:
     """Give the common legal terms that come with the package. The encoder does not know many of them."""
     return read_glossary(Path(__file__).with_name("legal_terms.txt"))
+
+
+def _check_script(path: Path, rows: Sequence[Row], language: str) -> None:
+    """Raise UserError if a language's column has terms, but none in Sinhala or Tamil letters."""
+    filled = [row for row in rows if not PLACEHOLDER.fullmatch(row.cells[language])]
+    if filled and not any(NATIVE_WORD.search(row.cells[language]) for row in filled):
+        raise UserError(
+            f"{path}, line {filled[0].line}: {filled[0].cells[language][:40]!r} is not Sinhala or Tamil, "
+            f"and nor is any other term under {language}. "
+            "Type them in Unicode and not in a legacy font, and save the file as “CSV UTF-8”."
+        )
 
 
 def _alternatives(cell: str) -> list[str]:

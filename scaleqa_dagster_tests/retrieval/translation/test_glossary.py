@@ -63,6 +63,8 @@ def test_a_glossary_is_read_as_people_save_it(tmp_path, content, encoding):
     [
         ("English,Sinhala\nbail,??\n", "line 2: '??' is not Sinhala or Tamil.*CSV UTF-8"),
         ("English,Sinhala\nbail,wem\n", "legacy font"),
+        ("English,Sinhala,Tamil\nbail,wem,பிணை\n", "line 2: 'wem'.*under Sinhala.*legacy font"),
+        ("English,Sinhala\n,ඇප\n", "line 2: the term has no English"),
         ("English,French\nbail,caution\n", "no column headed Sinhala or Tamil"),
         ("bail,ඇප\n", "no header row"),
         ("English,Sinhala\nඇප,bail\n", "not Sinhala or Tamil"),
@@ -72,6 +74,11 @@ def test_a_glossary_that_cannot_be_used_is_refused_with_the_cause(tmp_path, cont
     (tmp_path / "terms.csv").write_text(content, encoding="utf-8")
     with pytest.raises(UserError, match=f"terms.csv.*{cause.replace('??', '..')}"):
         read_glossary(tmp_path / "terms.csv")
+
+
+def test_a_language_may_be_left_unfilled(tmp_path):
+    (tmp_path / "terms.csv").write_text("English,Sinhala,Tamil\nbail,ඇප,-\ndeed,ඔප්පුව,N/A\n", encoding="utf-8")
+    assert found("ඇප", read_glossary(tmp_path / "terms.csv")) == {"ඇප": ["bail"]}
 
 
 def test_an_entry_cannot_bring_operators_into_a_query(tmp_path):
