@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 from types import SimpleNamespace
 from unittest import mock
@@ -23,7 +24,13 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=2, help="how many runs test_interruptions.py kills")
-    parser.addoption("--fuzz", type=int, default=1, help="how many times as long test_fuzzing.py tries")
+    parser.addoption("--fuzz", type=int, default=1, help="how many times as long the fuzzers try")
+
+
+@pytest.fixture
+def seeds(request):
+    """Gives a function that makes so many seeded generators, times `--fuzz`."""
+    return lambda count: map(random.Random, range(count * request.config.getoption("fuzz")))
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,5 @@
 """Every parser, on text made of the pieces that its patterns look for. `--fuzz N` tries N times as many."""
 
-import random
 import re
 import time
 from contextlib import suppress
@@ -64,11 +63,6 @@ STATUTORY = (
 STATUTES = [path.read_text(encoding="utf-8") for path in (ACT, AMENDMENT)]
 WHOLE = SAMPLES[5].read_text(encoding="utf-8")
 LINE_STARTS = [match.start() for match in re.finditer("(?m)^", WHOLE)]
-
-
-@pytest.fixture
-def seeds(request):
-    return lambda count: map(random.Random, range(count * request.config.getoption("fuzz")))
 
 
 @pytest.fixture
