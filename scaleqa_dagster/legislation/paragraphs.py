@@ -70,7 +70,8 @@ class Paragraphs:
         """Return the paragraphs of some lines. A note goes before the paragraph beside which it stands."""
         groups: list[list[int]] = []
         for at in range(start, end):
-            if not groups or self._starts_paragraph(at) or self._closes_list(at, groups[-1]):
+            starts = not groups or self._starts_paragraph(at) or self._closes_list(at, groups[-1])
+            if starts or (at == end - 1 and self._may_head_next_section(at)):
                 groups.append([])
             groups[-1].append(at)
         paragraphs = []
@@ -103,6 +104,11 @@ class Paragraphs:
         return bool(
             is_table_row or is_item or borders_title or (line.size and line.gap > self._paragraph_gap)
         )
+
+    def _may_head_next_section(self, at: int) -> bool:
+        """Whether a section's last line stands apart. A converter's Word or HTML has no space to show it."""
+        above, line = self._lines[at - 1], self._lines[at]
+        return not line.size and above.text.endswith(".") and line.text[:1].isupper()
 
     def _closes_list(self, at: int, paragraph: list[int]) -> bool:
         """Whether a line returns from a list's item to the sentence that the list interrupted."""

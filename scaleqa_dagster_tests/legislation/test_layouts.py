@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scaleqa_dagster_tests.commands import ACT
 from scaleqa_dagster_tests.legislation.statutes import (
     FRONT,
     SECTIONS,
@@ -172,3 +173,9 @@ def test_a_web_page():
         for note, text in paragraphs()
     )
     assert sections_of(read(f"<nav>Home</nav><table>{rows}</table>", ".html")) == SECTIONS
+
+
+def test_a_converters_paragraph_for_each_printed_line_keeps_the_headings():
+    page = "".join(f"<p>{line}</p>" for line in ACT.read_text(encoding="utf-8").splitlines())
+    expected = sections_of(read(ACT.read_bytes(), ".txt"))
+    assert flat(sections_of(read(page.encode(), ".html"))) == flat(expected)
