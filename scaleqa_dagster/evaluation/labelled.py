@@ -68,13 +68,17 @@ def _plain_bm25(index: Index) -> Bm25:
     return Bm25.build(terms(" ".join(texts[start:end])) for start, end in pairwise(index.bounds))
 
 
-def _parts_and_modes(index: Index, query: str, evidence: Mapping[str, Scores]) -> dict[str, np.ndarray]:
-    kinds = list(evidence)
+def _parts_and_modes(index: Index, query: str, hybrid: Mapping[str, Scores]) -> dict[str, np.ndarray]:
+    kinds = list(hybrid)
+    evidence = {  # Of the query as it was typed.
+        name: kind.score(query) if kind.takes_thesaurus else hybrid[name]
+        for name, kind in index.evidence.items()
+    }
     scores = {
         f"+ {kind}" if place else kind: _search(index, query, evidence, kinds[: place + 1])
         for place, kind in enumerate(kinds)
     }
-    whole = list(scores.values())[-1]
+    scores["+ thesaurus"] = whole = _search(index, query, hybrid)
     scores |= {f"{kind} alone": each.judgments for kind, each in evidence.items() if kind != "words"}
     for mode in (Mode.lexical, Mode.dense):
         if taken := [name for name, kind in index.evidence.items() if mode in kind.modes]:

@@ -28,6 +28,7 @@ from scaleqa_dagster.retrieval.judgments import JUDGMENTS, Heading, IndexedJudgm
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
 from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.query.filters import Filters, judges_of
+from scaleqa_dagster.retrieval.query.thesaurus import expand_query
 from scaleqa_dagster.retrieval.segmentation import Segmentations
 from scaleqa_dagster.retrieval.statute_book.book import StatuteBook, predating_cautions
 from scaleqa_dagster.retrieval.statute_book.models import SectionLink
@@ -124,10 +125,15 @@ class Index:
             raise UserError(
                 "The index has no model yet, so there is no dense search. `scaleqa run` makes one."
             )
+        expanded = expand_query(query) if mode is Mode.hybrid else query
+
+        def score_by(kind: Evidence) -> Scores:
+            return kind.score(expanded if kind.takes_thesaurus else query)
+
         *others, last = taken
         with ThreadPoolExecutor(1) as pool:  # The last is the transformer, which takes as long as the rest.
-            slowest = pool.submit(last.score, query)
-            return {kind.name: kind.score(query) for kind in others} | {last.name: slowest.result()}
+            slowest = pool.submit(score_by, last)
+            return {kind.name: score_by(kind) for kind in others} | {last.name: slowest.result()}
 
     @property
     def words(self) -> Words:

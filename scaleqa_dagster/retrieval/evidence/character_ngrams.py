@@ -28,6 +28,7 @@ class CharacterNgrams(Evidence):
 
     name = "letters"
     modes = (Mode.lexical, Mode.hybrid)
+    takes_thesaurus = True
     weight = 0.5
     passage_weight = 0
 

@@ -23,6 +23,7 @@ class StaticVectors(Evidence):
 
     name = "static"
     modes = (Mode.dense, Mode.hybrid)
+    takes_thesaurus = True
     weight = 2
     passage_weight = 2
 

@@ -58,6 +58,7 @@ class Evidence(Protocol):
 
     name: ClassVar[str]  # As `scaleqa evaluate` prints it.
     modes: ClassVar[tuple[Mode, ...]]
+    takes_thesaurus: ClassVar[bool] = False  # Whether a hybrid search adds legal terms to its query.
     weight: ClassVar[float]  # In ranking judgments.
     passage_weight: ClassVar[float]  # In choosing the passage to show.
 
@@ -73,4 +74,4 @@ class Evidence(Protocol):
         """Take in a few more judgments, in memory and just after loading. `context` counts them too."""
 
     def score(self, query: str) -> Scores:
-        """Score every judgment and passage for the query, as it was typed."""
+        """Score every judgment and passage for the query."""

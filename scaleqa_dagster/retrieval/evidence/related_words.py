@@ -20,7 +20,7 @@ from scaleqa_dagster.retrieval.modes import Mode
 from scaleqa_dagster.retrieval.segmentation import segmented_words
 from scaleqa_dagster.training.bm25 import idf
 
-K1, B = 1.5, 0.9
+K1, B = 1.0, 0.9
 LEAST_COSINE = 0.3
 MOST_CREDIT = 0.7  # What a synonym with a cosine of 1 is worth, where the word itself is worth 1.
 MOST_SYNONYMS = 20
@@ -32,7 +32,8 @@ class RelatedWords(Evidence):
 
     name = "related"
     modes = (Mode.hybrid,)
-    weight = 2
+    takes_thesaurus = True
+    weight = 2.5
     passage_weight = 0
 
     def __init__(self, context: IndexContext, encoder: StaticEncoder) -> None:

@@ -1,0 +1,61 @@
+"""Query expansion by a thesaurus, so that "Can a drunk man steal?" also finds "intoxication" and "theft"."""
+
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from scaleqa_dagster.retrieval.lexical import stem, words
+
+THESAURUS = Path(__file__).with_name("thesaurus.txt")
+PASSED_OVER = frozenset(words("a an the his her its their my our your him them me 's"))
+TYPED_WEIGHT = 2  # How many times the typed words count for, beside the added ones.
+
+Entry = tuple[list[set[str]], list[str]]  # The forms of a phrase's later words, and the words that it adds.
+
+
+def expand_query(query: str) -> str:
+    """Add the legal terms for a query's everyday words. A query with none comes back as it is."""
+    terms = legal_terms(query)
+    return " ".join([query] * TYPED_WEIGHT + terms) if terms else query
+
+
+def legal_terms(query: str) -> list[str]:
+    """List the words that judgments use for what the query says, unless it has them already."""
+    typed, entries = _telling_words(query), _entries()
+    found = [
+        term
+        for start, word in enumerate(typed, start=1)
+        for rest, terms in entries.get(word, ())
+        if len(following := typed[start : start + len(rest)]) == len(rest)
+        and all(map(set.__contains__, rest, following))
+        for term in terms
+    ]
+    own = set(map(stem, typed))
+    return [term for term in dict.fromkeys(found) if stem(term) not in own]
+
+
+@cache
+def _entries() -> dict[str, list[Entry]]:
+    """Read the thesaurus, and file each phrase under every form of its first word."""
+    entries = defaultdict(list)
+    for line in THESAURUS.read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            phrases, terms = line.split(":")
+            for phrase in phrases.split(","):
+                first, *rest = map(_inflections, _telling_words(phrase))
+                entry = rest, words(terms)
+                for form in first:
+                    entries[form].append(entry)
+    return entries
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in PASSED_OVER]
+
+
+def _inflections(word: str) -> set[str]:
+    """Give a word's regular forms. A stemmer would also take "important" for "import"."""
+    if word.endswith("e"):
+        return {word, f"{word}s", f"{word}d", f"{word[:-1]}ing"}
+    root = f"{word[:-1]}i" if word.endswith("y") else word + word[-1]
+    return {word, f"{word}s", f"{word}es", f"{word}ed", f"{word}ing", f"{root}es", f"{root}ed", f"{root}ing"}
