@@ -23,9 +23,9 @@ test: $(INSTALLED)  ## Two processes of one thread each: PyTorch's threads wait 
 test-slow: $(INSTALLED)  ## The daemon, a cluster, a browser, a language model and killed runs. Needs chromium and llama-server on the PATH.
 	$(BIN)/pytest -m slow
 
-bench: $(INSTALLED)  ## make bench JUDGMENTS=folder ACTS=folder
-	$(BIN)/python benchmarks/speed.py "$(or $(JUDGMENTS),scaleqa_dagster/sources/sample)"
-	$(BIN)/python benchmarks/statutes.py "$(or $(ACTS),scaleqa_dagster/sources/sample_acts)"
+bench: $(INSTALLED)  ## make bench JUDGMENTS=folder ACTS=folder. Writes docs/speed.md, and needs chromium.
+	$(BIN)/python benchmarks/speed_page.py "$(or $(JUDGMENTS),scaleqa_dagster/sources/sample)" \
+		"$(or $(ACTS),scaleqa_dagster/sources/sample_acts)" $(OPTIONS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

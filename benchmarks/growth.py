@@ -1,17 +1,12 @@
-"""Time and memory to the first search as a corpus grows, and how promptly Dagster's pages then open.
+"""Homes of two sizes, with the time and memory that each takes to build and to refresh."""
 
-python benchmarks/growth.py FOLDER_OF_JUDGMENTS [--sizes 1500 15000]
-"""
-
-import argparse
-import json
 import random
 import re
-import tempfile
 import time
 from pathlib import Path
 
-from measuring import Bench, judgment_files, plain_text
+from measuring import Bench, copy_files, duration, plain_text
+from whole_run import job_seconds
 
 from scaleqa_dagster_tests.commands import Scaleqa
 from scaleqa_dagster_tests.running import chromium, new_page, serving
@@ -35,7 +30,7 @@ def varied(text: str, copy: int) -> str:
 def write_corpus(files: list[Path], size: int, folder: Path) -> None:
     folder.mkdir(parents=True)
     for place, file in enumerate(files[:size]):
-        text = plain_text(file)
+        text = plain_text(file) if place + len(files) < size else ""
         for copy, number in enumerate(range(place, size, len(files))):
             if copy:
                 (folder / f"{number}.txt").write_text(varied(text, copy), encoding="utf-8", errors="replace")
@@ -43,38 +38,34 @@ def write_corpus(files: list[Path], size: int, folder: Path) -> None:
                 (folder / f"{number}{file.suffix}").write_bytes(file.read_bytes())
 
 
-def page_seconds(home: Path, size: int) -> str:
+def grow(files: list[Path], acts: list[Path], size: int, root: Path) -> dict[str, str]:
+    """Make a home of this size as far as its first index, and then give it one more judgment."""
+    bench = Bench(root / "judgments", root / "home")
+    write_corpus(files[1:], size, bench.folder)
+    sources = "--source", bench.folder, "--acts", copy_files(acts, root / "acts")
+    first = bench.scaleqa("run", *sources, "--until", "search_index")
+    times = {
+        "Statutes": str(len(acts)),
+        "To the first search": str(first),
+        **{f"… of which the job `{job}`": duration(spent) for job, spent in job_seconds(bench.home).items()},
+        "A run with nothing new": str(bench.up_to("search_index")),
+    }
+    before = bench.status()["searchable"]
+    copy_files(files[:1], bench.folder)
+    times["One new judgment, until it is searchable"] = str(bench.up_to("index_additions"))
+    if bench.status()["searchable"] != before + 1:
+        raise SystemExit(f"{files[0]} did not become searchable.")
+    return times | dagster_pages(bench.home, size + 1)
+
+
+def dagster_pages(home: Path, size: int) -> dict[str, str]:
     with serving(Scaleqa(home), "ui") as address, chromium() as browser:
-        page, times = new_page(browser, address), []
+        page, times = new_page(browser, address), {}
         page.goto("/deployment/locations")
         page.get_by_text("Loaded").first.wait_for()
         for name, (path, shown) in PAGES.items():
             started = time.perf_counter()
             page.goto(path)
             page.get_by_text(shown.format(size)).first.wait_for()
-            times.append(f"{name} {time.perf_counter() - started:.1f} s")
-        return ", ".join(times)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1500, 15000])
-    parser.add_argument("--homes", type=Path, help="a new folder to work in, which is kept")
-    given = parser.parse_args()
-    files = judgment_files(given.folder)
-    random.Random(0).shuffle(files)
-    rows = ["| Judgments | Searchable | To the first search | One search | UI pages |", "|---" * 5 + "|"]
-    with tempfile.TemporaryDirectory() as scratch:
-        for size in given.sizes:
-            root = Path(given.homes or scratch) / str(size)
-            bench = Bench(root / "judgments", root / "home")
-            write_corpus(files, size, bench.folder)
-            run, search = bench.up_to("search_index"), bench.scaleqa("search", "Who must prove title?")
-            searchable = json.loads(bench.scaleqa("status", "--json").output)["searchable"]
-            rows.append(f"| {size} | {searchable} | {run} | {search} | {page_seconds(bench.home, size)} |")
-    print("\n".join(rows))
-
-
-if __name__ == "__main__":
-    main()
+            times[f"Dagster's {name} page"] = duration(time.perf_counter() - started)
+        return times

@@ -1,30 +1,29 @@
 """Warm search beside e5-small + bm25s on one home, then eight clients against `scaleqa serve`.
 
-python benchmarks/serving.py HOME QUERIES.jsonl
+python benchmarks/serving.py HOME [QUERIES.jsonl]
 """
 
 import argparse
 import itertools
-import socket
-import subprocess
-import sys
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 
 import bm25s
 import httpx
 import numpy as np
-import psutil
 import Stemmer
+from measuring import QUESTIONS, duration, site, table
 from threadpoolctl import threadpool_limits
 
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.retrieval.query.files import Query, read_queries
 
 CLIENTS = 8
+WARMING = ["Who pays the costs of an appeal?", "What is the punishment for theft?", "Is a lease a sale?"]
 PEER = "intfloat/e5-small-v2"
 PEER_CHUNK_SIZE = 384 / 240  # The usual stack cuts longer chunks than ours, and so has fewer to scan.
 
@@ -53,74 +52,79 @@ def usual_stack(library: Library) -> Callable[[str], object]:
     return search
 
 
-def show_times(name: str, call: Callable[[str], object], queries: Sequence[str]) -> None:
+def seconds(call: Callable[[str], object], queries: Sequence[str]) -> list[float]:
+    """Time a call on each query, once it is warm. No query is asked twice, so nothing remembered helps."""
     times = []
-    for query in [*queries[:3], *queries]:
+    for query in [*WARMING, *queries]:
         started = time.perf_counter()
         call(query)
-        times.append(1000 * (time.perf_counter() - started))
-    median, slow = np.percentile(times[3:], [50, 95])
-    print(f"{name:44} median {median:6.1f} ms   95th percentile {slow:6.1f} ms", flush=True)
+        times.append(time.perf_counter() - started)
+    return times[len(WARMING) :]
 
 
-def load_test(home: Path, queries: Sequence[str], seconds: float) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "scaleqa_dagster", "serve", "--port", str(port), "--home", str(home)]
-    with (
-        subprocess.Popen(command, stdout=subprocess.PIPE) as server,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120) as client,
-    ):
-        try:
-            assert server.stdout and server.stdout.readline()
-            for rerank in (False, True):
-                show_times(
-                    f"GET /api/search, rerank={rerank}",
-                    lambda q, on=rerank: client.get(
-                        "/api/search", params={"q": q, "rerank": on}
-                    ).raise_for_status(),
-                    queries,
-                )
-            deadline, peak = time.monotonic() + seconds, 0
-            with ThreadPoolExecutor(CLIENTS) as pool:
-                visits = [pool.submit(browse, client, queries[n::CLIENTS], deadline) for n in range(CLIENTS)]
-                while not all(visit.done() for visit in visits):
-                    peak = max(peak, psutil.Process(server.pid).memory_info().rss)
-                    time.sleep(0.1)
-            statuses = sum((visit.result() for visit in visits), Counter())
-            print(f"{CLIENTS} clients for {seconds:g} s: {dict(statuses)}, and at most {peak / 1e9:.2f} GB")
-        finally:
-            server.terminate()
+def one_client(home: Path, queries: Sequence[str]) -> str:
+    """Time the peer, and then searches and answers in Python and over HTTP."""
+    # Left alone, NumPy's threads fight PyTorch's, and the peer takes three times as long.
+    with threadpool_limits(1, "blas"):
+        peer = seconds(usual_stack(Library(home)), queries)
+    searches = {"The peer, in Python": peer, "`Library.search`": seconds(Library(home).search, queries)}
+    answers = {"`Library.ask`": seconds(Library(home).ask, queries)}
+    for times, path in [(searches, "/api/search"), (answers, "/api/ask")]:
+        with site(home) as (client, _):
+            times[f"`GET {path}`"] = seconds(partial(get, client, path), queries)
+    rows = [
+        [
+            name,
+            *map(duration, np.percentile(times, [50, 95])),
+            f"{np.median(peer) / np.median(times):.1f}×" * (name in searches and times is not peer),
+        ]
+        for name, times in (searches | answers).items()
+    ]
+    return table(["One question", "Median", "95th percentile", "Faster than the peer"], rows)
 
 
-def browse(client: httpx.Client, queries: Sequence[str], deadline: float) -> Counter[int]:
-    statuses: Counter[int] = Counter()
-    for query in itertools.cycle(queries):
-        if time.monotonic() > deadline:
-            break
-        replies = [client.get(path, params={"q": query}) for path in ("/api/search", "/search", "/ask")]
-        replies.append(client.get(f"/judgments/{replies[0].json()['results'][0]['key']}"))
-        statuses.update(reply.status_code for reply in replies)
-    return statuses
+def many_clients(home: Path, queries: Sequence[str], duration_seconds: float = 60) -> str:
+    """Have several clients search, ask and read with no pause, and say how long they waited."""
+    waits: defaultdict[str, list[float]] = defaultdict(list)
+
+    def browse(first: int) -> None:
+        for query in itertools.cycle(queries[first::CLIENTS]):
+            replies = {f"`{path}`": get(client, path, query) for path in ("/api/search", "/search", "/ask")}
+            key = replies["`/api/search`"].json()["results"][0]["key"]
+            replies["A judgment's page"] = client.get(f"/judgments/{key}")
+            for name, reply in replies.items():
+                waits[name].append(reply.elapsed.total_seconds())
+            if time.monotonic() > started + duration_seconds:
+                return
+
+    with site(home) as (client, server), ThreadPoolExecutor(CLIENTS) as pool:
+        get(client, "/ask", WARMING[0])
+        started, peak = time.monotonic(), 0
+        visits = [pool.submit(browse, first) for first in range(min(CLIENTS, len(queries)))]
+        while wait(visits, 0.1).not_done:
+            peak = max(peak, server.memory_info().rss)
+        for visit in visits:
+            visit.result()
+        rate = 60 * sum(map(len, waits.values())) / (time.monotonic() - started)
+    rows = [[name, *map(duration, np.percentile(times, [50, 95]))] for name, times in waits.items()]
+    summary = f"The server answered {rate:,.0f} requests a minute, and took at most {peak / 1e9:.1f} GB."
+    return f"{summary}\n\n{table(['The wait for', 'Median', '95th percentile'], rows)}"
+
+
+def get(client: httpx.Client, path: str, query: str) -> httpx.Response:
+    return client.get(path, params={"q": query})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path)
-    parser.add_argument("queries", type=Path)
+    parser.add_argument("queries", type=Path, nargs="?", help="by default, those of questions.txt")
     parser.add_argument("--count", type=int, default=48, help="how many of the queries")
     parser.add_argument("--seconds", type=float, default=60)
     given = parser.parse_args()
-    library = Library(given.home)
-    queries = [each.query for each in read_queries(given.queries, Query)][: given.count]
-    print(f"{len(library.index.judgments)} judgments, {len(library.index.passages)} passages")
-    show_times("Library.search, rerank=False", lambda query: library.search(query, rerank=False), queries)
-    show_times("Library.search", library.search, queries)
-    show_times("Library.ask", library.ask, queries[:16])
-    # Left alone, NumPy's threads fight PyTorch's, and the peer takes three times as long.
-    with threadpool_limits(1, "blas"):
-        show_times(f"{PEER} + bm25s", usual_stack(library), queries)
-    load_test(given.home, queries, given.seconds)
+    queries = [each.query for each in read_queries(given.queries, Query)] if given.queries else QUESTIONS
+    print(one_client(given.home, queries[: given.count]), end="\n\n", flush=True)
+    print(many_clients(given.home, queries[: given.count], given.seconds))
 
 
 if __name__ == "__main__":
