@@ -71,7 +71,7 @@ def term_alignment(index: Index, question: str, sentences: Sequence[Excerpt]) ->
         [0, *(vocabulary.setdefault(word, len(vocabulary)) for word in words if word not in STOP_WORDS)]
         for words in (segmented_words(each.text, index.segmentations).split() for each in sentences)
     ]
-    encode = index.static_encoder.encode
+    encode = index.static_encoder.encode_words
     cosines = encode(list(vocabulary)) @ encode([word.lower() for word in asked.values()]).T
     own = np.array([cosines[each].max(axis=0) for each in numbers]).clip(CHANCE_COSINE)
     follows = np.diff([each.passage for each in sentences])[:, None] == 0

@@ -25,7 +25,7 @@ def unmentioned(index: Index, typed: dict[str, str], text: str) -> list[str]:
     absent = [term for term, word in typed.items() if term not in stems and word.lower() not in joined]
     if not (absent and words and index.static_encoder):
         return absent
-    encode = index.static_encoder.encode
+    encode = index.static_encoder.encode_words
     nearest = np.max(encode([typed[term].lower() for term in absent]) @ encode(words).T, axis=1)
     return [term for term, cosine in zip(absent, nearest, strict=True) if cosine < SYNONYM_COSINE]
 
