@@ -122,6 +122,7 @@ class Training(Section, frozen=True):
     angle_tau: PositiveFloat = 1
     base_share: Annotated[float, Field(ge=0, lt=1)] = 0.5  # Of the final weights, in the recipe `passages`.
     seed: NonNegativeInt = 0  # Apart from the test set's, so that one test set measures several trainings.
+    intra: bool = False  # Whether intra_model is trained, as in the paper.
     citations: bool = False  # Whether citation_model is trained. Only LeBSE's measures use it.
 
 
@@ -257,6 +258,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "models.pooling": "cls_mean",
         "models.max_tokens": 512,
         "training.recipe": "triplets",
+        "training.intra": True,
         "training.epochs": 10,
         "training.max_tokens": 512,
         "evaluation.cases": 0,

@@ -57,6 +57,7 @@ class Scaleqa:
             f"models.base = '{model}'\n"
             "training.epochs = 2\n"
             "training.max_steps = 3\n"
+            "training.intra = true\n"
             "compute.precision = 'fp32'\n"
             "serving.reranker = ''\n"
             "translation.model = ''\n"

@@ -47,6 +47,9 @@ class PackedModel(torch.nn.Module):
         self.device = device
         transformer, *pooling = model
         bert: Any = transformer.auto_model
+        # On a CPU, the fused attention's backward pass in bf16 is slower than plain matrix products.
+        self.is_eager = device == Device("cpu", "bf16")
+        bert.set_attn_implementation("eager" if self.is_eager else "sdpa")
         self.embeddings, self.encoder = bert.embeddings, bert.encoder
         self.pooling = torch.nn.Sequential(*pooling)
 
@@ -54,9 +57,10 @@ class PackedModel(torch.nn.Module):
         """Give the vectors of the `count` texts that were packed, in their first order."""
         tokens, positions, owners = planes
         same_text = owners[:, None, :, None] == owners[:, None, None, :]
+        mask = torch.where(same_text, 0, -torch.inf).bfloat16() if self.is_eager else same_text
         with self.device.autocast():
             embedded = self.embeddings(tokens, torch.zeros_like(tokens), positions)
-            hidden = self.encoder(embedded, same_text).last_hidden_state.float()
+            hidden = self.encoder(embedded, mask).last_hidden_state.float()
 
         def one_text_a_row(values: torch.Tensor) -> torch.Tensor:
             rows = values.new_zeros(count + 1, *values.shape[1:])

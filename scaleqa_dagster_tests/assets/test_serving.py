@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
+from scaleqa_dagster.assets.evaluation.systems import measured_tunings
 from scaleqa_dagster.assets.models import static
 from scaleqa_dagster.assets.serving import index, selection
 from scaleqa_dagster.assets.serving.validation import validation_set
@@ -150,8 +151,22 @@ def test_a_restored_model_stays_in_service_through_retraining_until_that_is_undo
 
 def test_a_reranker_that_cannot_be_had_leaves_search_working_and_is_reported(copied, tmp_path):
     (tmp_path / "no model").mkdir()
-    assert "not re-ranked" in copied("run", "--set", f"serving.reranker={tmp_path / 'no model'}").out
+    assert (
+        "without the cross-encoder" in copied("run", "--set", f"serving.reranker={tmp_path / 'no model'}").out
+    )
     assert not copied.check(*CHECK).passed and copied.found("placards")
+
+
+def test_intra_model_is_trained_only_if_asked_for_but_one_that_the_home_has_is_kept(copied):
+    kept, off = copied.model("intra_model"), ("--set", "training.intra=false")
+    copied("run", *off, "--until", "intra_model")
+    assert copied.model("intra_model").folder == kept.folder
+    shutil.rmtree(copied.home.models / kept.folder)
+    assert "training.intra is off" in copied("run", *off).out
+    assert not list(copied.home.models.glob("intra_model-*"))
+    assert read_manifest(copied.home).models.intra == kept.base_folder
+    (tuned,) = measured_tunings(copied.home)
+    assert tuned.intra == tuned.inter == copied.model("inter_model").folder
 
 
 def test_a_deleted_models_folder_is_made_again(copied):

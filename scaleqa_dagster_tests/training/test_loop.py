@@ -175,6 +175,15 @@ def test_saving_on_padding_changes_no_vector_and_no_gradient(
         torch.testing.assert_close(passes(embed, texts), passes(plainly, texts), atol=2e-3, rtol=1e-3)
 
 
+def test_packed_texts_do_not_attend_to_each_other_in_bf16(tiny_model):
+    model = load_published(Models(base=str(tiny_model))).eval()
+    for layer in model[0].auto_model.encoder.layer:  # At random, attention adds less than bf16's rounding.
+        layer.attention.output.dense.weight.data *= 100
+    texts = [" ".join(REAL[:3]), "the land", "an appeal", "costs"]
+    exact, rounded = (embedder(model, Device("cpu", each))(texts, [""] * 4) for each in ("fp32", "bf16"))
+    assert torch.cosine_similarity(exact, rounded).min() > 0.999
+
+
 @given(
     st.lists(st.lists(st.integers(1, 99), min_size=1, max_size=40), min_size=1, max_size=30),
     st.integers(1, 64),

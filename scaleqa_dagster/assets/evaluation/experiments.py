@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 
 from scaleqa_dagster.assets.models.folders import published_model
 from scaleqa_dagster.assets.models.trained import INTER, INTRA, MADE_FROM, MadeFrom
-from scaleqa_dagster.assets.models.transformer import transformer_folder
+from scaleqa_dagster.assets.models.transformer import has_intra_model, transformer_folder
 from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
@@ -44,7 +44,7 @@ class Tuning(BaseModel, frozen=True):
 
     name: str
     base: str
-    intra: str  # The base's, if no question is compared by a tuned model.
+    intra: str  # The inter model, if the training made no other.
     inter: str
     stale: bool = False  # Other judgments or other code than today's trained it.
 
@@ -85,7 +85,8 @@ def build_experiments(project: Project, versions: MadeFrom) -> Built:
             for seed in experiment.seeds:
                 own = experiment.project(project, seed)
                 base, inter = published_model(own), transformer_folder(own, INTER, versions)
-                intra = transformer_folder(own, INTRA, versions) if compares_questions else base
+                has_both = compares_questions and has_intra_model(own)
+                intra = transformer_folder(own, INTRA, versions) if has_both else inter
                 stale = read_result(inter / MADE_FROM, MadeFrom) != versions
                 tunings.append(
                     Tuning(

@@ -21,7 +21,7 @@ def measured_tunings(home: Home) -> list[Tuning]:
     own = Tuning(
         name=TUNED,
         base=inter.base_folder,
-        intra=intra.folder if intra else inter.base_folder,
+        intra=(intra or inter).folder,
         inter=inter.folder,
         stale=bool(inter.stale),
     )

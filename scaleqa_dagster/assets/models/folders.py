@@ -18,7 +18,7 @@ from scaleqa_dagster.training.models import TrainingRecord
 
 # These enter a folder's name only when they are changed, so that a home made without them finds its models.
 NAMED_IF_CHANGED = ("query_prefix", "passage_prefix", "seed", "base_share")
-NEVER_NAMED = ("citations",)
+NEVER_NAMED = ("intra", "citations")  # They say which models are trained, and not how.
 
 
 def cached_encoder(project: Project, folder: Path) -> CachedEncoder:
@@ -46,6 +46,11 @@ def model_family(asset: str, settings: Settings, names: Sequence[str]) -> str:
     picked = zip(names, settings.pick(names), strict=True)
     values = [_naming_value(value) for name, value in picked if (name, value) != ("training.seed", 0)]
     return f"{asset}-{fingerprint(values)[:8]}"
+
+
+def trainings(project: Project, asset: str, settings: Sequence[str]) -> list[Path]:
+    """List the folders of the models that have today's values of these settings, oldest first."""
+    return sorted(project.home.models.glob(f"{model_family(asset, project.settings, settings)}-*"))
 
 
 def _naming_value(value: object) -> object:

@@ -13,6 +13,7 @@ from scaleqa_dagster.assets.models.folders import (
     prune_models,
     published_model,
     read_training_record,
+    trainings,
     untuned_folder,
 )
 from scaleqa_dagster.engine.corpus_cache import Built
@@ -120,7 +121,7 @@ def newest_training(
     One is trained if there is none, if `is_due` says so of the newest, or if a training was cut short.
     """
     home, family = project.home, model_family(asset, project.settings, settings)
-    folders = sorted(home.models.glob(f"{family}-*"))
+    folders = trainings(project, asset, settings)
     new = home.models / f"{family}-{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
     if not folders or is_due(folders[-1]) or checkpoint_file(home, new).exists():
         _save(new, *train(new), versions)

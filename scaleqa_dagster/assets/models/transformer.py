@@ -5,11 +5,12 @@ from functools import partial
 from math import ceil
 from pathlib import Path
 
-from scaleqa_dagster.assets.models.folders import checkpoint_file, published_model
+from scaleqa_dagster.assets.models.folders import NEVER_NAMED, checkpoint_file, published_model, trainings
 from scaleqa_dagster.assets.models.recipes import plan_training
 from scaleqa_dagster.assets.models.trained import (
     CITATION,
     INTER,
+    INTRA,
     MadeFrom,
     Trained,
     TrainingRequest,
@@ -26,13 +27,15 @@ from scaleqa_dagster.training.models import TrainingRecord
 
 # Their values name a model's folder, so another list or order would have every home train again.
 TRANSFORMER_SETTINGS = ("models", "training", "splits", "seed", "chunks", "llm.model")
-SHARE_FOR_THE_OTHERS = 0.25  # Of training.cpu_steps: a CPU's time goes to the one model that can serve.
+SHARE_FOR_THE_OTHERS = 0.25  # Of training.cpu_steps: a CPU's time goes to the model that search uses.
 
 
 def build_transformer(project: Project, request: TrainingRequest, asset: str) -> Built:
     """Keep or train one of the three transformers."""
     if asset == CITATION and not project.settings.training.citations:
         raise TooLittleData("training.citations is off")
+    if asset == INTRA and not has_intra_model(project):
+        raise TooLittleData("training.intra is off")
     train, shortfall = partial(_train, project, asset), partial(_cut_short_for_a_cpu, project)
     return keep_or_train(project, asset, TRANSFORMER_SETTINGS, request, train, shortfall)
 
@@ -44,6 +47,11 @@ def transformer_folder(project: Project, asset: str, versions: MadeFrom) -> Path
     """
     train = partial(_train, project, asset)
     return newest_training(project, asset, TRANSFORMER_SETTINGS, versions, train, lambda _: False)[0]
+
+
+def has_intra_model(project: Project) -> bool:
+    """Tell whether the settings ask for an intra_model, or the home has already trained one with them."""
+    return project.settings.training.intra or bool(trainings(project, INTRA, TRANSFORMER_SETTINGS))
 
 
 def trains_on_gpu(project: Project) -> bool:
@@ -84,7 +92,7 @@ def _train(project: Project, asset: str, folder: Path) -> Trained:
         method=plan.method,
         base=settings.models.base,
         prompt=plan.prompt,
-        settings=training.model_dump(exclude={"seed", "citations"}),
+        settings=training.model_dump(exclude={"seed", *NEVER_NAMED}),
         seed=training.seed,
         device=str(device),
         judgments=plan.judgments,

@@ -96,7 +96,7 @@ def select_models(project: Project, redo: bool = False) -> Built:
         reranker, complete = _reranker(project), True
     except UserError as error:
         reranker, complete = None, False
-        warnings.append(f"results are not re-ranked. {error}")
+        warnings.append(f"answers do without the cross-encoder. {error}")
     names = ["words", static.serves, transformer.serves, reranker and settings.serving.reranker]
     selection = Selection(decisions=decisions, reranker=reranker, description=", ".join(filter(None, names)))
     write_result(home.result(SERVING), selection)

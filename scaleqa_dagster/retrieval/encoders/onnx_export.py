@@ -68,6 +68,7 @@ def export_encoder(folder: Path) -> None:
 
     try:
         model[0].auto_model.set_attn_implementation("eager")
+        _drop_padding_mask(model[0].auto_model)
         _export(_Embedding(model), model.tokenizer, model.max_seq_length, agrees, folder / ONNX_FOLDER)
     except Exception as error:  # ONNX Runtime's errors have no other base class.
         log.info("%s runs in PyTorch, which is slower: %s", folder.name, first_line(error))
@@ -91,11 +92,20 @@ def export_reranker(name: str, folder: Path) -> None:
         def agrees(exported: OnnxModel) -> bool:
             return abs(exported.run(pairs) - expected).max() <= MOST_LOGIT_ERROR
 
+        _drop_padding_mask(model)
         _export(
             _Relevance(model), tokenizer, longest_input(model, RERANKED_TOKENS), agrees, folder / ONNX_FOLDER
         )
     except Exception as error:  # ONNX Runtime's errors have no other base class.
         raise UserError(f"Cannot load '{name}' (serving.reranker names it): {first_line(error)}") from error
+
+
+def _drop_padding_mask(network: Any) -> None:
+    """Spare a BERT adding a mask of zeros in each layer: an ONNX model's texts are never padded."""
+    if network.config.model_type == "bert":
+        network.base_model.encoder.register_forward_pre_hook(
+            lambda _, given, named: (given, named | {"attention_mask": None}), with_kwargs=True
+        )
 
 
 def _export(

@@ -144,8 +144,8 @@ def test_tuning_keeps_the_prefixes_and_each_training_seed_has_its_own_model(copi
     assert losses[0] != losses[1] and trained(0) == first and copied.model(INTER) == before
 
 
-def test_asking_for_citation_model_trains_no_other_again():
-    off, on = (Settings(training=Training(citations=each)) for each in (False, True))
+def test_asking_for_another_model_trains_no_other_again():
+    off, on = (Settings(training=Training(citations=each, intra=each)) for each in (False, True))
     assert model_family(INTER, off, TRANSFORMER_SETTINGS) == model_family(INTER, on, TRANSFORMER_SETTINGS)
 
 
