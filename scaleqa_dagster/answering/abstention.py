@@ -10,6 +10,8 @@ from scaleqa_dagster.answering.missing_words import occlusion, unmentioned
 from scaleqa_dagster.answering.sentence_scores import Candidate
 from scaleqa_dagster.retrieval.evidence.dense import TransformerVectors
 from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.lexical import stem
+from scaleqa_dagster.retrieval.query.thesaurus import find_phrases
 from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.training.bm25 import idf
 
@@ -20,7 +22,7 @@ MOST_WORDS_NAMED = 3
 LOGIT_WEIGHT = 0.01  # On the cross-encoder's logit, beside a cosine.
 UNKNOWN_WEIGHT = 2  # On the words that the whole collection lacks.
 UNREAD_LOGIT = -3  # Stands in where there is no cross-encoder.
-LEAST_SUPPORT = 0.23
+LEAST_SUPPORT = 0.22
 # With no transformer in service, the logit decides. No one sentence comes close to a long question.
 MOST_TERMS_ALLOWED_FOR = 16
 LENGTH_WEIGHT, COVERAGE_WEIGHT, UNKNOWN_WORD_PENALTY = 4, 6, 1
@@ -43,7 +45,7 @@ def weigh_support(index: Index, question: str, ranking: Ranking, candidates: Seq
     if not typed:
         return Support(-1, [], [])
     terms = np.array(list(typed))
-    held = judgments_with(index, list(typed))
+    held = _judgments_with_or_in_legal_terms(index, question, list(typed))
     is_unknown = ~held.any(axis=1)
     if not candidates:
         return Support(-1, [typed[term] for term in terms[is_unknown]][:MOST_WORDS_NAMED], [])
@@ -69,6 +71,15 @@ def weigh_support(index: Index, question: str, ranking: Ranking, candidates: Seq
         [typed[term] for term in some][:MOST_WORDS_NAMED] for some in (terms[is_unknown], missing)
     )
     return Support(float(margin), absent, lacked)
+
+
+def _judgments_with_or_in_legal_terms(index: Index, question: str, terms: list[str]) -> np.ndarray:
+    """Say for each term which judgments have it, or half of what the thesaurus gives for it."""
+    held = judgments_with(index, terms)
+    for phrase, legal in find_phrases(question):
+        has_them = judgments_with(index, list(map(stem, legal))).mean(axis=0) >= 0.5
+        held[np.isin(terms, list(map(stem, phrase)))] |= has_them
+    return held
 
 
 def _likeness(

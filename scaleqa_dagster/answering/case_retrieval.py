@@ -15,7 +15,7 @@ from scaleqa_dagster.retrieval.segmentation import segment_text
 TOP_JUDGMENTS = 30
 TOP_JUDGMENTS_FOR_A_PERIOD = 200  # Only their passages that give a length of time can answer "how long".
 TOP_CASES = 60
-CASES_COMPARED = 20
+CASES_COMPARED = 8
 # The weights were chosen on the development questions of docs/results.md.
 # A score is a log-odds. A question points at one passage, so that counts for more here than in search.
 PASSAGE_DENSE_WEIGHT, PASSAGE_LEXICAL_WEIGHT = 0.65, 0.25

@@ -18,7 +18,7 @@ from scaleqa_dagster.retrieval.search import Ranking
 from scaleqa_dagster.retrieval.segmentation import segment_text
 from scaleqa_dagster.text.line_patterns import LIST_ITEM
 
-SENTENCES_READ, SENTENCES_ENCODED = 44, 24
+SENTENCES_READ, SENTENCES_ENCODED = 26, 16
 # The weights make a log-odds, and were chosen on the development questions of docs/results.md.
 CASE_WEIGHT, HOLDING_WEIGHT = 0.5, 0.7
 SIMILARITY_WEIGHT = 3

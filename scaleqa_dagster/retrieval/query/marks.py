@@ -12,7 +12,7 @@ FUNCTION_WORDS = frozenset(
     stems(
         "about after all also am any been before being can could did do does from had has have he her him "
         "his how i its may me must my one our shall she should so than them those under us was we were what "
-        "when where whether which who whom whose why would you your"
+        "when where whether which who whom whose why would you your anybody anyone somebody someone"
     )
 )
 _SIGNS = re.compile("[\u2010-\u2026\xa0£§«»°·■●€]")  # The commonest outside ASCII. None is in a word.

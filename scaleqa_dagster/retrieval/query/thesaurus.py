@@ -1,6 +1,7 @@
 """Query expansion by a thesaurus, so that "Can a drunk man steal?" also finds "intoxication" and "theft"."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -21,17 +22,19 @@ def expand_query(query: str) -> str:
 
 def legal_terms(query: str) -> list[str]:
     """List the words that judgments use for what the query says, unless it has them already."""
+    found = dict.fromkeys(term for _, terms in find_phrases(query) for term in terms)
+    own = set(map(stem, words(query)))
+    return [term for term in found if stem(term) not in own]
+
+
+def find_phrases(query: str) -> Iterator[tuple[list[str], list[str]]]:
+    """Yield the words of each phrase of the thesaurus that the query has, with its legal terms."""
     typed, entries = _telling_words(query), _entries()
-    found = [
-        term
-        for start, word in enumerate(typed, start=1)
-        for rest, terms in entries.get(word, ())
-        if len(following := typed[start : start + len(rest)]) == len(rest)
-        and all(map(set.__contains__, rest, following))
-        for term in terms
-    ]
-    own = set(map(stem, typed))
-    return [term for term in dict.fromkeys(found) if stem(term) not in own]
+    for start, word in enumerate(typed, start=1):
+        for rest, terms in entries.get(word, ()):
+            following = typed[start : start + len(rest)]
+            if len(following) == len(rest) and all(map(set.__contains__, rest, following)):
+                yield [word, *following], terms
 
 
 @cache
