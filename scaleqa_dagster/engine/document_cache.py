@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from scaleqa_dagster.engine.code_versions import code_version
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.ledger import Metadata, Record, Update, metadata_json
-from scaleqa_dagster.engine.project import Project
+from scaleqa_dagster.engine.project import Project, ProjectSnapshot
 from scaleqa_dagster.errors import DocumentError, Unavailable, UserError, Withheld
 from scaleqa_dagster.home.files import delete
 from scaleqa_dagster.home.kinds import JUDGMENT, DocumentKind
@@ -87,7 +87,7 @@ def stale_documents(
 def orphaned_documents(project: Project, asset: DocumentAsset, listed: Collection[str]) -> set[str]:
     """Find the documents with an output or a record that are no longer listed, or whose upstream is gone."""
     wanted = set(listed).intersection(*map(project.home.stored_keys, asset.deps))
-    return (project.home.stored_keys(asset.name) | project.ledger.records(asset.name).keys()) - wanted
+    return (project.home.stored_keys(asset.name) | project.ledger.recorded_keys(asset.name)) - wanted
 
 
 def discard_documents(project: Project, asset: DocumentAsset, keys: Collection[str]) -> None:
@@ -107,8 +107,8 @@ def update_documents(
     redo: Container[str] = (),
 ) -> Iterator[Update]:
     """Make the stale documents. Yield first those left alone, and then the rest as they finish."""
-    ledger = project.ledger
-    earlier, stale = ledger.records(asset.name), stale_documents(project, asset, keys, retry, redo)
+    ledger, before = project.ledger, ProjectSnapshot(project.home, project.settings)
+    earlier, stale = before.ledger.records(asset.name), stale_documents(before, asset, keys, retry, redo)
     yield from (Update(earlier[key], redone=False) for key in keys if key in earlier and key not in stale)
 
     ledger.invalidate(asset.name, stale)

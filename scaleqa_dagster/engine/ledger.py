@@ -56,6 +56,11 @@ class Ledger:
         """Read an asset's records, by partition key."""
         return {record.key: record for record in self._select("WHERE asset = ? ORDER BY key", asset)}
 
+    def recorded_keys(self, asset: str) -> set[str]:
+        """Read the keys of an asset's records."""
+        with self._connection() as database:
+            return {key for (key,) in database.execute("SELECT key FROM records WHERE asset = ?", [asset])}
+
     def unpartitioned_record(self, asset: str) -> Record | None:
         """Read the record of an asset that has no partitions."""
         return next(iter(self._select("WHERE asset = ? AND key = ?", asset, UNPARTITIONED)), None)
@@ -141,7 +146,7 @@ class LedgerSnapshot(Ledger):
 
     def __init__(self, home: Home) -> None:
         super().__init__(home)
-        self._records = cache(super().records)
+        self._records, self._versions = cache(super().records), cache(super().versions)
 
     def records(self, asset: str) -> dict[str, Record]:
         """Give an asset's records as they were when first asked for."""
@@ -153,7 +158,7 @@ class LedgerSnapshot(Ledger):
 
     def versions(self, asset: str) -> dict[str, str]:
         """Give the data version of each of an asset's partitions that has an output."""
-        return {key: each.version for key, each in self._records(asset).items() if each.version is not None}
+        return self._versions(asset)
 
 
 def _pack(items: tuple[str, ...]) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from scaleqa_dagster.home.files import atomic_path
 from scaleqa_dagster.home.store import Home
@@ -30,7 +30,7 @@ SCALARS = {
 
 def arrow_table(model: type[Row], rows: Sequence[Row]) -> pa.Table:
     """Make an Arrow table of the rows, with the model's schema."""
-    return pa.Table.from_pylist([row.model_dump() for row in rows], pa.schema(_arrow_type(model)))
+    return pa.Table.from_pylist(_list_of(model).dump_python(list(rows)), pa.schema(_arrow_type(model)))
 
 
 def write_rows(path: Path, model: type[Row], rows: Sequence[Row], **constants: str) -> None:
@@ -48,7 +48,7 @@ def read_rows(path: Path, model: type[Row]) -> list[Row]:
     if not path.exists():
         return []
     with pq.ParquetFile(path, pre_buffer=False) as file:
-        return [model.model_validate(row) for row in file.read(use_threads=False).to_pylist()]
+        return _list_of(model).validate_python(file.read(use_threads=False).to_pylist())
 
 
 @contextmanager
@@ -80,6 +80,11 @@ def query(home: Home, sql: str, *names: str, keys: Collection[str] | None = None
     with views(home, *names, keys=keys) as database:
         for batch in database.sql(sql).to_arrow_reader(4096):
             yield from batch.to_pylist()
+
+
+@cache
+def _list_of(model: Any) -> TypeAdapter:
+    return TypeAdapter(list[model])
 
 
 @cache

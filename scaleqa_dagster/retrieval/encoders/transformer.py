@@ -108,7 +108,8 @@ class CachedEncoder(Encoder):
         self._file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self._file, timeout=60)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB)")
-            known = dict(database.execute("SELECT hash, vector FROM vectors"))
+            look_up = "SELECT hash, vector FROM vectors WHERE hash = ?"
+            known = dict(row for key in set(hashes) for row in database.execute(look_up, [key]))
             missing = {key: text for key, text in zip(hashes, texts, strict=True) if key not in known}
             by_length = sorted(missing, key=lambda key: len(missing[key]))
             batches = [
