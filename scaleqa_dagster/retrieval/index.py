@@ -36,6 +36,8 @@ from scaleqa_dagster.retrieval.voices import Voices
 
 FILTERS_KEPT = 64
 
+_beside = ThreadPoolExecutor(thread_name_prefix="evidence")  # Starting a thread for each query is too slow.
+
 
 @dataclass(frozen=True)
 class Index:
@@ -131,9 +133,8 @@ class Index:
             return kind.score(expanded if kind.takes_thesaurus else query)
 
         *others, last = taken
-        with ThreadPoolExecutor(1) as pool:  # The last is the transformer, which takes as long as the rest.
-            slowest = pool.submit(score_by, last)
-            return {kind.name: score_by(kind) for kind in others} | {last.name: slowest.result()}
+        slowest = _beside.submit(score_by, last)  # The transformer, which takes as long as the rest.
+        return {kind.name: score_by(kind) for kind in others} | {last.name: slowest.result()}
 
     @property
     def words(self) -> Words:

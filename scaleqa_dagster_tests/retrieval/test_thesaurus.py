@@ -46,3 +46,9 @@ def test_only_a_hybrid_search_takes_the_thesaurus_and_it_never_counts_as_a_typed
         assert (scores["letters"].judgments == index.evidence["letters"].score(scored).judgments).all()
         assert not scores["words"].found.any()
     assert "probation" in library.search("sacked in the trial period").results[0].text.lower()
+
+
+def test_a_question_is_not_declined_for_an_everyday_word_whose_legal_term_is_there(library):
+    answer = library.ask("Must a boss justify ending a probationer's services?")
+    assert not library.search('"boss"', exact=True).total
+    assert answer.answer and not any("boss" in note for note in answer.notes)
