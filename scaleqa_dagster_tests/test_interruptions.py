@@ -189,7 +189,8 @@ def test_a_disk_that_takes_no_more(fresh, undisturbed):
     """A limit on a file's size makes writes fail as a full disk does, and needs no privilege."""
     for most in (20_000, 1_000_000, 8_000_000):
         limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (most, most))
-        with started(fresh, preexec_fn=limit) as process:
+        # Python would else leave a compiled module cut short.
+        with started(fresh, preexec_fn=limit, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}) as process:
             said = process.communicate(timeout=200)[1]
             assert process.returncode == 1 and "Traceback" not in said, said
             assert said.splitlines()[-1].startswith("Error: "), said

@@ -49,8 +49,8 @@ def test_the_corpus_is_searchable_before_training_and_indexed_again_after(finish
     with finished.instance() as instance:
         jobs = [run.job_name for run in reversed(instance.get_runs())]
     assert (
-        " ".join(jobs) == "refresh documents failed_document statutes corpus cases static serving questions"
-        " models serving report translation"
+        " ".join(jobs) == "refresh documents failed_document additions statutes corpus cases static serving"
+        " questions models serving report translation"
     )
 
 

@@ -134,8 +134,8 @@ def test_the_follow_up_asks_for_what_is_due_and_only_goes_forward(scaleqa, three
         return scaleqa.follow_up(scaleqa.launch("refresh", tags=tags))
 
     assert after().job_name == "documents"
-    assert after(**{POSITION_TAG: "1"}).job_name == "statutes"
-    assert after(**{POSITION_TAG: "2"}).job_name == "corpus"
+    assert after(**{POSITION_TAG: "1"}).job_name == "additions"
+    assert after(**{POSITION_TAG: "3"}).job_name == "corpus"
     assert isinstance(after(**{POSITION_TAG: str(len(job_order(Settings())))}), dg.SkipReason)
 
 

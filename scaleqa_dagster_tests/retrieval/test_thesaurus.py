@@ -48,7 +48,6 @@ def test_only_a_hybrid_search_takes_the_thesaurus_and_it_never_counts_as_a_typed
     assert "probation" in library.search("sacked in the trial period").results[0].text.lower()
 
 
-def test_a_question_is_not_declined_for_an_everyday_word_whose_legal_term_is_there(library):
-    answer = library.ask("Must a boss justify ending a probationer's services?")
-    assert not library.search('"boss"', exact=True).total
-    assert answer.answer and not any("boss" in note for note in answer.notes)
+def test_an_everyday_word_is_not_said_to_be_lacking_if_its_legal_term_is_there(library):
+    assert not library.search("boss OR zebra").total
+    assert library.ask("Must a boss justify ending a zebra's services?").lacking == ["zebra"]
