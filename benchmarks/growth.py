@@ -8,6 +8,7 @@ from pathlib import Path
 from measuring import Bench, copy_files, duration, plain_text
 from whole_run import job_seconds
 
+from scaleqa_dagster.home.files import delete
 from scaleqa_dagster_tests.commands import Scaleqa
 from scaleqa_dagster_tests.running import chromium, new_page, serving
 
@@ -40,6 +41,7 @@ def write_corpus(files: list[Path], size: int, folder: Path) -> None:
 
 def grow(files: list[Path], acts: list[Path], size: int, root: Path) -> dict[str, str]:
     """Make a home of this size as far as its first index, and then give it one more judgment."""
+    delete(root)
     bench = Bench(root / "judgments", root / "home")
     write_corpus(files[1:], size, bench.folder)
     sources = "--source", bench.folder, "--acts", copy_files(acts, root / "acts")
@@ -55,6 +57,7 @@ def grow(files: list[Path], acts: list[Path], size: int, root: Path) -> dict[str
     times["One new judgment, until it is searchable"] = str(bench.up_to("index_additions"))
     if bench.status()["searchable"] != before + 1:
         raise SystemExit(f"{files[0]} did not become searchable.")
+    bench.up_to("search_index")
     return times | dagster_pages(bench.home, size + 1)
 
 

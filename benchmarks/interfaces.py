@@ -3,6 +3,7 @@
 import json
 import shlex
 import statistics
+import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
@@ -39,8 +40,8 @@ AFTER_TRAINING = [
     "search SINHALA",
     "export metrics",
     "export scores",
-    "export metrics --trec FOLDER",
-    "export casebase --dataset FOLDER",
+    "export metrics --trec RUNS",
+    "export casebase --dataset DATASET",
     "review export SHEET",
     "experiments list",
 ]
@@ -95,10 +96,11 @@ def _filled(page: str, named: dict[str, str]) -> str:
 
 
 def _stand_ins(home: Path) -> dict[str, str]:
-    library, queries = Library(home), home.with_name("queries.jsonl")
+    scratch = Path(tempfile.mkdtemp(dir=home.parent))
+    library, queries = Library(home), scratch / "queries.jsonl"
     statutes, found = library.statutes(), [library.search(question).results[0] for question in QUESTIONS]
     labelled = (
-        {"id": str(number), "query": question, "relevant": [result.file]}
+        {"id": str(number), "query": question, "relevant": [result.key]}
         for number, (question, result) in enumerate(zip(QUESTIONS, found, strict=True))
     )
     queries.write_text("\n".join(map(json.dumps, labelled)), encoding="utf-8")
@@ -113,6 +115,7 @@ def _stand_ins(home: Path) -> dict[str, str]:
         "STATUTE": max(statutes, key=statutes.__getitem__),
         "DRAFT": str(DRAFT),
         "QUERIES": str(queries),
-        "FOLDER": str(home.with_name("exported")),
-        "SHEET": str(home.with_name("review.csv")),
+        "RUNS": str(scratch / "runs"),
+        "DATASET": str(scratch / "dataset"),
+        "SHEET": str(scratch / "review.csv"),
     }
