@@ -30,6 +30,7 @@ from scaleqa_dagster.retrieval.authorities.views import (
     summarise,
 )
 from scaleqa_dagster.retrieval.encoders.static import StaticEncoder
+from scaleqa_dagster.retrieval.manifest import additions_notes, read_manifest
 from scaleqa_dagster.retrieval.search import check_query
 
 LONGEST_NAME = 500
@@ -79,9 +80,8 @@ class Citator:
     def report(self, name: str) -> AuthorityReport:
         """Give all that is said of the authority that a name most likely means."""
         if not (found := self.named(name)):
-            raise UnknownName(
-                f"No judgment here is or cites '{name}'. That does not show that there is no such case."
-            )
+            reason = f"No judgment here is or cites '{name}'. That does not show that there is no such case."
+            raise UnknownName(" ".join([reason, *additions_notes(read_manifest(self._home))]))
         return self._report_on(found[0], found)
 
     def reports(self, name: str) -> list[AuthorityReport]:

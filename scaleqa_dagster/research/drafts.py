@@ -15,6 +15,7 @@ from scaleqa_dagster.law.citations.name_matching import party_tokens
 from scaleqa_dagster.law.citations.registries import split_registry_words
 from scaleqa_dagster.law.statutes.titles import short_title
 from scaleqa_dagster.retrieval.lexical import stem
+from scaleqa_dagster.retrieval.manifest import additions_notes
 
 if TYPE_CHECKING:
     from scaleqa_dagster.research.library import Library
@@ -29,7 +30,8 @@ def check_draft(library: "Library", draft: str | Path | bytes) -> DraftReport:
     try:
         with _turns:
             text = read_draft(draft if isinstance(draft, bytes) else _content(Path(draft)))
-            return check_text(open_collection(library), text)
+            report = check_text(open_collection(library), text)
+            return report.model_copy(update={"notes": report.notes + additions_notes(library.index.manifest)})
     except DocumentError as error:
         raise UserError(
             f"Cannot check {'the draft' if isinstance(draft, bytes) else str(draft)[:300]}: {error}."

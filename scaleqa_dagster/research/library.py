@@ -350,10 +350,10 @@ class Library:
         place = index.places_by_any_key.get(name)
         if place is not None and not index.is_hidden(name, hidden):
             return place
-        from scaleqa_dagster.research.lookup import judgments_named, nearest_to
+        from scaleqa_dagster.research.lookup import added_judgments_named, judgments_named, nearest_to
 
         keys = [key for key in judgments_named(self.home, name) if key in index.places and key not in hidden]
-        keys = keys or [each.key for each in self.judgments() if each.is_just_added and each.file == name]
+        keys = keys or [each.key for each in added_judgments_named(index, name) if each.key not in hidden]
         if len(keys) > 1:
             raise UserError(f"'{name}' fits several. Name one by its key: {', '.join(keys)}.")
         if not keys:

@@ -11,9 +11,11 @@ from scaleqa_dagster.assets.rows import Judgment, Listed
 from scaleqa_dagster.errors import UnknownName, UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.law.citations.case_numbers import case_numbers_in
+from scaleqa_dagster.retrieval.manifest import additions_notes, read_manifest
 
 if TYPE_CHECKING:
     from scaleqa_dagster.retrieval.index import Index
+    from scaleqa_dagster.retrieval.judgments import IndexedJudgment
 
 LONGEST_NAME = 300
 
@@ -62,6 +64,13 @@ def judgments_named(home: Home, name: str) -> list[str]:
     return [key for key, row in judgments.items() if not row.duplicate_of and numbers & set(row.numbers)]
 
 
+def added_judgments_named(index: "Index", name: str) -> list["IndexedJudgment"]:
+    """Find judgments by file or case number among the just added, which distinct_judgments lacks."""
+    added, numbers = [each for each in index.judgments if each.is_just_added], case_numbers_in(name)
+    by_file = [each for each in added if each.file.casefold() == name.casefold()]
+    return by_file or [each for each in added if numbers.intersection(each.numbers)]
+
+
 def nearest_to(index: "Index", name: str, hidden: Collection[str]) -> list[str]:
     """Give the citations of the judgments that a name fits loosely, or of those whose number is like it."""
     from scaleqa_dagster.retrieval.query.named_cases import BY_NAME, MOST_NEAREST, find_named_cases
@@ -84,7 +93,7 @@ def one_judgment_named(home: Home, name: str) -> str:
         found = (
             f"fits several. Name one by its key: {', '.join(keys)}" if keys else "is no judgment in this home"
         )
-        raise UserError(f"'{name}' {found}.")
+        raise UserError(" ".join([f"'{name}' {found}.", *additions_notes(read_manifest(home))]))
     return keys[0]
 
 

@@ -161,7 +161,11 @@ def _describe_held(
         construing_passages(index, [each for own in by_judgment.values() for each in own]) if cited else []
     )
     view = _describe_text(book, law, cited, counts)
-    others = [each for each in index.judgments if each.key not in hidden and each.key not in by_judgment]
+    others = [
+        each
+        for each in index.judgments
+        if not (each.key in hidden or each.key in by_judgment or each.is_just_added)
+    ]
     doubtful = _by_their_records(_naming(others, {law.title.casefold()}), cited)
     found = {"judgments": _newest_first(under), "doubtful": doubtful, "construed": construed}
     return view.model_copy(update=found)

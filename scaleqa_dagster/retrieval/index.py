@@ -1,11 +1,12 @@
 """The search index, as a query reads it. `index_writer.py` writes it."""
 
 import json
+import os
 from bisect import bisect_right
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -35,8 +36,6 @@ from scaleqa_dagster.retrieval.statute_book.models import SectionLink
 from scaleqa_dagster.retrieval.voices import Voices
 
 FILTERS_KEPT = 64
-
-_beside = ThreadPoolExecutor(thread_name_prefix="evidence")  # Starting a thread for each query is too slow.
 
 
 @dataclass(frozen=True)
@@ -133,7 +132,7 @@ class Index:
             return kind.score(expanded if kind.takes_thesaurus else query)
 
         *others, last = taken
-        slowest = _beside.submit(score_by, last)  # The transformer, which takes as long as the rest.
+        slowest = _threads(os.getpid()).submit(score_by, last)  # A transformer takes as long as the rest.
         return {kind.name: score_by(kind) for kind in others} | {last.name: slowest.result()}
 
     @property
@@ -246,6 +245,12 @@ class Index:
         """Give the numbers of the judgment's highest-scoring passages, best first."""
         first, end = self.bounds[judgment : judgment + 2]
         return first + np.argsort(-scores[first:end], kind="stable")[:count]
+
+
+@cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    """Keep one pool for each process. Starting a thread for a query is slow, and a fork has no threads."""
+    return ThreadPoolExecutor(thread_name_prefix=f"evidence-{process}")
 
 
 def _read_texts(folder: Path) -> tuple[list[IndexedJudgment], pa.Table]:

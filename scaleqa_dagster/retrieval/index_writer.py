@@ -93,6 +93,14 @@ def put_in_service(home: Home, manifest: Manifest) -> None:
             delete(path)
 
 
+def added_keys(home: Home, manifest: Manifest) -> list[str]:
+    """Read the keys of the judgments that were added beside a build."""
+    if not manifest.additions:
+        return []
+    stored = (home.index / manifest.additions / "judgments.json").read_bytes()
+    return [judgment.key for judgment in JUDGMENTS.validate_json(stored)]
+
+
 def read_sketches(home: Home, manifest: Manifest) -> pa.Table | None:
     """Read the sketches that a build was given, if any."""
     file = home.index / manifest.folder / SKETCHES_FILE

@@ -6,6 +6,9 @@ from scaleqa_dagster.home.store import Home
 
 MANIFEST = "current.json"
 LAYOUT = 2  # Raise it when an index's files change, so that an older one is built again and not misread.
+ADDITIONS_LEFT_OUT = (
+    "This leaves out the judgments that were just added, until `scaleqa run` has built the index again."
+)
 
 
 class InService(BaseModel, frozen=True):
@@ -44,3 +47,8 @@ def read_manifest(home: Home) -> Manifest | None:
     """Read the manifest of the index in service, or give None if there is no index."""
     file = home.index / MANIFEST
     return Manifest.model_validate_json(file.read_bytes()) if file.exists() else None
+
+
+def additions_notes(manifest: Manifest | None) -> list[str]:
+    """Give a note for whatever looks at the whole corpus, if that does not have the latest judgments yet."""
+    return [ADDITIONS_LEFT_OUT] if manifest and manifest.added else []

@@ -238,7 +238,7 @@ def passage_result(index: Index, ranking: Ranking, place: int, number: int) -> R
 def _sorted(index: Index, places: list[int], sort: Sort) -> list[int]:
     """Sort judgments that are in order of relevance, which breaks ties. Undated ones come last."""
     if sort is Sort.cited:
-        if any(index.judgments[place].times_cited is None for place in places):
+        if index.judgments[0].times_cited is None:
             raise UserError("This index has not counted citations. `scaleqa run` adds that.")
         return sorted(places, key=lambda place: -(index.judgments[place].times_cited or 0))
     sign = -1 if sort is Sort.newest else 1

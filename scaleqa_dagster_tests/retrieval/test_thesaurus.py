@@ -20,6 +20,8 @@ LINES = [line for line in THESAURUS.read_text(encoding="utf-8").splitlines() if 
         ("an important point", []),
         ("Will an appeal lie?", []),
         ("drop", []),
+        ("Who cares, and who cared?", []),
+        ("two cars", ["motor", "vehicle", "omnibus"]),
     ],
 )
 def test_everyday_words_give_legal_terms_in_any_inflection(query, terms):

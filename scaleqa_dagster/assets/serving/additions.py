@@ -15,10 +15,9 @@ from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import query
-from scaleqa_dagster.retrieval.index_writer import put_in_service, read_sketches, write_additions
+from scaleqa_dagster.retrieval.index_writer import added_keys, put_in_service, read_sketches, write_additions
 from scaleqa_dagster.retrieval.manifest import LAYOUT, Manifest, read_manifest
 
-ADDITIONS = "index_additions"
 READ = ("judgment_text", "chunks", "sentences", "case_records", "sentence_voices")
 # Additions are scored with the build's statistics, which more of them would put out of date.
 MOST_ADDED, MOST_SHARE = 200, 0.1
@@ -31,7 +30,8 @@ def build_additions(project: Project) -> Built:
         return Built(fingerprint([]), {"added": 0}, [])
     listed = read_listing(home)
     new = set(listed).intersection(*map(home.stored_keys, READ)).difference(sketches["key"].to_pylist())
-    keys = _unlike_any_other(home, new, sketches) if new and _can_take(project, manifest, new) else []
+    taken = _unlike_any_other(home, new, sketches) if new and _can_take(project, manifest, new) else []
+    keys = sorted(new.intersection(added_keys(home, manifest)).union(taken))  # What could be found stays so.
     passages = read_passages(home, keys, with_cases=False) if keys else None
     if not passages:
         put_in_service(home, manifest.model_copy(update={"additions": None, "added": 0}))
@@ -41,7 +41,7 @@ def build_additions(project: Project) -> Built:
         for row in query(home, HEADINGS, "case_records", keys=keys)
     ]
     added = [
-        judgment.model_copy(update={"is_just_added": True})
+        judgment.model_copy(update={"is_just_added": True, "times_cited": None})
         for judgment in read_indexed_judgments(home, judgments, passages)
     ]
     voices = read_voices(home, keys)

@@ -1,5 +1,6 @@
 """Query expansion by a thesaurus, so that "Can a drunk man steal?" also finds "intoxication" and "theft"."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -9,6 +10,7 @@ from scaleqa_dagster.retrieval.lexical import stem, words
 
 THESAURUS = Path(__file__).with_name("thesaurus.txt")
 PASSED_OVER = frozenset(words("a an the his her its their my our your him them me 's"))
+SHORT_SYLLABLE = re.compile("[^aeiou]*[aeiou][^aeiouwxy]")
 TYPED_WEIGHT = 2  # How many times the typed words count for, beside the added ones.
 
 Entry = tuple[list[set[str]], list[str]]  # The forms of a phrase's later words, and the words that it adds.
@@ -60,5 +62,9 @@ def _inflections(word: str) -> set[str]:
     """Give a word's regular forms. A stemmer would also take "important" for "import"."""
     if word.endswith("e"):
         return {word, f"{word}s", f"{word}d", f"{word[:-1]}ing"}
-    root = f"{word[:-1]}i" if word.endswith("y") else word + word[-1]
-    return {word, f"{word}s", f"{word}es", f"{word}ed", f"{word}ing", f"{root}es", f"{root}ed", f"{root}ing"}
+    if re.search("[^aeiou]y$", word):
+        return {word, f"{word[:-1]}ies", f"{word[:-1]}ied", f"{word}ing"}
+    # "Cared" is no form of "car", but "murdered" is one of "murder", and "travelled" of "travel".
+    roots = [word + word[-1], *([] if SHORT_SYLLABLE.fullmatch(word) else [word])]
+    plural = f"{word}es" if word.endswith(("s", "x", "z", "ch", "sh", "o")) else f"{word}s"
+    return {word, plural, *(root + ending for root in roots for ending in ("ed", "ing"))}

@@ -93,6 +93,8 @@ class StatuteBook:
 
     def laws_meant(self, judgment: IndexedJudgment) -> dict[str, str | None]:
         """Give, for each title that a judgment shares with a law here, the law that it means or else None."""
+        if judgment.is_just_added:  # Its mentions are not tied to laws yet.
+            return {}
         tied = dict.fromkeys(each.law for each in self.mentions_in(judgment.key))
         titled = {
             each.title: {law.name for law in self.names.titled(each.title)} for each in judgment.statutes
