@@ -5,13 +5,14 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from dagster import DagsterInstance, RunRecord
+from dagster import RunRecord
 from measuring import QUESTIONS, Bench, copy_files, duration, table
 
 from scaleqa_dagster.api import Library
 from scaleqa_dagster.assets.serving.additions import MOST_ADDED, MOST_SHARE
 from scaleqa_dagster.engine.jobs import job_order
 from scaleqa_dagster.home.store import Home
+from scaleqa_dagster.launching import open_instance
 
 SHORTEST_SHOWN = 3  # Seconds. Shorter jobs are mostly Dagster's own work.
 
@@ -84,7 +85,7 @@ def _end_of(home: Path, job: str, since: float) -> float:
 
 
 def _runs(home: Path) -> list[RunRecord]:
-    with DagsterInstance.from_config(str(Home(home).dagster)) as instance:
+    with open_instance(Home(home)) as instance:
         return list(instance.get_run_records())
 
 

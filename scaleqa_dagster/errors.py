@@ -37,6 +37,10 @@ class TooLittleData(Exception):
     """The corpus is too small for an asset, which is skipped with this reason."""
 
 
+class SwitchedOff(TooLittleData):
+    """A setting leaves an asset out. It is skipped with this reason, and with no warning."""
+
+
 def first_line(error: Exception) -> str:
     """Give the first line of an error's message."""
     return str(error).strip().partition("\n")[0]

@@ -9,7 +9,7 @@ from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.graph import Declaration
 from scaleqa_dagster.engine.ledger import UNPARTITIONED, Metadata, Record, Update, metadata_json
 from scaleqa_dagster.engine.project import Project
-from scaleqa_dagster.errors import TooLittleData, UserError
+from scaleqa_dagster.errors import SwitchedOff, TooLittleData, UserError
 from scaleqa_dagster.home.files import delete
 
 
@@ -49,7 +49,8 @@ def update_asset(
         built = build(project)
     except TooLittleData as lack:
         _delete_output(project, asset, earlier)
-        record = Record(asset.name, UNPARTITIONED, _inputs(project, asset, skipped=True), None, str(lack))
+        inputs, is_off = _inputs(project, asset, skipped=True), isinstance(lack, SwitchedOff)
+        record = Record(asset.name, UNPARTITIONED, inputs, None, str(lack), withheld=is_off)
         ledger.save([record])
         return Update(record, redone=True)
     record = Record(

@@ -31,7 +31,7 @@ class Record(NamedTuple):
     metadata_json: str = "{}"
     files: tuple[str, ...] = ()  # A corpus asset's outputs, relative to the home.
     warnings: tuple[str, ...] = ()
-    withheld: bool = False  # It did not fail: it is a copy of a judgment that a person removed.
+    withheld: bool = False  # It did not fail: a person removed its judgment, or switched the asset off.
 
 
 class Update(NamedTuple):

@@ -164,6 +164,7 @@ def test_intra_model_is_trained_only_if_asked_for_but_one_that_the_home_has_is_k
     shutil.rmtree(copied.home.models / kept.folder)
     assert "training.intra is off" in copied("run", *off).out
     assert not list(copied.home.models.glob("intra_model-*"))
+    assert copied.check("intra_model", "has_enough_data").passed
     assert read_manifest(copied.home).models.intra == kept.base_folder
     (tuned,) = measured_tunings(copied.home)
     assert tuned.intra == tuned.inter == copied.model("inter_model").folder

@@ -21,7 +21,7 @@ from scaleqa_dagster.devices import pick_device, uses_gpu
 from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
-from scaleqa_dagster.errors import TooLittleData
+from scaleqa_dagster.errors import SwitchedOff, TooLittleData
 from scaleqa_dagster.settings import Training
 from scaleqa_dagster.training.models import TrainingRecord
 
@@ -33,9 +33,9 @@ SHARE_FOR_THE_OTHERS = 0.25  # Of training.cpu_steps: a CPU's time goes to the m
 def build_transformer(project: Project, request: TrainingRequest, asset: str) -> Built:
     """Keep or train one of the three transformers."""
     if asset == CITATION and not project.settings.training.citations:
-        raise TooLittleData("training.citations is off")
+        raise SwitchedOff("training.citations is off")
     if asset == INTRA and not has_intra_model(project):
-        raise TooLittleData("training.intra is off")
+        raise SwitchedOff("training.intra is off")
     train, shortfall = partial(_train, project, asset), partial(_cut_short_for_a_cpu, project)
     return keep_or_train(project, asset, TRANSFORMER_SETTINGS, request, train, shortfall)
 

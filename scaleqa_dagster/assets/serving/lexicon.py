@@ -13,7 +13,7 @@ from scaleqa_dagster.assets.models.word_segmentation import corpus_segmentations
 from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
 from scaleqa_dagster.engine.project import Project
-from scaleqa_dagster.errors import TooLittleData
+from scaleqa_dagster.errors import SwitchedOff, TooLittleData
 from scaleqa_dagster.home.files import atomic_path, delete
 from scaleqa_dagster.home.results import write_result
 from scaleqa_dagster.home.store import Home
@@ -44,7 +44,7 @@ def build_lexicon(project: Project) -> Built:
     """
     home, model = project.home, project.settings.translation.model
     if not model:
-        raise TooLittleData("translation.model is empty")
+        raise SwitchedOff("translation.model is empty")
     frequencies = choose_terms(_texts(project), whole_words(plain_tokenizer(published_model(project))))
     if not frequencies:
         raise TooLittleData("the judgments have no English words")

@@ -53,7 +53,7 @@ def materialize(
             data_version=dg.DataVersion(record.version or EMPTY),
             tags={RECORD_TAG: record_tag(record), **tags(project)},
         )
-    yield from warn_of(context, ENOUGH_DATA, [record.reason] if record.reason else [])
+    yield from warn_of(context, ENOUGH_DATA, [record.reason] if record.reason and not record.withheld else [])
 
 
 def record_tag(record: Record) -> str:
