@@ -1,5 +1,6 @@
 """How likely a finished quote is to answer the question, and what of the question it lacks."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -27,6 +28,7 @@ CLAUSE_PENALTY = 0.7  # For lacking two of its words in a row, as in "without an
 UNREAD_LOGIT = 2  # Stands in where there is no cross-encoder.
 MOST_TERMS_WEIGHED = 24
 MOST_WORDS_NAMED = 2
+_HYPHENATED = re.compile(r"\b\w+(?:-\w+)+")
 
 
 class Quote(NamedTuple):
@@ -48,6 +50,7 @@ def weigh_quotes(index: Index, question: str, quotes: Sequence[Quote]) -> list[R
     """Read each whole quote against the question. A sentence can look apt where its context does not."""
     typed = dict(islice(content_words(index, question).items(), MOST_TERMS_WEIGHED))
     weights, phrases = _importance(index, question, list(typed)), set_phrases(index, question, typed)
+    compounds = _HYPHENATED.findall(question)
     texts = [quote.text for quote in quotes]
     logits = reranker_logits(index, question, texts) if index.reranker else [UNREAD_LOGIT] * len(texts)
     weighed = []
@@ -65,7 +68,7 @@ def weigh_quotes(index: Index, question: str, quotes: Sequence[Quote]) -> list[R
             - PHRASES_PENALTY * len(split) / max(len(phrases), 1)
             - CLAUSE_PENALTY * any(first in absent and second in absent for first, second in pairwise(typed))
         )
-        weighed.append(Relevance(float(score), _named(typed, weights, absent, split)))
+        weighed.append(Relevance(float(score), _named(typed, weights, absent, split + compounds)))
     return weighed
 
 
@@ -77,11 +80,11 @@ def _importance(index: Index, question: str, asked: list[str]) -> dict[str, floa
 
 
 def _named(
-    typed: dict[str, str], weights: dict[str, float], absent: list[str], split: list[str]
+    typed: dict[str, str], weights: dict[str, float], absent: list[str], phrases: list[str]
 ) -> list[str]:
-    """Name the weightiest words that are absent, each within its set phrase if it has one."""
+    """Name the weightiest words that are absent, each within its set phrase or compound if it has one."""
     names = (
-        next((phrase for phrase in split if term in terms(phrase)), typed[term])
+        next((phrase for phrase in phrases if term in terms(phrase)), typed[term])
         for term in sorted(absent, key=lambda term: -weights[term])
     )
     return list(dict.fromkeys(names))[:MOST_WORDS_NAMED]

@@ -212,3 +212,8 @@ def test_an_index_without_voices_answers_and_asserts_none(own):
     assert HOLDING in answer.answer and ARGUMENT not in answer.answer and NO_VOICES in answer.notes
     assert {(each.voice, each.whose_words) for each in answer.sources} == {(None, None)}
     assert not library.judgment(PDF).voices and not any(hit.voices for hit in answer.nearest)
+
+
+def test_a_hyphenated_word_is_named_whole(library):
+    (weighed,) = weigh_quotes(library.index, "Who is a co-owner?", [Quote("Bail was refused.", 0, 0)])
+    assert weighed.unmentioned == ["co-owner"]
