@@ -24,7 +24,7 @@ test-slow: $(INSTALLED)  ## The daemon, a cluster, a browser, a language model a
 	$(BIN)/pytest -m slow
 
 bench: $(INSTALLED)  ## make bench JUDGMENTS=folder ACTS=folder. Writes docs/speed.md, and needs chromium.
-	$(BIN)/python benchmarks/speed_page.py "$(or $(JUDGMENTS),scaleqa_dagster/sources/sample)" \
+	PYTHONPATH=. $(BIN)/python benchmarks/speed_page.py "$(or $(JUDGMENTS),scaleqa_dagster/sources/sample)" \
 		"$(or $(ACTS),scaleqa_dagster/sources/sample_acts)" $(OPTIONS)
 
 lint: $(INSTALLED)

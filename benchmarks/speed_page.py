@@ -1,6 +1,6 @@
 """Every timing, written into docs/speed.md. `make bench` runs this.
 
-python benchmarks/speed_page.py FOLDER_OF_JUDGMENTS FOLDER_OF_STATUTES
+It drives a browser with the tests' helpers, so the checkout must be on PYTHONPATH.
 """
 
 import argparse
