@@ -250,11 +250,10 @@ def _chunks(bench: Bench) -> list[str]:
 
 
 def _asked(bench: Bench) -> dict[str, str]:
-    sql = "SELECT anchor, file FROM bm25_triplets JOIN distinct_judgments USING (key)"
-    sql += f" ORDER BY md5(anchor) LIMIT {ASKED}"
+    sql = "SELECT text, file FROM sentences JOIN distinct_judgments USING (key)"
+    sql += f" WHERE prose AND duplicate_of IS NULL ORDER BY md5(text) LIMIT {ASKED}"
     return {
-        row["anchor"]: row["file"]
-        for row in query(Home(bench.home), sql, "bm25_triplets", "distinct_judgments")
+        row["text"]: row["file"] for row in query(Home(bench.home), sql, "sentences", "distinct_judgments")
     }
 
 
