@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from ctypes import addressof, c_float, c_int, c_uint
 from functools import cached_property
+from math import inf
 from typing import Any, Literal, NamedTuple
 
 import pypdfium2
@@ -15,6 +16,7 @@ Handle = Any  # PDFium's pointer to a page object.
 THINNEST_COVER = 3  # Points. Anything thinner is a rule, an underline or a border.
 SCAN_SHARE = 0.7  # Of the page. Images that fill this much are a scan.
 MAX_RENDER_PIXELS = 3000
+WHITE = 240  # A level of 255.
 _EDGES = c_float(), c_float(), c_float(), c_float()  # Reused, since PDFium runs on one thread.
 UNPAINTED = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP)
 
@@ -87,18 +89,19 @@ class Rendering:
 
 
 class PageObjects:
-    """A page's covers and text objects, those inside forms included."""
+    """A page's covers, rules and text objects, those inside forms included."""
 
     def __init__(self, page: pypdfium2.PdfPage) -> None:
         self.page = page
         self.covers: list[Cover] = []
+        self.rules: list[Box] = []  # Thin straight lines that can be seen.
         self.shapes = 0  # Paths of any size.
         self._texts: list[tuple[Handle, pypdfium2.PdfMatrix | None]] = []
         raw = page.raw
         self._collect(
             [pdfium.FPDFPage_GetObject(raw, index) for index in range(pdfium.FPDFPage_CountObjects(raw))]
         )
-        self.covers += _annotations(page)
+        self._add_annotations()
         self.images = [cover for cover in self.covers if cover.kind == "image"]
         self.redaction_marks = [cover.box for cover in self.covers if cover.kind == "mark"]
 
@@ -152,13 +155,29 @@ class PageObjects:
 
     def _add_cover(self, handle: Handle, kind: int, box: Box) -> None:
         order = len(self._texts) - 0.5
+        is_path = kind == pdfium.FPDF_PAGEOBJ_PATH
+        thickness, length = sorted((box.right - box.left, box.top - box.bottom))
         if kind == pdfium.FPDF_PAGEOBJ_IMAGE:  # However thin, since a scan may come in strips.
             self.covers.append(Cover(order, box, "image"))
-        elif min(box.right - box.left, box.top - box.bottom) >= THINNEST_COVER and not (
-            kind == pdfium.FPDF_PAGEOBJ_PATH and _is_outline(handle)
-        ):
-            is_filled = kind == pdfium.FPDF_PAGEOBJ_PATH and _fill_mode(handle)
+        elif thickness < THINNEST_COVER:
+            if is_path and length >= THINNEST_COVER and _is_inked(handle):
+                self.rules.append(box)
+        elif not (is_path and _is_outline(handle)):
+            is_filled = is_path and _fill_mode(handle)
             self.covers.append(Cover(order, box, "shape", fill_colour(handle) if is_filled else None))
+
+    def _add_annotations(self) -> None:
+        for index in range(pdfium.FPDFPage_GetAnnotCount(self.page)):
+            annotation = pdfium.FPDFPage_GetAnnot(self.page, index)
+            subtype = pdfium.FPDFAnnot_GetSubtype(annotation)
+            boxes = [] if subtype in UNPAINTED else _annotated_boxes(annotation)
+            pdfium.FPDFPage_CloseAnnot(annotation)
+            if subtype == pdfium.FPDF_ANNOT_STRIKEOUT:
+                self.rules += [Box(box.left, box.centre[1], box.right, box.centre[1]) for box in boxes]
+            elif subtype == pdfium.FPDF_ANNOT_REDACT:
+                self.covers += [Cover(inf, box, "mark") for box in boxes]
+            else:
+                self.covers += [Cover(inf, box, "annotation") for box in boxes]
 
 
 def address(handle: Handle) -> int:
@@ -214,6 +233,14 @@ def _fill_mode(path: Handle) -> int:
     return fill.value
 
 
+def _is_inked(path: Handle) -> bool:
+    """Whether a path is painted in any colour but white."""
+    read = pdfium.FPDFPageObj_GetFillColor if _fill_mode(path) else pdfium.FPDFPageObj_GetStrokeColor
+    *colour, opacity = c_uint(), c_uint(), c_uint(), c_uint()
+    read(path, *colour, opacity)
+    return opacity.value > 0 and min(level.value for level in colour) < WHITE
+
+
 def _is_outline(path: Handle) -> bool:
     """Whether a path is unfilled, and drawn with a pen too fine to hide a word."""
     if _fill_mode(path):
@@ -234,16 +261,6 @@ def has_typed_annotation(page: pypdfium2.PdfPage) -> bool:
             found |= pdfium.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0) > 4
         pdfium.FPDFPage_CloseAnnot(annotation)
     return found
-
-
-def _annotations(page: pypdfium2.PdfPage) -> Iterator[Cover]:
-    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
-        annotation = pdfium.FPDFPage_GetAnnot(page, index)
-        subtype = pdfium.FPDFAnnot_GetSubtype(annotation)
-        boxes = [] if subtype in UNPAINTED else _annotated_boxes(annotation)
-        pdfium.FPDFPage_CloseAnnot(annotation)
-        for box in boxes:
-            yield Cover(float("inf"), box, "mark" if subtype == pdfium.FPDF_ANNOT_REDACT else "annotation")
 
 
 def _annotated_boxes(annotation: Handle) -> list[Box]:

@@ -18,6 +18,7 @@ from scaleqa_dagster.text.formats.pictures import (
     render_pictures,
 )
 from scaleqa_dagster.text.formats.redactions import IsHeader, covers_part_of_a_scan, find_covered_text
+from scaleqa_dagster.text.formats.strikes import find_struck_text
 from scaleqa_dagster.text.formats.text_layer import COVERED, TextLayer
 from scaleqa_dagster.text.limits import check_page_count
 from scaleqa_dagster.text.lines import PageReading
@@ -41,7 +42,7 @@ LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 def read_pdf_pages(
     content: bytes, page_limit: int, on_page: Callable[[], None], *, merged: bool = True
 ) -> Iterator[PageReading]:
-    """Yield each page's lines, without the text that it covers up, and with the text of its pictures.
+    """Yield each page's lines, with the text of its pictures, and without any that is covered or struck out.
 
     Unless they are `merged`, the lines come in pieces, for a caller that works out the layout itself.
     """
@@ -74,9 +75,10 @@ def _read_page(
     # Small print in a margin is what a scanner's own OCR spoils first.
     is_unusable |= not merged and objects.image_share > MOSTLY_PICTURE and layer.text.count("\ufffd") > 1
     covered = find_covered_text(objects, layer.handle, layer.text, is_header)
-    layer.cover(covered.marked, covered.blanked)
+    struck = find_struck_text(objects.rules, layer)
+    layer.cover(covered.marked, covered.blanked | struck)
     lines = layer.lines(find_cells) if merged else layer.fragments()
-    typed = PageReading(lines, redacted=any(covered) or covers_part_of_a_scan(objects))
+    typed = PageReading(lines, redacted=any((*covered, struck)) or covers_part_of_a_scan(objects))
     typed.annotated = has_typed_annotation(page)
     if not (is_unusable or has_unread_picture(objects)):
         return typed

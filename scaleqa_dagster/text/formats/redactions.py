@@ -15,6 +15,7 @@ import pypdfium2.raw as pdfium
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from scaleqa_dagster.text.formats.page_objects import (
+    WHITE,
     Box,
     Cover,
     PageObjects,
@@ -31,7 +32,6 @@ SCALE = 2  # Pixels a point, at which the thinnest stroke of a letter still show
 DARK = 80
 NO_CHANGE = 8
 LEGIBLE_ON_DARK = 64
-WHITE = 240
 DISTINCT = 96  # Between a text's colour and its ground's, in the channel where they differ most.
 FLAT = 40
 LINE_REACH = 20  # Points above and below a line's two ends, within which all its letters lie.

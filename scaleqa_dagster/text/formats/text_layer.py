@@ -63,6 +63,12 @@ class TextLayer:
                 COVERED if i in marked else " " if i in blanked else each for i, each in characters
             )
 
+    def height_above_baseline(self, index: int, x: float, y: float) -> float:
+        """Tell how far a point lies above a character's baseline, in type sizes."""
+        glyph = self._glyph(index)
+        a, b = self._matrix.a, self._matrix.b
+        return (glyph.baseline - (x * b - y * a) / (math.hypot(a, b) or 1)) / (glyph.size or 1)
+
     def lines(self, find_cells: bool) -> Page:
         """Return the page's lines in reading order, split into cells at wide gaps if `find_cells`.
 

@@ -18,7 +18,7 @@ Colour = tuple[int, ...]
 
 UNSHOWN = re.compile(
     "head|title|script|style|template|noscript|noembed|noframes|iframe|object|svg|canvas|audio|video|dialog"
-    "|nav|button|select|datalist|textarea|del"
+    "|nav|button|select|datalist|textarea"
 )
 BLOCK = re.compile(
     "p|div|h[1-6]|li|ul|ol|dl|dt|dd|blockquote|pre|center|address|section|article|main|header|footer|aside"
@@ -140,7 +140,7 @@ class _Reader:
             if node.is_text_node:
                 pieces.append(self._shown(without_reserved(node.text_content or ""), top.style))
             elif not node.is_element_node or node.mem_id in skipped or _is_hidden(node):
-                self.document.redacted |= tag == "del"
+                self.document.redacted |= node.is_element_node and _is_struck(node)
             elif tag == "br":
                 pieces.append("\n")
             elif node.mem_id in self._notes and not in_note:
@@ -219,9 +219,16 @@ def _declarations(node: LexborNode) -> dict[str, str]:
 def _is_hidden(node: LexborNode) -> bool:
     return (
         bool(UNSHOWN.fullmatch(node.tag or ""))
+        or _is_struck(node)
         or "hidden" in node.attributes
         or node.attributes.get("role") == "navigation"
         or any(HIDING.fullmatch(f"{name}:{value}") for name, value in _declarations(node).items())
+    )
+
+
+def _is_struck(node: LexborNode) -> bool:
+    return (
+        node.tag in ("del", "s", "strike") or "line-through" in (node.attributes.get("style") or "").lower()
     )
 
 

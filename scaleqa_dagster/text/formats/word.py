@@ -1,4 +1,4 @@
-"""A Word (.docx) file as it reads with its tracked changes accepted and its hidden text left out."""
+"""A Word (.docx) file as it reads with tracked changes accepted, and hidden or struck-out text left out."""
 
 import zipfile
 import zlib
@@ -21,7 +21,8 @@ Look = dict[str, Element]  # A run's properties, by name.
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # How a .doc begins, and a .docx with a password.
 DELETED = ("del", "moveFrom")
-PROPERTIES = ("vanish", "vertAlign", "caps", "color", "highlight", "shd")
+LEFT_OUT = ("vanish", "strike", "dstrike")
+PROPERTIES = (*LEFT_OUT, "vertAlign", "caps", "color", "highlight", "shd")
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 NUMBER_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 LARGE_PICTURE = 15 * 914_400**2  # Square inches, in Word's units. A crest or a signature is smaller.
@@ -107,7 +108,7 @@ class _Reader:
         return [*paragraphs, carried]
 
     def _run(self, run: Element, look: Look, paragraph: Element, boxes: list[str]) -> str:
-        if _is_on(look.get("vanish")):
+        if any(_is_on(look.get(name)) for name in LEFT_OUT):
             self._result.redacted |= any(text.text for text in run.iter(qn("w:t")))
             return ""
         text = ""

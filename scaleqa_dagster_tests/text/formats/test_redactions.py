@@ -155,6 +155,37 @@ def test_ocr_does_not_read_what_is_marked_for_redaction(read_file):
     assert "[REDACTED]" in result.text and "Childname" not in result.text and result.redacted_pages == [1]
 
 
+def sideways(*steps):
+    def draw(canvas):
+        canvas.translate(842, 0)
+        canvas.rotate(90)
+        layers(*steps)(canvas)
+
+    return draw
+
+
+def pen_stroke(canvas):
+    canvas.setLineWidth(0.6)
+    canvas.line(X, Y + 5.5, X + WIDTH, Y + 5.5)
+
+
+STRIKE = fill(box=(X, Y + 5, WIDTH, 0.6))
+STRUCK = {
+    "a thin box": pdf_bytes(layers(text, STRIKE)),
+    "a pen stroke": pdf_bytes(layers(text, pen_stroke)),
+    "twice": pdf_bytes(layers(text, STRIKE, fill((1, 0, 0), box=(X, Y + 6.5, WIDTH, 0.6)))),
+    "in a form": pdf_bytes(in_a_form(text, STRIKE)),
+    "sideways": pdf_bytes(sideways(text, STRIKE)),
+    "an annotation": annotated(text, "StrikeOut", C=(1, 0, 0)),
+}
+
+
+@pytest.mark.parametrize("content", STRUCK.values(), ids=STRUCK)
+def test_struck_words_are_left_out(read_file, content):
+    result = read_file("a.pdf", content)
+    assert (result.text, result.redacted_pages) == ("The witness, , was then at the school.", [1])
+
+
 def white_text(canvas):
     canvas.setFillGray(1)
     text(canvas)
@@ -167,7 +198,11 @@ SHOWN = {
     "a see-through box": layers(text, fill((1, 1, 0), alpha=0.4)),
     "grey shading": layers(fill((0.7, 0.7, 0.7), box=WHOLE_LINE), text),
     "a frame": layers(text, lambda canvas: canvas.rect(*BOX)),
-    "struck out": layers(text, fill(box=(X, Y + 5, WIDTH, 1))),
+    "underlined": layers(text, fill(box=(X, Y + 1.5, WIDTH, 0.5))),
+    "a rule above": layers(text, fill(box=(X, Y + 11, WIDTH, 0.5))),
+    "a border that crosses the line": layers(text, fill(box=(20, Y + 5, 550, 0.5))),
+    "a border down the page": layers(text, fill(box=(X + 12, Y - 20, 0.5, 50))),
+    "a white rule": layers(fill((1, 1, 1), box=(X, Y + 5, WIDTH, 1)), text),
     "an unseen OCR layer": layers(scan(text), unseen_text),
     "an OCR layer under its scan": layers(text, scan(text)),
     "a scan's black edge": layers(scan(text, fill(box=(0, 0, 30, 842))), unseen_text),

@@ -46,6 +46,7 @@ def test_a_judgment_without_the_site_around_it(read_file, note):
         ("<script>not</script><!-- not --><template>not</template><noscript>not</noscript>", ""),
         ('<span hidden>not</span><b class="gone"><i>not</i></b><del>not</del>', ""),
         ('<span style="DISPLAY : None !important">not</span><b style="visibility:hidden">not</b>', ""),
+        ('<s>not</s><strike>not</strike><b style="text-decoration: red LINE-THROUGH">not</b>', ""),
         ('<span style="font-size:0px">not</span><b style="opacity: 0.0">not</b>', ""),
         ('<span style="background:black">not</span>', "[REDACTED] "),
         ('<span style="background-color:#111;color:rgb(0, 0, 0)">not</span>', "[REDACTED] "),
@@ -55,7 +56,7 @@ def test_a_judgment_without_the_site_around_it(read_file, note):
         ('<title/><script src="a.js" /><style/>now', "now "),
         ("&#xfdd1;7&#xfdd2;", "7 "),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_only_what_a_browser_shows_is_read(read_file, middle, shown):
     assert read_file("a.htm", f"{HEAD}<p>It is {middle} so.</p>").text == f"It is {shown}so."
