@@ -1,5 +1,7 @@
 """The metrics, figures and report."""
 
+from collections.abc import Callable
+
 import dagster as dg
 
 from scaleqa_dagster.assets.evaluation.experiments import build_experiments, named_runs
@@ -7,8 +9,7 @@ from scaleqa_dagster.assets.evaluation.measurement import RECORDED_SETTINGS
 from scaleqa_dagster.assets.evaluation.metrics import build_heat_maps, build_metrics, build_similarities
 from scaleqa_dagster.assets.evaluation.report import FIGURES, TRAINED, build_report
 from scaleqa_dagster.assets.models.trained import MadeFrom
-from scaleqa_dagster.assets.models.transformer import build_transformer
-from scaleqa_dagster.defs.models import TRAINING_TEXTS
+from scaleqa_dagster.defs import models
 from scaleqa_dagster.defs.resources import GPU_POOL, GpuResource, ProjectResource
 from scaleqa_dagster.defs.support.caching import Events, RedoConfig, materialize
 from scaleqa_dagster.defs.support.checks import enough_data
@@ -21,10 +22,18 @@ MEASURED = ["hybrid_qa_test_set", "intra_model", "inter_model", "experiment_mode
 SEARCHED = ["serving_models", "distinct_judgments", "chunks", "sentences", "sentence_voices"]
 
 
+def _with_training_versions(build: Callable[[Project, MadeFrom], Built]) -> Callable[[Project], Built]:
+    """Give a build the versions of the data and the code that a transformer would be trained with today."""
+    asset = declaration_of(models.inter_model.get_asset_spec())
+    return lambda project: build(
+        project, MadeFrom(data=upstream_version(project, asset), code=asset.code_version)
+    )
+
+
 @dg.asset(
     group_name="evaluation",
     tags={JOB: "report"},
-    deps=TRAINING_TEXTS,
+    deps=models.TRAINING_TEXTS,
     code_version=code_version(build_experiments),
     metadata=declare(
         requires=["distinct_judgments"],
@@ -37,13 +46,7 @@ def experiment_models(
     context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
 ) -> Events:
     """The models of `scaleqa experiments`. Each is trained once and kept, and none goes into search."""
-    asset = declaration_of(context.assets_def.get_asset_spec())
-
-    def build(opened: Project) -> Built:
-        versions = MadeFrom(data=upstream_version(opened, asset), code=code_version(build_transformer))
-        return build_experiments(opened, versions)
-
-    yield from materialize(context, project, build, config.redo, gpu)
+    yield from materialize(context, project, _with_training_versions(build_experiments), config.redo, gpu)
 
 
 @dg.asset(
@@ -59,7 +62,7 @@ def retrieval_metrics(
     context: dg.AssetExecutionContext, config: RedoConfig, project: ProjectResource, gpu: GpuResource
 ) -> Events:
     """Recall@K and F1@K with 95% intervals, by model and weights, beside BM25 and search."""
-    yield from materialize(context, project, build_metrics, config.redo, gpu)
+    yield from materialize(context, project, _with_training_versions(build_metrics), config.redo, gpu)
 
 
 @dg.asset(

@@ -78,7 +78,9 @@ def test_a_mended_file_turns_green_from_its_partition(scaleqa, tmp_path, asset):
 
 def test_a_stale_model_trains_when_materialised_and_no_other_does(grown):
     before = {name: grown.model(name).folder for name in MODELS}
+    assert "other code than today's: Tuned." in grown.metadata("retrieval_metrics")["about"]
     grown.follow_through(grown.by_hand("inter_model"))
+    assert "than today's" not in grown.metadata("retrieval_metrics")["about"]
     assert {name for name in MODELS if grown.model(name).folder != before[name]} == {"inter_model"}
     assert grown.stale() == MODELS - {"inter_model"}
 

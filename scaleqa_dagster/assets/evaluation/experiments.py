@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, NonNegativeInt
 
 from scaleqa_dagster.assets.models.folders import published_model
-from scaleqa_dagster.assets.models.trained import INTER, INTRA, MADE_FROM, MadeFrom
+from scaleqa_dagster.assets.models.trained import INTER, INTRA, MadeFrom
 from scaleqa_dagster.assets.models.transformer import has_intra_model, transformer_folder
 from scaleqa_dagster.engine.corpus_cache import Built
 from scaleqa_dagster.engine.fingerprints import fingerprint
@@ -46,7 +46,6 @@ class Tuning(BaseModel, frozen=True):
     base: str
     intra: str  # The inter model, if the training made no other.
     inter: str
-    stale: bool = False  # Other judgments or other code than today's trained it.
 
     @property
     def folders(self) -> list[str]:
@@ -87,11 +86,8 @@ def build_experiments(project: Project, versions: MadeFrom) -> Built:
                 base, inter = published_model(own), transformer_folder(own, INTER, versions)
                 has_both = compares_questions and has_intra_model(own)
                 intra = transformer_folder(own, INTRA, versions) if has_both else inter
-                stale = read_result(inter / MADE_FROM, MadeFrom) != versions
                 tunings.append(
-                    Tuning(
-                        name=experiment.name, base=base.name, intra=intra.name, inter=inter.name, stale=stale
-                    )
+                    Tuning(name=experiment.name, base=base.name, intra=intra.name, inter=inter.name)
                 )
         except (TooLittleData, UserError) as error:
             warnings.append(f"the experiment {experiment.name} could not be trained: {error}")

@@ -6,7 +6,7 @@ from scaleqa_dagster.assets.casebase.test_set import read_caption, stored_test_s
 from scaleqa_dagster.assets.evaluation.measurement import METRICS, describe_measurement, read_measurement
 from scaleqa_dagster.assets.evaluation.search import search_scores
 from scaleqa_dagster.assets.evaluation.systems import measured_systems, measured_tunings
-from scaleqa_dagster.assets.models.trained import STATIC
+from scaleqa_dagster.assets.models.trained import MADE_FROM, STATIC, MadeFrom
 from scaleqa_dagster.assets.serving.selection import Selection, read_selection
 from scaleqa_dagster.casebase.models import EXTRACTIVE
 from scaleqa_dagster.engine.corpus_cache import Built
@@ -26,7 +26,7 @@ from scaleqa_dagster.evaluation.hybrid import (
 )
 from scaleqa_dagster.evaluation.scores import Score, at_headline_k, cut_offs
 from scaleqa_dagster.home.files import file_hash
-from scaleqa_dagster.home.results import write_result
+from scaleqa_dagster.home.results import read_result, write_result
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.home.tables import read_rows, write_rows
 
@@ -34,7 +34,7 @@ RANKINGS = "ranking_metrics"
 RUNS = "ranked_cases"
 
 
-def build_metrics(project: Project) -> Built:
+def build_metrics(project: Project, today: MadeFrom) -> Built:
     """Rank the test set's cases by BM25, by search and with each model, and score the rankings."""
     home, settings, test_set = project.home, project.settings.evaluation, stored_test_set(project)
     if not (selection := read_selection(home)):
@@ -46,7 +46,8 @@ def build_metrics(project: Project) -> Built:
         *(run for system in systems for run in weighted_runs(test_set, system, settings.weights, ks[-1])),
     ]
     scores, rankings = score_runs(runs, ks, test_set.seed)
-    caption = " ".join([read_caption(home).text, *_notes_on_rows(home, test_set, selection, systems)])
+    notes = [*_notes_on_rows(test_set, selection, systems), *_notes_on_stale_rows(home, today)]
+    caption = " ".join([read_caption(home).text, *notes])
     measurement = describe_measurement(project, caption, test_set, systems)
     write_rows(home.table(RUNS), Run, runs)
     write_rows(home.table(RANKINGS), SystemMetrics, rankings)
@@ -104,9 +105,7 @@ def build_similarities(project: Project) -> Built:
     return Built(file_hash(figure), {"about": about, "mean cosines": means}, [figure])
 
 
-def _notes_on_rows(
-    home: Home, test_set: HybridTestSet, selection: Selection, systems: Sequence[System]
-) -> list[str]:
+def _notes_on_rows(test_set: HybridTestSet, selection: Selection, systems: Sequence[System]) -> list[str]:
     """Say what Search is made of, and what each tuned row is held against."""
     notes = [f"{SEARCH} is the product's passage search over these cases, by {selection.description}."]
     if (selection.in_service.static or "").startswith(STATIC) and is_synthetic(test_set):
@@ -114,6 +113,13 @@ def _notes_on_rows(
     for rival in dict.fromkeys(system.rival for system in systems if system.rival):
         names = dict.fromkeys(system.name for system in systems if system.rival == rival)
         notes.append(f"{rival} is the control of {', '.join(names)}, with the same prompts.")
-    if stale := dict.fromkeys(tuning.name for tuning in measured_tunings(home) if tuning.stale):
-        notes.append(f"Trained on other judgments or by other code than today's: {', '.join(stale)}.")
     return notes
+
+
+def _notes_on_stale_rows(home: Home, today: MadeFrom) -> list[str]:
+    stale = dict.fromkeys(
+        tuning.name
+        for tuning in measured_tunings(home)
+        if read_result(home.models / tuning.inter / MADE_FROM, MadeFrom) != today
+    )
+    return [f"Trained on other judgments or by other code than today's: {', '.join(stale)}."] if stale else []

@@ -18,13 +18,7 @@ def measured_tunings(home: Home) -> list[Tuning]:
     intra, inter = (read_trained_model(home, asset) for asset in (INTRA, INTER))
     if not inter:
         return read_tunings(home)
-    own = Tuning(
-        name=TUNED,
-        base=inter.base_folder,
-        intra=(intra or inter).folder,
-        inter=inter.folder,
-        stale=bool(inter.stale),
-    )
+    own = Tuning(name=TUNED, base=inter.base_folder, intra=(intra or inter).folder, inter=inter.folder)
     return [own, *read_tunings(home)]
 
 
