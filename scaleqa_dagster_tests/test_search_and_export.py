@@ -67,7 +67,7 @@ def test_evaluate_scores_each_mode_as_search_ranks_it_beside_bm25(finished, tmp_
     assert ".html" in finished("evaluate", file, "--report", file, exit_code=1).err
 
     file.write_text(json.dumps({"id": 7, "query": "land", "relevant": ["absent.pdf"]}))
-    assert "Query 7: 'absent.pdf' is not in the index" in finished("evaluate", file, exit_code=1).err
+    assert "Query 7: 'absent.pdf' is not among the judgments" in finished("evaluate", file, exit_code=1).err
 
 
 def test_k_is_capped_at_the_corpus(finished):

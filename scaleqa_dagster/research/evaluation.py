@@ -14,6 +14,7 @@ from scaleqa_dagster.evaluation.report import write_report
 from scaleqa_dagster.evaluation.scores import cut_offs, scores_at_each_k
 from scaleqa_dagster.retrieval.encoders.transformer import Encoder
 from scaleqa_dagster.retrieval.index import Index
+from scaleqa_dagster.retrieval.manifest import additions_notes
 
 
 def evaluate_queries(project: Project, file: Path, models: bool, report: Path | None) -> list[SystemMetrics]:
@@ -24,7 +25,7 @@ def evaluate_queries(project: Project, file: Path, models: bool, report: Path | 
     queries, unknown = read_labels(project.home, file)
     indexed = set(index.places)
     if unknown:
-        raise UserError(unknown[0])
+        raise UserError(" ".join([unknown[0], *additions_notes(index.manifest)]))
     if late := next((query for query in queries if not indexed.issuperset(query.relevant)), None):
         raise UserError(
             f"{file}: Query {late.id} names a judgment that is not indexed yet. Use `scaleqa run`."

@@ -1,10 +1,9 @@
 """A user's labelled queries, tied to the judgments that they name."""
 
-from collections import defaultdict
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
-from scaleqa_dagster.assets.corpus.judgments import judgments_with_duplicates
+from scaleqa_dagster.assets.corpus.judgments import keys_by_name
 from scaleqa_dagster.errors import UserError
 from scaleqa_dagster.home.store import Home
 from scaleqa_dagster.retrieval.query.files import LabelledQuery, read_queries
@@ -22,18 +21,14 @@ def read_labels(home: Home, file: Path) -> Labels:
     asked = [query for query in read_queries(file, LabelledQuery) if query.relevant]
     if not asked:
         raise UserError(f"No query of {file} has a relevant judgment.")
-    keys = defaultdict(set)
-    for judgment in judgments_with_duplicates(home).values():
-        for name in (judgment.key, judgment.file, PurePosixPath(judgment.file).stem):
-            keys[name.casefold()].add(judgment.duplicate_of or judgment.key)
-    labels = Labels([], [])
+    keys, labels = keys_by_name(home), Labels([], [])
     for query in asked:
         found = {name: keys[name.strip().casefold()] for name in query.relevant}
         if unclear := next((name for name in found if len(found[name]) > 1), None):
             advice = f"name one by its key: {', '.join(sorted(found[unclear]))}"
             raise UserError(f"{file}: Query {query.id}: '{unclear}' fits several judgments; {advice}.")
         if absent := [name for name in found if not found[name]]:
-            labels.unknown.append(f"{file}: Query {query.id}: '{absent[0]}' is not in the index.")
+            labels.unknown.append(f"{file}: Query {query.id}: '{absent[0]}' is not among the judgments.")
         else:
             relevant = sorted(set.union(*found.values()))
             labels.queries.append(query.model_copy(update={"relevant": relevant}))
