@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -67,14 +66,14 @@ class StatuteBook:
     @cached_property
     def mentions_in(self) -> Callable[[str], list[Mention]]:
         """Gives the mentions in a judgment, by its key, and remembers those asked for lately."""
-        mentions = self.mentions
-        numbered = pa.table({"judgment": mentions["judgment"], "row": np.arange(len(mentions))})
-        grouped = numbered.group_by("judgment", use_threads=False).aggregate([("row", "list")])
-        rows = dict(zip(grouped["judgment"].to_pylist(), grouped["row_list"], strict=True))
+        in_order = self.mentions.sort_by("judgment")
+        keys, counts = (each.to_pylist() for each in pc.value_counts(in_order["judgment"]).flatten())
+        spans = dict(zip(keys, pairwise(accumulate(counts, initial=0)), strict=True))
+        mentions = in_order.to_struct_array()
 
         @lru_cache(ROWS_KEPT)
         def read(key: str) -> list[Mention]:
-            own = mentions.take(rows[key].values).to_pylist() if key in rows else []
+            own = mentions[slice(*spans[key])].to_pylist() if key in spans else []
             return list(map(Mention.model_validate, own))
 
         return read
