@@ -17,7 +17,7 @@ _VERSUS = re.compile(
 # What OCR makes of an italic "v.", and a "v." run into the name before it. These need more proof.
 _MISREAD_VERSUS = re.compile(r"(?<=[a-z]{2})(?: (?:[uoryeaw«»]|[tvi]>)[.,]|v\.) ?(?=[A-Z][a-z])")
 _IN_RE = re.compile(with_first_letters(r"\b(?:[Ii]n [Rr]e|Re|[Ee]x [Pp]arte):? (?=[A-Z])"))
-_FIXED_PHRASE = r"(?i:officer[- ]{1,3}in[- ]{1,3}charge)|et\.? al\b\.?"
+_FIXED_PHRASE = r"(?i:officer[- ]{1,3}in[- ]{1,3}charge)|et\.? al\b\.?|\bM/[sS]\b\.?"
 # A lower-case run is cut from the capital after it, because OCR runs words together: "ofBartley".
 _RUN_IN = r"(?:See|In|Vide|Per)(?=[A-Z][a-z]|-)|[a-z]+"
 _BRACKETED = r"\((?!(?i:supra|ibid|vide|see))[A-Za-z][A-Za-z.&' ]{1,38}\)"
@@ -49,6 +49,7 @@ _NEVER_IN_A_NAME = word_set(
     "unreported both under unlike even again here is was has had which minutes revision criminal writ",
     "appeal application",
 )
+_CITATION_OPENERS = {"SC", "CA", "AIR"}  # Left standing where the rest is in a form that is not read.
 _JUDGE = re.compile(r",?\s?(?:P\.?C\.?,?\s?)?(?:[ACL]\.?\s?){0,2}J{1,2}\b(?!\.\s?[A-Z])")
 _INTRODUCED = re.compile(
     r"(?i)(?:\bin|cases? ?of|\bsee|vide|cited|(?:decision|judge?ment|authority) ?of)[\s,:‘“(-]{0,4}(?:the )?$"
@@ -209,11 +210,15 @@ def _second_party(text: str, start: int, limit: int, runs_into_next: bool) -> in
         if word == "\n\n" and _goes_on_to_a_citation(words, at):
             continue
         if not _is_name_word(word):
-            if not _joins(words, at) or (word == "The" and at) or (not at and plain in ("of", "and", "for")):
+            opens_a_sentence = word == "The" and at and _plain(words[at - 1]) not in _TITLES
+            if not _joins(words, at) or opens_a_sentence or (not at and plain in ("of", "and", "for")):
                 return end
             if plain in ("and", "&", ",") and not _COMPANIONS & set(map(_plain, words[at + 1 : at + 3])):
                 before_last_and = end
             continue
+        # In a name that is all capitals, "AIR" may be a word.
+        if end and word in _CITATION_OPENERS and not (words[at - 1].isupper() and len(words[at - 1]) > 4):
+            return end
         # "Silva v. King Dias J. said": the judge's name follows the party's with no stop between.
         if (
             end
