@@ -14,7 +14,7 @@ from scaleqa_dagster.retrieval.query.marks import FUNCTION_WORDS
 _RANKS = {"Privy Council": 2, "Supreme Court": 1}
 LEAST_SHARED_TERMS = 3  # For two sentences to be about one thing.
 _DENIES = re.compile(r"(?i)\b(?:not(?! only)|no(?!\.| doubt)|cannot|never|neither)((?:\s+\w+){1,6})")
-_QUALIFIES = re.compile(r"(?i)\b(?:unless|except|only|if|but|without|until)\b")
+_QUALIFIES = re.compile(r"(?i)\b(?:unless|except|only|if|where|when|once|but|without|until)\b")
 
 
 def court_rank(court: str | None) -> int:
@@ -52,7 +52,7 @@ def fallen_sources(sources: Sequence[Source]) -> Iterator[str]:
 def _contradicts(question: str, first: Source, second: Source) -> bool:
     """Say whether two sentences in the question's own words affirm and deny one of those words.
 
-    A rule with an exception may be put either way round, so a qualified sentence contradicts nothing.
+    A rule with a condition or an exception may be put either way round, so it contradicts nothing.
     """
     if _DENIES.search(first.quote) and _DENIES.search(second.quote):
         return False  # Both deny something, and it may be the same thing.

@@ -68,7 +68,7 @@ def weigh_quotes(index: Index, question: str, quotes: Sequence[Quote]) -> list[R
             - PHRASES_PENALTY * len(split) / max(len(phrases), 1)
             - CLAUSE_PENALTY * any(first in absent and second in absent for first, second in pairwise(typed))
         )
-        weighed.append(Relevance(float(score), _named(typed, weights, absent, split + compounds)))
+        weighed.append(Relevance(float(score), _named(typed, weights, absent, compounds + split)))
     return weighed
 
 

@@ -82,6 +82,12 @@ def test_the_higher_and_later_court_comes_first_unless_it_has_a_caution():
             "Long remand is not exceptional unless undue.",
             None,
         ),
+        (
+            "Is long remand exceptional?",
+            "Where long remand is exceptional, bail follows.",
+            "This long remand is not exceptional.",
+            None,
+        ),
         ("Is long remand exceptional?", "Long remand is exceptional.", "The suspect has no passport.", None),
     ],
 )
