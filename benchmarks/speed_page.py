@@ -15,7 +15,7 @@ from interfaces import AFTER_TRAINING, COMMANDS, command_times, page_times
 from measuring import QUESTIONS, Bench, copy_files, shuffled_files, table
 from serving import many_clients, one_client
 from speed import STEPS, beside_peers
-from whole_run import first_run, refreshes
+from whole_run import SHORTEST_SHOWN, first_run, refreshes
 
 from scaleqa_dagster.devices import usable_cores
 from scaleqa_dagster.home.files import delete
@@ -35,7 +35,8 @@ def sections(judgments: Path, statutes: Path, sizes: list[int], work: Path) -> d
 
     def by_size(heading: str, measure: Callable[[int], Mapping[str, str]]) -> str:
         columns = list(map(measure, sizes))
-        rows = ([name, *(column.get(name, "") for column in columns)] for name in columns[-1])
+        short = f"under {SHORTEST_SHOWN} s"  # Only a short job can lack a figure.
+        rows = ([name, *(column.get(name, short) for column in columns)] for name in columns[-1])
         return table([heading, *(f"{size:,} judgments" for size in sizes)], rows)
 
     def share_of_acts(size: int) -> list[Path]:
