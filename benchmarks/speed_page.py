@@ -53,6 +53,7 @@ def sections(judgments: Path, statutes: Path, sizes: list[int], work: Path) -> d
 
     return {
         "machine": machine,
+        "sizes": lambda: " ".join(map(str, sizes)),
         "drawn": lambda: str(len(files[:FOR_THE_PEERS])),
         "whole_run": whole_run,
         "one_client": lambda: one_client(whole.home, QUESTIONS),
